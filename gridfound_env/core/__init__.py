@@ -1,0 +1,1 @@
+"""What rulesets share: compilation, chance, the board, yields and the `Ruleset` seam."""
