@@ -1,0 +1,1 @@
+"""How learners see and play GRIDFOUND: observations, the action table and masks."""

@@ -1,0 +1,61 @@
+"""The rogue packet (§4, G17)."""
+
+from ..core.bits import NONE
+from ..core.chance import happens, luck, pick, uniform
+from ..core.jit import jit
+from ..core.turn import Log, report
+from .events import Event
+from .rover import standing_on
+from .state import Packet, State
+from .words import TICKS_PER_SECOND, Luck
+
+SHOW_SECONDS = 4
+
+
+@jit
+def hide_packet(packet: Packet, now: int, least_seconds: int, most_seconds: int) -> None:
+    packet.parcel, packet.hides_at = NONE, 0
+    packet.earliest = now + least_seconds * TICKS_PER_SECOND
+    packet.latest = now + most_seconds * TICKS_PER_SECOND
+
+
+@jit
+def reset_packet(packet: Packet) -> None:
+    hide_packet(packet, 0, 3, 10)
+    packet.caught = 0
+
+
+@jit
+def move_packet(game: State, log: Log) -> bool:
+    """Show or hide the packet, on a whole second. True if it has just shown."""
+    district, packet, seed = game.district, game.district.packet, game.secrets.seed
+    if packet.parcel != NONE:
+        if district.tick >= packet.hides_at:
+            hide_packet(packet, district.tick, 4, 8)
+        return False
+    if packet.caught or district.tick < packet.earliest:
+        return False
+    # One chance in the seconds that remain makes each second of the window equally likely.
+    seconds_left = (packet.latest - district.tick) // TICKS_PER_SECOND + 1
+    quarter, seat, now = district.quarter, district.active, district.tick
+    if not happens(luck(seed, quarter, Luck.PACKET_TIME, seat, now), 1, seconds_left):
+        return False
+    packet.parcel = pick(luck(seed, quarter, Luck.PACKET_PLACE, seat, now), district.brownfields)
+    packet.hides_at = now + SHOW_SECONDS * TICKS_PER_SECOND
+    report(log, Event.PACKET, (packet.parcel,))
+    return True
+
+
+@jit
+def catch_packet(game: State, log: Log) -> None:
+    district, packet, rover = game.district, game.district.packet, game.district.rover
+    if packet.parcel == NONE or rover.towing != NONE or standing_on(rover) != packet.parcel:
+        return
+    seat, founder = district.active, district.founders[district.active]
+    word = luck(game.secrets.seed, district.quarter, Luck.BOUNTY, seat)
+    bounty = 30 + 10 * district.quarter + uniform(word, 0, 40)
+    founder.cash += bounty
+    founder.tally.packets += 1
+    report(log, Event.BOUNTY, (seat, packet.parcel, bounty))
+    hide_packet(packet, 0, 0, 0)
+    packet.caught = 1

@@ -1,0 +1,113 @@
+"""How the rover travels (§4, G15)."""
+
+import math
+
+from ..core.bits import NONE, has
+from ..core.board import CANAL, COLUMNS, HUB
+from ..core.jit import jit
+from .state import District, Rover
+
+WIDTH = 1000
+# Thousandths of a width each tick.
+PACE_ON_FOOT = 80
+PACE_TOWING = 60
+_HEADING_BITS = 16
+_HALF = 1 << _HEADING_BITS - 1
+
+
+@jit
+def centre_x(cell: int) -> int:
+    return cell % COLUMNS * WIDTH
+
+
+@jit
+def centre_y(cell: int) -> int:
+    return cell // COLUMNS * WIDTH
+
+
+@jit
+def cell_under(rover: Rover) -> int:
+    return (rover.y + WIDTH // 2) // WIDTH * COLUMNS + (rover.x + WIDTH // 2) // WIDTH
+
+
+@jit
+def standing_on(rover: Rover) -> int:
+    """The cell at whose very centre the rover is, or NONE."""
+    return cell_under(rover) if rover.x % WIDTH == 0 and rover.y % WIDTH == 0 else NONE
+
+
+@jit
+def at_hub(rover: Rover) -> bool:
+    return rover.x == centre_x(HUB) and rover.y == centre_y(HUB)
+
+
+@jit
+def _length(across: int, down: int) -> int:
+    # A float root of so small an integer rounds down to the same value on every platform.
+    return int(math.sqrt(across * across + down * down))
+
+
+@jit
+def _heading(offset: int, route: int) -> int:
+    return (offset << _HEADING_BITS) // route
+
+
+@jit
+def distance_to(rover: Rover, cell: int) -> int:
+    return _length(centre_x(cell) - rover.x, centre_y(cell) - rover.y)
+
+
+@jit
+def park(rover: Rover) -> None:
+    rover.destination = NONE
+    rover.origin_x = rover.origin_y = rover.heading_x = rover.heading_y = 0
+    rover.route = rover.travelled = 0
+
+
+@jit
+def place(rover: Rover, cell: int) -> None:
+    rover.x, rover.y = centre_x(cell), centre_y(cell)
+    park(rover)
+
+
+@jit
+def set_course(rover: Rover, cell: int) -> None:
+    rover.destination = cell
+    rover.origin_x, rover.origin_y = rover.x, rover.y
+    rover.route, rover.travelled = distance_to(rover, cell), 0
+    rover.heading_x = _heading(centre_x(cell) - rover.x, rover.route)
+    rover.heading_y = _heading(centre_y(cell) - rover.y, rover.route)
+
+
+@jit
+def course_is_true(rover: Rover) -> bool:
+    """Whether the stored course is the one that `set_course` would have made."""
+    if rover.destination == NONE:
+        return True
+    across = centre_x(rover.destination) - rover.origin_x
+    down = centre_y(rover.destination) - rover.origin_y
+    return (
+        rover.travelled < rover.route == _length(across, down)
+        and rover.heading_x == _heading(across, rover.route)
+        and rover.heading_y == _heading(down, rover.route)
+    )
+
+
+@jit
+def pace(district: District) -> int:
+    clear = PACE_ON_FOOT if district.rover.towing == NONE else PACE_TOWING
+    rough = has(CANAL | district.brownfields, cell_under(district.rover))
+    return clear * 3 // 4 if rough else clear
+
+
+@jit
+def drive_one_tick(district: District) -> bool:
+    """Move along the straight line to the destination. True on arrival."""
+    rover = district.rover
+    rover.travelled += pace(district)
+    if rover.travelled >= rover.route:
+        place(rover, rover.destination)
+        return True
+    rover.x = rover.origin_x + (rover.heading_x * rover.travelled + _HALF >> _HEADING_BITS)
+    rover.y = rover.origin_y + (rover.heading_y * rover.travelled + _HALF >> _HEADING_BITS)
+    return False
