@@ -1,0 +1,68 @@
+"""GRIDFOUND: four founders, one fragile grid. `docs/api.md` lists all that is public."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from .asking import PlayerError
+from .core.layout import Layout
+from .core.rewards import RewardFeatures
+from .envs.aec import GridfoundAECEnv
+from .envs.batch import BatchEnv, BatchStep
+from .envs.parallel import GridfoundParallelEnv
+from .game import Game
+from .moves import IllegalMoveError
+from .policy import Agent, PlayerLike, Policy
+from .result import Result
+
+__version__ = "1.0.0"
+__all__ = [
+    "Agent",
+    "BatchEnv",
+    "BatchStep",
+    "Game",
+    "IllegalMoveError",
+    "Layout",
+    "PlayerError",
+    "Policy",
+    "Result",
+    "RewardFeatures",
+    "batch_env",
+    "env",
+    "parallel_env",
+]
+
+
+def env(render_mode: str | None = None, **settings: Any) -> GridfoundAECEnv:
+    """The PettingZoo AEC environment, with agents `founder_0` to `founder_3`."""
+    return GridfoundAECEnv(render_mode, **settings)
+
+
+def parallel_env(render_mode: str | None = None, **settings: Any) -> GridfoundParallelEnv:
+    """The PettingZoo Parallel environment."""
+    return GridfoundParallelEnv(render_mode, **settings)
+
+
+def batch_env(
+    num_games: int, seats: Sequence[PlayerLike | None] = (None,) * 4, **settings: Any
+) -> BatchEnv:
+    """Many games as arrays. A seat of None is yours to play."""
+    return BatchEnv(num_games, seats, **settings)
+
+
+def _register(env_id: str, **defaults: Any) -> None:
+    gymnasium.register(
+        env_id,
+        entry_point="gridfound_env.envs.single:GridfoundEnv",
+        vector_entry_point="gridfound_env.envs.vector:GridfoundVectorEnv",
+        kwargs=defaults,
+    )
+    # PettingZoo has a registry from 1.27 on.
+    if hasattr(pettingzoo, "register"):
+        for kind, maker in (("aec", env), ("parallel", parallel_env)):
+            pettingzoo.register(kind, env_id, entry_point=maker, kwargs=defaults)
+
+
+_register("Gridfound-v0")

@@ -1,0 +1,1 @@
+"""Thin adapters from the game to PettingZoo, Gymnasium and plain arrays. They hold no rules."""

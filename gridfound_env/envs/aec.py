@@ -1,0 +1,69 @@
+"""The PettingZoo AEC environment. Seats that decide at one instant go in order, unseen."""
+
+from typing import Any
+
+import numpy as np
+from pettingzoo import AECEnv
+
+from ..core.bits import lowest
+from ..core.board import ALL_SEATS
+from ..core.kernels import ILLEGAL, OVER, PAID
+from ..core.turn import FOREVER
+from ..moves import action_number
+from .multi_agent import AGENTS, METADATA, SEAT_OF, FourFounders
+
+_FIRST_AGENT = [AGENTS[max(lowest(seats), 0)] for seats in range(ALL_SEATS + 1)]
+_ROW = {agent: np.array([seat]) for agent, seat in SEAT_OF.items()}
+
+
+class GridfoundAECEnv(FourFounders, AECEnv):
+    metadata = METADATA
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._deal(seed)
+        ruleset = self._settings.ruleset
+        self._width, self._actions = ruleset.observation.size, len(ruleset.action_names)
+        self._plain = self._settings.reward_function is None and not self._mask_in_info
+        self._paid = False
+        self.rewards = dict.fromkeys(AGENTS, 0.0)
+        self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
+        self.terminations = dict.fromkeys(AGENTS, False)
+        self.truncations = dict.fromkeys(AGENTS, False)
+        self.infos = {agent: self._info(seat) for agent, seat in SEAT_OF.items()}
+        self.agent_selection = AGENTS[self.game.to_act[0]]
+
+    def observe(self, agent: str) -> Any:
+        game = self.game
+        vector, mask = np.empty(self._width, np.float32), np.empty(self._actions, np.int8)
+        row = _ROW.get(agent)
+        if row is None:
+            row = _ROW[AGENTS[self._seat(agent)]]
+        game._kernels.observe(game._games, row, vector, mask)
+        return {"observation": vector, "action_mask": mask} if self._mask_in_observation else vector
+
+    def step(self, action: Any) -> None:
+        game = self.game
+        if game.is_over:
+            if not self.agents:
+                raise RuntimeError("the game is over: call reset()")
+            self._was_dead_step(action)
+            return
+        agent = self.agent_selection
+        flags = game._play(SEAT_OF[agent], action_number(game._ruleset, action), FOREVER)
+        self.agent_selection = _FIRST_AGENT[flags & ALL_SEATS]
+        self._cumulative_rewards[agent] = 0.0
+        # Most steps pay nothing and change no info, so they stop here.
+        if flags > ALL_SEATS or self._paid or not self._plain:
+            self._book(agent, flags)
+
+    def _book(self, agent: str, flags: int) -> None:
+        self._paid = bool(flags & PAID)
+        self.rewards = dict(zip(AGENTS, self._rewards(), strict=True))
+        for each, reward in self.rewards.items():
+            self._cumulative_rewards[each] += reward
+        if flags & ILLEGAL:
+            self._illegal[SEAT_OF[agent]] += 1
+        if flags & ILLEGAL or self._mask_in_info:
+            self.infos = {each: self._info(seat) for each, seat in SEAT_OF.items()}
+        if flags & OVER:
+            self.terminations = dict.fromkeys(AGENTS, True)

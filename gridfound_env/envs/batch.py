@@ -1,0 +1,119 @@
+"""Many games as arrays shaped `[game, seat, ...]`, for self-play."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.bits import NONE
+from ..core.board import SEATS
+from ..core.checks import flag, whole
+from ..core.kernels import LEARNER, Autoreset, Indices
+from ..core.records import Floats, Mask
+from ..game import Game, pilot_of
+from ..lanes import ALL
+from ..policy import PlayerLike
+from ..result import Result, result_of
+from ..settings import Settings
+from ..tables import Tables
+from . import common
+from .screen import Screen
+from .stepper import Stepper
+
+
+class BatchStep(NamedTuple):
+    observations: Floats  # [game, seat, value]; zeros for a seat that is not shown
+    masks: Mask  # [game, seat, action]; pass only, unless the seat is acting
+    acting: NDArray[np.bool_]  # [game, seat]
+    rewards: Floats  # [game, seat], for every seat
+    terminated: NDArray[np.bool_]  # [game]
+    results: dict[int, Result]  # of the games that have just ended
+    illegal_actions: NDArray[np.int32]  # [game, seat], so far in the game just stepped
+
+
+class BatchEnv:
+    """A game that ends is dealt again in the same step, unless `autoreset` is false."""
+
+    def __init__(
+        self,
+        num_games: int,
+        seats: Sequence[PlayerLike | None] = (None,) * SEATS,
+        *,
+        autoreset: bool = True,
+        observe_idle: bool = True,
+        threads: int = 1,
+        render_mode: str | None = None,
+        **settings: Any,
+    ) -> None:
+        self.num_games = whole(num_games, "the number of games", 1, common.MAX_GAMES)
+        self._tables = Tables(Settings(**settings), self.num_games, seats)
+        mode = Autoreset.SAME_STEP if flag(autoreset, "autoreset") else Autoreset.OFF
+        self._autoreset, self._observe_idle = mode.value, flag(observe_idle, "observe_idle")
+        self._yours = np.array([seat is None for seat in seats])
+        self._stepper, self._screen = Stepper(self._tables, threads), Screen(render_mode)
+        self._all_rows = np.arange(self.num_games * SEATS).reshape(-1, SEATS)
+        self._your_rows = np.where(self._yours, self._all_rows, NONE).ravel()
+        self._started = False
+        ruleset = self._tables.settings.ruleset
+        self.render_mode = self._screen.mode
+        self.action_names, self.layout = ruleset.action_names, ruleset.observation
+        self.single_observation_space = common.vector_space(ruleset.observation)
+        self.single_action_space = common.action_space(ruleset)
+        self.state_space = common.vector_space(ruleset.state)
+
+    def reset(self, seed: int | Sequence[int] | None = None) -> BatchStep:
+        tables = self._tables
+        previous = tables.lanes["seed"] if self._started else None
+        tables.reset(common.lane_seeds(seed, previous, self.num_games))
+        self._started = True
+        return self._report(0, *tables.observe(self._rows(ALL).reshape(-1, SEATS)))
+
+    def step(self, actions: Any) -> BatchStep:
+        """`actions` is `[game, seat]`. Those of seats that are not acting are ignored."""
+        tables = self._live()
+        actions = common.checked_actions(tables.settings.ruleset, actions, tables.chosen.shape)
+        if tables.settings.strict:
+            acting = tables.deciding & (tables.lanes["pilots"] == LEARNER)
+            tables.require_legal(self._all_rows[acting], actions[acting])
+        tables.chosen[:] = actions
+        return self._report(*self._stepper.step(self._autoreset, self._rows, SEATS))
+
+    def _rows(self, part: slice) -> Indices:
+        deciding = self._tables.deciding[part].ravel()
+        rows = self._your_rows[: len(deciding)]
+        return rows if self._observe_idle else np.where(deciding, rows, NONE)
+
+    def _report(self, endings: int, vectors: Floats, masks: Mask) -> BatchStep:
+        tables, results = self._tables, {}
+        illegal = tables.lanes["illegal"].copy()
+        for lane in np.flatnonzero(tables.ended).tolist() if endings else ():
+            results[lane] = result_of(tables.final_lanes["account"], lane)
+            illegal[lane] = tables.final_lanes["illegal"][lane]
+        rewards, ended = tables.rewards.copy(), tables.ended.copy()
+        return BatchStep(vectors, masks, tables.deciding.copy(), rewards, ended, results, illegal)
+
+    def _live(self) -> Tables:
+        if not self._started:
+            raise RuntimeError(common.NOT_RESET)
+        return self._tables
+
+    def state(self) -> Floats:
+        """`[game, value]`, for central critics."""
+        return self._live().states()
+
+    def suggest(self, profile: str) -> NDArray[np.int64]:
+        """`[game, seat]`: what a scripted profile would do, and `pass` for idle seats."""
+        tables = self._live()
+        return tables.suggest(self._all_rows, pilot_of(tables.settings.ruleset, profile))
+
+    def game(self, index: int) -> Game:
+        """One of the live games."""
+        return self._live().game(range(self.num_games)[index])
+
+    def render(self, index: int = 0) -> Any:
+        return self._screen.render(self.game(index))
+
+    def close(self) -> None:
+        self._stepper.close()
+        self._screen.close()

@@ -1,0 +1,71 @@
+"""What the environments share: spaces, seeds and the checks on batches of actions."""
+
+import secrets
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from ..core.chance import next_seed
+from ..core.checks import MAX_SEED, choose, signed_seed, whole
+from ..core.layout import Layout
+from ..core.ruleset import Ruleset
+
+MAX_GAMES = 2**20
+NOT_RESET = "call reset() before using the environment"
+
+
+def mask_places(mask_in: object) -> tuple[bool, bool]:
+    """Whether the mask goes in the observation, and whether in `info`."""
+    place = choose(mask_in, ("observation", "info", "both"), "mask_in")
+    return place != "info", place != "observation"
+
+
+def vector_space(layout: Layout) -> spaces.Box:
+    return spaces.Box(np.zeros_like(layout.high), layout.high.copy(), dtype=np.float32)
+
+
+def observation_space(ruleset: Ruleset, with_mask: bool) -> spaces.Space[Any]:
+    vector = vector_space(ruleset.observation)
+    if not with_mask:
+        return vector
+    mask = spaces.Box(0, 1, (len(ruleset.action_names),), np.int8)
+    return spaces.Dict({"observation": vector, "action_mask": mask})
+
+
+def action_space(ruleset: Ruleset) -> spaces.Discrete[Any]:
+    return spaces.Discrete(len(ruleset.action_names))
+
+
+def following_seed(asked: object, previous: int | None) -> int:
+    """The seed asked for, or else the one after the previous game's, or else a fresh one."""
+    if asked is not None:
+        return whole(asked, "seed", 0, MAX_SEED)
+    return next_seed(signed_seed(secrets.randbits(64) if previous is None else previous)) % 2**64
+
+
+def lane_seeds(asked: Any, previous: Iterable[int] | None, count: int) -> list[int]:
+    """`seed + lane` for one seed, or a list's own seeds."""
+    if asked is None or np.ndim(asked) == 0:
+        first = None if asked is None else whole(asked, "seed", 0, MAX_SEED)
+        asked = [None if first is None else (first + lane) % 2**64 for lane in range(count)]
+    if len(asked) != count:
+        raise ValueError(f"give one seed, or a list of {count}, not of {len(asked)}")
+    before = [None] * count if previous is None else [int(seed) % 2**64 for seed in previous]
+    return [following_seed(seed, last) for seed, last in zip(asked, before, strict=True)]
+
+
+def checked_actions(ruleset: Ruleset, actions: Any, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    array = np.asarray(actions)
+    if array.shape != shape or array.dtype.kind not in "iu":
+        raise ValueError(
+            f"actions must be integers shaped {shape}, not {array.dtype} shaped {array.shape}"
+        )
+    array = array.astype(np.int64, copy=False)
+    # A negative number is huge when unsigned, so one comparison checks both ends.
+    if array.view(np.uint64).max() >= len(ruleset.action_names):
+        wrong = array[(array < 0) | (array >= len(ruleset.action_names))][0]
+        raise ValueError(f"actions must be from 0 to {len(ruleset.action_names) - 1}, not {wrong}")
+    return array

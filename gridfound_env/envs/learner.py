@@ -1,0 +1,114 @@
+"""One learner in each of a batch of games: the heart of the single-seat environments."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.board import SEATS
+from ..core.checks import whole
+from ..core.kernels import Indices
+from ..core.records import Floats, Mask
+from ..lanes import ALL
+from ..policy import PlayerLike
+from ..settings import Settings
+from ..tables import Tables
+from . import common
+from .stepper import Stepper
+
+Infos = dict[str, NDArray[Any]]
+
+
+class Stepped(NamedTuple):
+    vectors: Floats
+    masks: Mask
+    rewards: Floats
+    ended: NDArray[np.bool_]
+    # The rows at which the learner sat in the games that ended.
+    final_rows: Indices
+
+
+_NO_ROWS = np.empty(0, np.int64)
+
+
+class LearnerTables:
+    """The opponents sit in order after the learner, whose seat is `seed % 4` unless it is fixed."""
+
+    def __init__(
+        self,
+        count: int,
+        opponents: Sequence[PlayerLike] | PlayerLike | None,
+        seat: int | None,
+        threads: int,
+        settings: Settings,
+    ) -> None:
+        count = whole(count, "the number of games", 1, common.MAX_GAMES)
+        self.ruleset = settings.ruleset
+        self._seat = None if seat is None else whole(seat, "seat", 0, SEATS - 1)
+        table = [None, *self._rivals(opponents)]
+        first = -(self._seat or 0)
+        self.tables = Tables(settings, count, table[first:] + table[:first], rotate=seat is None)
+        self._stepper = Stepper(self.tables, threads)
+        self._first_rows = np.arange(count) * SEATS
+        self._started = False
+
+    def _rivals(self, opponents: Any) -> list[Any]:
+        if opponents is None:
+            return list(self.ruleset.default_opponents)
+        if isinstance(opponents, str) or not isinstance(opponents, Sequence):
+            return [opponents] * (SEATS - 1)
+        if len(opponents) != SEATS - 1 or any(each is None for each in opponents):
+            raise ValueError(f"opponents must be one player or a list of three, not {opponents!r}")
+        return list(opponents)
+
+    def rows(self, part: slice = ALL) -> Indices:
+        """The learner's rows, numbered from the part's first game."""
+        if not self._started:
+            raise RuntimeError(common.NOT_RESET)
+        seeds = self.tables.lanes["seed"][part]
+        seats = seeds & (SEATS - 1) if self._seat is None else self._seat
+        return self._first_rows[: len(seeds)] + seats
+
+    def reset(self, seed: Any, which: Any = ALL) -> tuple[Floats, Mask]:
+        previous = self.tables.lanes["seed"] if self._started else None
+        seeds = np.array(common.lane_seeds(seed, previous, len(self._first_rows)), np.uint64)
+        self.tables.reset(seeds[which], which if self._started else ALL)
+        self._started = True
+        return self.tables.observe(self.rows())
+
+    def step(self, actions: Any, autoreset: int) -> Stepped:
+        tables, rows = self.tables, self.rows()
+        actions = common.checked_actions(self.ruleset, actions, rows.shape)
+        if tables.settings.strict:
+            deciding = tables.deciding.ravel()[rows]
+            tables.require_legal(rows[deciding], actions[deciding])
+        tables.chosen.ravel()[rows] = actions
+        endings, vectors, masks = self._stepper.step(autoreset, self.rows)
+        ended = tables.ended.copy()
+        final_rows = rows[ended] if endings else _NO_ROWS
+        return Stepped(vectors, masks, tables.rewards.take(rows), ended, final_rows)
+
+    def infos(self) -> Infos:
+        """What every step's `info` holds."""
+        rows = self.rows()
+        seats = rows & (SEATS - 1)
+        illegal = self.tables.lanes["illegal"][rows // SEATS, seats]
+        return {"seat": seats, "illegal_actions": illegal.astype(np.int64)}
+
+    def final_info(self, row: int) -> dict[str, Any]:
+        """The `info` of a game's last step."""
+        lane, seat = divmod(int(row), SEATS)
+        (standing, *_), _, _, illegal, *_ = self.tables.final_lanes.item(lane)
+        valuations, _, reliability, leader, certified = standing
+        return {
+            "seat": seat,
+            "illegal_actions": int(illegal[seat]),
+            "valuation": int(valuations[seat]),
+            "won": leader == seat,
+            "reliability": reliability,
+            "certified": bool(certified),
+        }
+
+    def close(self) -> None:
+        self._stepper.close()

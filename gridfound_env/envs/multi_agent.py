@@ -1,0 +1,88 @@
+"""What the two PettingZoo environments share."""
+
+from typing import Any
+
+from gymnasium import spaces
+
+from ..core.board import SEATS
+from ..core.checks import choose
+from ..core.records import Floats
+from ..core.rewards import call_reward
+from ..game import Game
+from ..settings import Settings
+from . import common
+from .screen import RENDER_FPS, RENDER_MODES, Screen
+
+AGENTS = tuple(f"founder_{seat}" for seat in range(SEATS))
+SEAT_OF = {agent: seat for seat, agent in enumerate(AGENTS)}
+METADATA = {
+    "name": "gridfound_v0",
+    "render_modes": RENDER_MODES,
+    "render_fps": RENDER_FPS,
+    "is_parallelizable": False,
+}
+
+
+class FourFounders:
+    def __init__(
+        self, render_mode: str | None = None, mask_in: str = "observation", **settings: Any
+    ) -> None:
+        self._settings = Settings(**settings)
+        self._screen = Screen(render_mode)
+        self._mask_in_observation, self._mask_in_info = common.mask_places(mask_in)
+        ruleset = self._settings.ruleset
+        self.render_mode = self._screen.mode
+        self.metadata = METADATA | {"name": ruleset.env_id.lower().replace("-", "_")}
+        self.possible_agents = list(AGENTS)
+        self.observation_spaces = {
+            agent: common.observation_space(ruleset, self._mask_in_observation) for agent in AGENTS
+        }
+        self.action_spaces: dict[str, Any] = {
+            agent: common.action_space(ruleset) for agent in AGENTS
+        }
+        self.state_space = common.vector_space(ruleset.state)
+        self._game: Game | None = None
+        self._illegal = [0] * SEATS
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise RuntimeError(common.NOT_RESET)
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def state(self) -> Floats:
+        return self.game.state()
+
+    def render(self, mode: str | None = None) -> Any:
+        """`mode` is ignored. RLlib passes one."""
+        return self._screen.render(self.game)
+
+    def close(self) -> None:
+        self._screen.close()
+
+    def _deal(self, seed: int | None) -> None:
+        previous = None if self._game is None else self._game.seed
+        self._game = Game._dealt(self._settings, common.following_seed(seed, previous))
+        self._illegal = [0] * SEATS
+        self.agents = list(AGENTS)
+
+    def _seat(self, agent: object) -> int:
+        return SEAT_OF[choose(agent, AGENTS, "agent")]
+
+    def _info(self, seat: int) -> dict[str, Any]:
+        info: dict[str, Any] = {"illegal_actions": self._illegal[seat]}
+        if self._mask_in_info:
+            info["action_mask"] = self.game.observe(seat)["action_mask"]
+        return info
+
+    def _rewards(self) -> list[float]:
+        """Each seat's reward for the latest call of the game's kernel."""
+        function, accounts = self._settings.reward_function, self.game._accounts
+        paid = accounts["reward"] if function is None else call_reward(function, accounts)
+        return paid.tolist()[0]
