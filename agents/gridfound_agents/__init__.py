@@ -1,0 +1,1 @@
+"""Players, training, evaluation and the command line for GRIDFOUND."""
