@@ -15,6 +15,7 @@ from .envs.parallel import GridfoundParallelEnv
 from .game import Game
 from .moves import IllegalMoveError
 from .policy import Agent, PlayerLike, Policy
+from .replay import Replay
 from .result import Result
 
 __version__ = "1.0.0"
@@ -27,6 +28,7 @@ __all__ = [
     "Layout",
     "PlayerError",
     "Policy",
+    "Replay",
     "Result",
     "RewardFeatures",
     "batch_env",

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +19,7 @@ FORMAT = "gridfound-game"
 VERSION = 1
 MAX_BYTES = 8 * 2**20
 _KEYS = ("format", "version", "env", "settings", "state", "moves", "checksum")
+T = TypeVar("T")
 
 
 class Saved(NamedTuple):
@@ -31,16 +33,20 @@ def write(path: PathLike, saved: Saved) -> None:
 
 
 def read(path: PathLike) -> Saved:
-    text = read_text(path, "saved game", MAX_BYTES)
+    return read_document(path, "saved game", MAX_BYTES, from_document)
+
+
+def read_document(path: PathLike, what: str, limit: int, parse: Callable[[object], T]) -> T:
+    text = read_text(path, what, limit)
     try:
-        return from_document(json.loads(text))
+        return parse(json.loads(text))
     except json.JSONDecodeError as error:
         cause = f"it is cut short or is not JSON ({error.msg} at line {error.lineno})"
     except RecursionError:
         cause = "it is nested too deeply"
     except ValueError as error:
         cause = str(error)
-    raise ValueError(f"cannot load the saved game {path}: {cause}")
+    raise ValueError(f"cannot load the {what} {path}: {cause}")
 
 
 def to_document(saved: Saved) -> dict[str, Any]:
@@ -56,18 +62,26 @@ def to_document(saved: Saved) -> dict[str, Any]:
     return document | {"checksum": checksum(document)}
 
 
-def from_document(document: object) -> Saved:
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ValueError("it is not a GRIDFOUND saved game")
-    if document.get("version") != VERSION:
+def checked_document(
+    document: object, form: str, version: int, keys: Sequence[str], what: str
+) -> dict[str, Any]:
+    """A stored document of the right format and version, whole and unedited."""
+    if not isinstance(document, dict) or document.get("format") != form:
+        raise ValueError(f"it is not a GRIDFOUND {what}")
+    if document.get("version") != version:
         raise ValueError(
             f"it has format version {document.get('version')!r:.20}, and this release reads "
-            f"version {VERSION}"
+            f"version {version}"
         )
-    if set(document) != set(_KEYS):
-        raise ValueError(f"it must have exactly the keys {', '.join(_KEYS)}")
+    if set(document) != set(keys):
+        raise ValueError(f"it must have exactly the keys {', '.join(keys)}")
     if document["checksum"] != checksum(document):
         raise ValueError("its checksum is wrong, so it was edited or damaged")
+    return document
+
+
+def from_document(stored: object) -> Saved:
+    document = checked_document(stored, FORMAT, VERSION, _KEYS, "saved game")
     settings = stored_settings(document["settings"], document["env"])
     ruleset = settings.ruleset
     games = from_data(ruleset.record, document["state"])
