@@ -10,7 +10,6 @@ from ..production import SEASON_MODIFIER, season
 from ..state import District, Private
 from ..words import Phase
 
-MEAN_EXPORT_PRICE = 100
 HORIZON = 3
 PARCELS_A_QUARTER = 5
 # In tenths of a grade. Any parcel's mean grade is about 1.1.
@@ -39,9 +38,7 @@ def district_output(district: District, good: int, quarter: int) -> int:
 
 @jit
 def price_outlook(district: District, good: int, extra_output: int, horizon: int) -> int:
-    """The mean reference over the next productions, if the district makes `extra_output` more."""
-    if good == Good.COMPUTE:
-        return MEAN_EXPORT_PRICE
+    """A repriced good's mean reference over the next productions, given `extra_output`."""
     price, total, first = district.price[good], 0, next_production(district)
     # Founders use up the coolant and power they hold, so only the depot's carries over.
     pool = supply(district, good) if good == Good.HARDWARE else district.depot[good]

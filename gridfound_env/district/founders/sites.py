@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from ...core.bits import NONE, count, members
-from ...core.board import DRY_LAND, HUB, MANHATTAN, NEIGHBOURS
+import numpy as np
+
+from ...core.bits import NONE, clamp, count, members
+from ...core.board import DRY_LAND, HUB, MANHATTAN, NEIGHBOURS, SEATS
 from ...core.jit import jit
 from ...core.yields import (
     GOODS,
@@ -19,7 +21,6 @@ from ..state import District, Private
 from ..words import MAX_RELIABILITY, POD_VALUE
 from .outlook import (
     HORIZON,
-    district_output,
     fibre_outlook,
     price_outlook,
     productions_left,
@@ -28,6 +29,10 @@ from .outlook import (
 from .styles import Style
 
 TYPICAL_OUTPUT = 3
+COOLANT_LEAD = 3
+MAX_GAP = 6
+# Where prices tend to settle. Compute's is above its mean, since a founder can wait for a good one.
+LONG_RUN_PRICE = np.array([28, 22, 70, 110])
 CREDITS_PER_WIDTH = 4
 NO_PROFIT = -(10**6)
 
@@ -57,7 +62,14 @@ def _unit_worth(district: District, style: Style, service: int) -> int:
         style.hardware_liking,
         style.compute_liking,
     )
-    return price_outlook(district, service, TYPICAL_OUTPUT, HORIZON) * likings[service] // 100
+    price, left = LONG_RUN_PRICE[service], productions_left(district)
+    if service != Good.COMPUTE:
+        near = min(left, HORIZON)
+        soon = price_outlook(district, service, TYPICAL_OUTPUT, HORIZON)
+        price = (soon * near + price * (left - near)) // left
+    elif left == 1:
+        price = district.price[service]
+    return price * likings[service] // 100
 
 
 @jit
@@ -67,15 +79,21 @@ def _supply_premium(district: District, seat: int, style: Style, service: int) -
         return 0
     founder = district.founders[seat]
     if service == Good.COOLANT:
-        own = coolant_requirement(district.quarter + 2)
-        shared = 4 * own
+        # Land runs out before the requirement stops rising, so it must be built for early.
+        own = coolant_requirement(min(district.quarter + COOLANT_LEAD, district.rules.quarters))
+        shared = SEATS * own
     else:
         own = count(founder.land & consumers(district)) + 1
-        shared = count(consumers(district)) + 4
+        shared = count(consumers(district)) + SEATS
     own_gap = own - founder.usual_output[service]
-    spare = district_output(district, service, district.quarter + 1) + district.depot[service] // 3
-    premium = min(max(own_gap, 0), TYPICAL_OUTPUT) * district.rules.depot_spread
-    return premium + min(max(shared - spare, 0), 4) * shortage_worth(district, style) // 3
+    # The depot's stock does not spoil, so it can be spread over the rest of the game.
+    spare = district.depot[service] // max(productions_left(district) // 2, 2)
+    for each in range(SEATS):
+        spare += district.founders[each].usual_output[service]
+    # Seasons, incidents and spoilage call for a margin.
+    gap = clamp(shared + shared // 10 - spare, 0, MAX_GAP)
+    premium = clamp(own_gap, 0, TYPICAL_OUTPUT) * district.rules.depot_spread
+    return premium + gap * shortage_worth(district, style) * 2 // 5
 
 
 @jit

@@ -31,8 +31,8 @@ class Style(NamedTuple):
     corners_hardware: int = 0
     corners_utilities: int = 0
     # Surveys a quarter, and the good free parcels that it wants to know of.
-    surveys: int = 4
-    leads: int = 2
+    surveys: int = 6
+    leads: int = 3
     # The percent of a parcel's expected profit that it will bid away.
     land_share: int = 30
 
@@ -45,7 +45,7 @@ STYLES = {
     "broker": Style(
         premium=Rung.ASK, scarcity_premium=Rung.X2, patience=3, compute_floor=100, speculates=1
     ),
-    "frontier": Style(compute_liking=120, surveys=8, leads=4),
+    "frontier": Style(compute_liking=115, surveys=10, leads=6),
     # Held out of all training: each stresses one skill.
     "cornerer": Style(hardware_liking=150, corners_hardware=1),
     "freerider": Style(coolant_liking=0, civic_worth=0),
