@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..core.bits import NONE
 from ..core.board import SEATS
 from ..core.checks import flag, whole
-from ..core.kernels import LEARNER, Autoreset, Indices
+from ..core.kernels import Autoreset, Indices
 from ..core.records import Floats, Mask
 from ..game import Game, pilot_of
 from ..lanes import ALL
@@ -25,7 +25,7 @@ from .stepper import Stepper
 class BatchStep(NamedTuple):
     observations: Floats  # [game, seat, value]; zeros for a seat that is not shown
     masks: Mask  # [game, seat, action]; pass only, unless the seat is acting
-    acting: NDArray[np.bool_]  # [game, seat]
+    acting: NDArray[np.bool_]  # [game, seat]; only ever your seats
     rewards: Floats  # [game, seat], for every seat
     terminated: NDArray[np.bool_]  # [game]
     results: dict[int, Result]  # of the games that have just ended
@@ -74,7 +74,7 @@ class BatchEnv:
         tables = self._live()
         actions = common.checked_actions(tables.settings.ruleset, actions, tables.chosen.shape)
         if tables.settings.strict:
-            acting = tables.deciding & (tables.lanes["pilots"] == LEARNER)
+            acting = tables.deciding & self._yours
             tables.require_legal(self._all_rows[acting], actions[acting])
         tables.chosen[:] = actions
         return self._report(*self._stepper.step(self._autoreset, self._rows, SEATS))
@@ -91,7 +91,9 @@ class BatchEnv:
             results[lane] = result_of(tables.final_lanes["account"], lane)
             illegal[lane] = tables.final_lanes["illegal"][lane]
         rewards, ended = tables.rewards.copy(), tables.ended.copy()
-        return BatchStep(vectors, masks, tables.deciding.copy(), rewards, ended, results, illegal)
+        # A scripted seat may be deciding at the same instant, but that is not the caller's job.
+        acting = tables.deciding & self._yours
+        return BatchStep(vectors, masks, acting, rewards, ended, results, illegal)
 
     def _live(self) -> Tables:
         if not self._started:
