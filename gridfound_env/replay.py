@@ -15,6 +15,7 @@ from .moves import IllegalMoveError, Move
 from .policy import Player, PlayerLike, find_player
 from .result import Result
 from .saves import checked_document, checksum, read_document, stored_move, stored_settings
+from .settings import Settings
 
 FORMAT = "gridfound-replay"
 VERSION = 1
@@ -40,10 +41,11 @@ class Replay:
     @classmethod
     def record(cls, players: Sequence[PlayerLike | Player], seed: int = 0, **settings: Any) -> Self:
         """Play one game with a player in each seat, just as a batch would play it."""
-        game = Game(seed, **settings)
+        checked = Settings(**settings)
         if isinstance(players, str) or not isinstance(players, Sequence) or len(players) != SEATS:
             raise ValueError(f"a table is a list of {SEATS} players, not {players!r}")
-        table = [find_player(player, game._ruleset) for player in players]
+        table = [find_player(player, checked.ruleset) for player in players]
+        game = Game._dealt(checked.seated([player.pilot for player in table]), seed)
         started: set[int] = set()
         while not game.is_over:
             # Everyone who decides at one instant is asked before any choice is taken.

@@ -1,6 +1,7 @@
 """The settings that `Game` and every environment take, checked once."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any
 
 from .core.checks import choose, flag
@@ -28,6 +29,15 @@ class Settings:
         options = {name: values[name] for name in self.ruleset.options}
         self._options, self.template = self.ruleset.configure(self.charter, options)
 
+    def seated(self, pilots: Sequence[int | None]) -> "Settings":
+        """The settings under which a `Game` goes as it would in a batch with these pilots.
+
+        Each is a `Player.pilot`: None for a seat that is not scripted.
+        """
+        if self.ruleset.seated is None:
+            return self
+        return Settings(**self._given() | self.ruleset.seated(self._options, pilots))
+
     def of_play(self) -> dict[str, Any]:
         """The settings that decide how a game goes, as JSON-ready data."""
         return {"charter": self.charter, **copy.deepcopy(self._options)}
@@ -36,9 +46,12 @@ class Settings:
         """All settings as JSON-ready data. A reward function is code, so `wealth` stands in."""
         return {**self.of_play(), "reward": Reward(self.reward).label, "strict": self.strict}
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def _given(self) -> dict[str, Any]:
         function = {} if self.reward_function is None else {"reward": self.reward_function}
-        return _rebuild, (self.as_data() | function,)
+        return self.as_data() | function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (self._given(),)
 
 
 def _rebuild(given: dict[str, Any]) -> Settings:

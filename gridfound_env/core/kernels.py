@@ -32,6 +32,11 @@ ILLEGAL = 2 << SEATS
 PAID = 4 << SEATS
 
 
+@jit
+def _seat_anyone(game: Any, seat: int, pilot: int) -> None:
+    """Most rules do not care who plays."""
+
+
 class Rules(NamedTuple):
     """A ruleset's compiled functions. The first argument of each is one game's record."""
 
@@ -59,6 +64,8 @@ class Rules(NamedTuple):
     redeal: Callable[[Any, int, int], None]
     # The first invariant that the record breaks, or 0.
     fault: Callable[[Any], int]
+    # (game, seat, pilot), just before a batch deals. `Ruleset.seated` does the same for a `Game`.
+    take_seat: Callable[[Any, int, int], None] = _seat_anyone
 
 
 class Autoreset(Code):
@@ -96,7 +103,7 @@ def build_kernels(
 ) -> Kernels:
     deal, advance, is_legal, write_mask, decode, refusal, submit = rules[:7]
     write_observation, write_state, write_standing, advise, fingerprint = rules[7:12]
-    redeal_game, fault = rules[12:]
+    redeal_game, fault, take_seat = rules[12:]
 
     @jit
     def status(game: Any) -> int:
@@ -191,12 +198,13 @@ def build_kernels(
 
     @jit
     def deal_lane(game: Any, lane: Lane) -> None:
-        deal(game, lane.seed)
-        open_account(game, lane.account)
-        lane.restart = 0
         first = lane.seed & (SEATS - 1) if lane.rotates else 0
         for place in range(SEATS):
             lane.pilots[(first + place) % SEATS], lane.illegal[place] = lane.table[place], 0
+            take_seat(game, (first + place) % SEATS, lane.table[place])
+        deal(game, lane.seed)
+        open_account(game, lane.account)
+        lane.restart = 0
 
     def run(
         games: Records,

@@ -1,7 +1,7 @@
 """The seam: everything that the rest of the project may know about a set of rules."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -71,6 +71,9 @@ class Ruleset:
     summary: Callable[[Any], dict[str, Any]]
     # A view as text.
     text: Callable[[Mapping[str, Any]], str]
+
+    # (options, each seat's pilot) -> the options that change when those pilots hold the seats
+    seated: Callable[[Mapping[str, Any], Sequence[int | None]], dict[str, Any]] | None = None
 
     @functools.cached_property
     def kernels(self) -> Kernels:
