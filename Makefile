@@ -1,0 +1,60 @@
+# `make help` lists the targets. Each builds the environment that it needs from pinned versions.
+# To use one of your own as it is, name it: `make test VENV=~/envs/rl`.
+PYTHON = python3
+VENV = .venv
+CLIENTS_VENV = .venv-clients
+# How many processes run the tests. 0 runs them in this one.
+JOBS = auto
+
+BIN = $(VENV)/bin
+SETUP = $(if $(filter .venv,$(VENV)),.venv/.ready)
+CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.ready)
+CLIENTS = 'ray[rllib]' torchrl supersuit pytest pytest-xdist
+PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
+
+.DEFAULT_GOAL = help
+.PHONY: help setup demo test lint format test-clients clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+setup: $(SETUP) ## Build .venv, with every extra and the development tools
+
+demo: $(SETUP) ## Train briefly, score the policy and film one of its games, in runs/demo
+	rm -rf runs/demo
+	$(BIN)/python train.py --config configs/smoke.toml --out runs/demo
+	$(BIN)/python evaluate.py --policy runs/demo --games 400
+	$(BIN)/gridfound render --policy runs/demo --seed 1 --rule quarters=1 --out runs/demo/game.mp4
+
+test: lint ## Run ruff, mypy and the tests
+	$(BIN)/python $(PYTEST)
+
+lint: $(SETUP) ## Run ruff and mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: $(SETUP) ## Sort imports and format the code
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+
+test-clients: $(CLIENTS_SETUP) ## Test with RLlib, TorchRL and SuperSuit, on our oldest dependencies
+	$(CLIENTS_VENV)/bin/python $(PYTEST) tests/clients
+
+clean: ## Remove the environments and the tools' caches, but not runs/
+	rm -rf .venv .venv-* .mypy_cache .pytest_cache .ruff_cache dist
+
+# $(call environment,PYTHON,PINS,WHAT): build the target's folder afresh and install WHAT there.
+define environment
+	@$(1) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "GRIDFOUND needs Python 3.11 or newer. Name one: make PYTHON=python3.11"; exit 1; }
+	$(1) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --no-compile --constraint $(2) $(3)
+	@touch $@
+endef
+
+.venv/.ready: pyproject.toml requirements/pinned.txt
+	$(call environment,$(PYTHON),requirements/pinned.txt,--editable '.[dev]')
+
+.venv-clients/.ready: pyproject.toml requirements/clients.txt
+	$(call environment,$(PYTHON),requirements/clients.txt,--editable '.[all,ray]' $(CLIENTS))
