@@ -39,7 +39,7 @@ format: $(SETUP) ## Sort imports and format the code
 	$(BIN)/ruff format .
 
 test-clients: $(CLIENTS_SETUP) ## Test with RLlib, TorchRL and SuperSuit, on our oldest dependencies
-	$(CLIENTS_VENV)/bin/python $(PYTEST) tests/clients
+	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) tests/clients
 
 clean: ## Remove the environments and the tools' caches, but not runs/
 	rm -rf .venv .venv-* .mypy_cache .pytest_cache .ruff_cache dist

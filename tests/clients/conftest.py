@@ -1,0 +1,42 @@
+import os
+import shutil
+import tempfile
+
+import pytest
+
+from clients.loopback import is_isolated
+
+# Ray reads these as it is imported. The second keeps every node on 127.0.0.1.
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+
+OBJECT_STORE_BYTES = 100 * 2**20
+
+
+@pytest.fixture
+def ray_cluster():
+    """Two nodes with one CPU each. Connect to `.address`; `.worker_nodes` holds the second."""
+    if not is_isolated() and not os.environ.get("GRIDFOUND_RAY_OPEN_NETWORK"):
+        pytest.skip(
+            "Ray starts only under tests/clients/loopback.py, in a network namespace. "
+            "Where there is none, GRIDFOUND_RAY_OPEN_NETWORK=1 starts it anyway"
+        )
+    import ray
+    from ray.cluster_utils import Cluster
+
+    # Not under tmp_path, since a socket's path must be short.
+    folder = tempfile.mkdtemp(prefix="ray")
+    node = {
+        "num_cpus": 1,
+        "node_ip_address": "127.0.0.1",
+        "object_store_memory": OBJECT_STORE_BYTES,
+    }
+    cluster = Cluster()
+    try:
+        cluster.add_node(**node, include_dashboard=False, temp_dir=folder)
+        cluster.add_node(**node)
+        yield cluster
+    finally:
+        ray.shutdown()
+        cluster.shutdown()
+        shutil.rmtree(folder, ignore_errors=True)
