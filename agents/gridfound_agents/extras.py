@@ -5,6 +5,7 @@ _EXTRA_OF = {
     "imageio_ffmpeg": "render",
     "pygame": "render",
     "choix": "evaluate",
+    "jinja2": "evaluate",
     "matplotlib": "evaluate",
     "scipy": "evaluate",
     "safetensors": "train",

@@ -1,0 +1,47 @@
+"""Playing chunks on a Ray cluster. A chunk depends on nothing else, so Ray may simply retry it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import ray
+
+from gridfound_env import PlayerError, __version__
+
+from .entrants import Packed
+from .workers import Finished, Job, play_job
+
+RETRIES = 5
+
+
+def play_on_cluster(
+    address: str, jobs: Sequence[Job], packed: Sequence[Sequence[Packed]]
+) -> Finished:
+    joined_here = not ray.is_initialized()
+    if joined_here:
+        ray.init(address=address, logging_level="ERROR")
+    pending: list[Any] = []
+    try:
+        task = ray.remote(num_cpus=1, max_retries=RETRIES)(_play_on_node)
+        players = [ray.put(each) for each in packed]
+        pending = [task.remote(job, players[job.match], __version__) for job in jobs]
+        while pending:
+            (done,), pending = ray.wait(pending)
+            yield ray.get(done)
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, PlayerError | ValueError):
+            raise error.cause from None
+        raise
+    except ray.exceptions.RayError as error:
+        raise ChildProcessError(f"the Ray cluster at {address} failed: {error}") from error
+    finally:
+        if joined_here:
+            ray.shutdown()
+        else:
+            for each in pending:
+                ray.cancel(each)
+
+
+def _play_on_node(job: Job, packed: Sequence[Packed], version: str) -> Any:
+    if version != __version__:
+        raise ValueError(f"a Ray node has gridfound {__version__}, and this machine has {version}")
+    return play_job(job, packed)

@@ -1,0 +1,93 @@
+"""Means with 95% intervals, for which the seed and not the game is the unit of evidence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+CONFIDENCE = 0.95
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value, with each seed's share of its error.
+
+    Shares are kept by seed number, so estimates from the same seeds combine with their covariance:
+    a difference is paired, and a mean over tables does not count a lucky map ten times.
+    """
+
+    value: float
+    errors: NDArray[np.float64]
+    seeds: int
+
+    @property
+    def standard_error(self) -> float:
+        return math.sqrt(math.fsum(self.errors**2))
+
+    def interval(self) -> Interval | None:
+        """Student's interval, or None from a single seed."""
+        if self.seeds < 2:
+            return None
+        reach = student_quantile(self.seeds - 1) * self.standard_error
+        return self.value - reach, self.value + reach
+
+    def rate_interval(self) -> Interval:
+        """Wilson's interval, at the number of independent trials that would vary as much."""
+        if self.seeds < 2:
+            return 0.0, 1.0
+        rate, variance = self.value, self.standard_error**2
+        # When all seeds agree, their spread says nothing, and each counts as one trial.
+        trials = rate * (1 - rate) / variance if variance > 1e-24 else self.seeds
+        pull = student_quantile(self.seeds - 1) ** 2 / trials
+        centre = (rate + pull / 2) / (1 + pull)
+        reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+        return max(min(centre - reach, rate), 0.0), min(max(centre + reach, rate), 1.0)
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return _combined(self.value - other.value, (self, other), (1, -1))
+
+    def __truediv__(self, other: "Estimate") -> "Estimate":
+        ratio = self.value / other.value
+        return _combined(ratio, (self, other), (1 / other.value, -ratio / other.value))
+
+
+def mean_by_seed(totals: NDArray[Any], counts: NDArray[Any], numbers: NDArray[Any]) -> Estimate:
+    """The mean of `counts[g]` values that add up to `totals[g]` in a game of seed `numbers[g]`."""
+    totals, counts = np.bincount(numbers, totals), np.bincount(numbers, counts)
+    seeds, size = int(np.count_nonzero(counts)), math.fsum(counts)
+    value = math.fsum(totals) / size
+    unbiased = math.sqrt(seeds / max(seeds - 1, 1))
+    return Estimate(value, (totals - value * counts) * unbiased / size, seeds)
+
+
+def average(estimates: Sequence[Estimate]) -> Estimate:
+    value = math.fsum(each.value for each in estimates) / len(estimates)
+    return _combined(value, estimates, [1 / len(estimates)] * len(estimates))
+
+
+def _combined(value: float, parts: Sequence[Estimate], slopes: Sequence[float]) -> Estimate:
+    errors = np.zeros(max(len(part.errors) for part in parts))
+    for part, slope in zip(parts, slopes, strict=True):
+        errors[: len(part.errors)] += slope * part.errors
+    return Estimate(value, errors, min(part.seeds for part in parts))
+
+
+def student_quantile(freedom: int) -> float:
+    """The 97.5% point of Student's t, to three figures or better, without needing SciPy."""
+    if freedom <= 4:
+        return (12.706205, 4.302653, 3.182446, 2.776445)[freedom - 1]
+    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    # The Cornish-Fisher expansion.
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return sum(term / freedom**power for power, term in enumerate(terms))

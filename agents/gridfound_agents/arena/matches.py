@@ -1,0 +1,88 @@
+"""Duplicate play: which games a match holds, and how it is cut into chunks of work.
+
+A line-up lists four players by *place*. Each seed is played once for each rotation, in which
+place 0 takes seat `rotation` and the others follow it round the table.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridfound_env.core.board import SEATS
+from gridfound_env.settings import Settings
+
+from .entrants import Entrant
+
+MAX_GAMES = 10**6
+# Spreadsheets and JavaScript keep 48 bits exactly, and training's seeds are all above 2**63.
+SEED_BYTES = 6
+# Chunks never depend on the workers, so a network sees the same batches wherever it runs.
+SCRIPTED_CHUNK, POLICY_CHUNK, AGENT_CHUNK = 256, 64, SEATS
+
+Lineup = tuple[int, ...]
+
+
+def game_seeds(seed: int, numbers: range) -> list[int]:
+    """Hashed, so that evaluations with neighbouring seeds share no games."""
+    texts = (f"{seed}/{number}".encode() for number in numbers)
+    return [int.from_bytes(hashlib.sha256(text).digest()[:SEED_BYTES]) for text in texts]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """The games that one process plays together. Each array has a row for each game."""
+
+    settings: Settings
+    numbers: NDArray[np.int64]  # of the seeds, counting from 0
+    seeds: NDArray[np.int64]
+    rotations: NDArray[np.int64]
+    seated: NDArray[np.int64]  # [game, seat]: an index into the match's entrants
+    detailed: bool
+    recorded: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    name: str
+    settings: Settings
+    entrants: tuple[Entrant, ...]
+    lineups: tuple[Lineup, ...]  # indices into `entrants`; the seeds take them in turn
+    games: int
+    seed: int
+    rotations: int = SEATS
+    detailed: bool = True  # keep each founder's behaviour and the history
+    recorded: bool = False  # keep the actions, from which a game can be replayed
+
+    @property
+    def seeds(self) -> list[int]:
+        return game_seeds(self.seed, range(-(-self.games // self.rotations)))
+
+    @property
+    def chunk_size(self) -> int:
+        players = [entrant.player for entrant in self.entrants]
+        if any(player.agent is not None for player in players):
+            return AGENT_CHUNK
+        if any(player.policy is not None for player in players):
+            return POLICY_CHUNK
+        return SCRIPTED_CHUNK
+
+    def chunks(self) -> Iterator[Chunk]:
+        seeds, lineups, size = np.array(self.seeds), np.array(self.lineups), self.chunk_size
+        for first in range(0, self.games, size):
+            games = np.arange(first, min(first + size, self.games))
+            numbers, rotations = np.divmod(games, self.rotations)
+            places: Any = (np.arange(SEATS) - rotations[:, None]) % SEATS
+            seated = lineups[numbers[:, None] % len(lineups), places]
+            yield Chunk(
+                self.settings,
+                numbers,
+                seeds[numbers],
+                rotations,
+                seated,
+                self.detailed,
+                self.recorded,
+            )

@@ -1,0 +1,94 @@
+"""The measures of one player. `mine` marks its seats in each game, as `[game, seat]`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .estimates import Estimate, mean_by_seed
+from .outcomes import FOUNDER_GROUPS, Outcomes, group
+
+Data = dict[str, Any]
+Seats = NDArray[np.bool_]
+RATES = ("win_rate", "certified_win_rate", "certified_rate")
+
+
+def mean_of(outcomes: Outcomes, values: NDArray[Any], seats: Seats) -> Estimate:
+    """The mean over `seats` of values that are `[game, seat]`, or `[game]` for the whole table."""
+    totals = (values.reshape(len(seats), -1) * seats).sum(axis=1)
+    return mean_by_seed(totals, seats.sum(axis=1), outcomes["number"])
+
+
+def estimates(outcomes: Outcomes, mine: Seats) -> dict[str, Estimate]:
+    columns = {
+        "win_rate": outcomes["won"],
+        "certified_win_rate": outcomes["won"] & outcomes["certified"][:, None],
+        "mean_rank": outcomes["rank"],
+        "mean_valuation": outcomes["valuation"],
+        "certified_rate": outcomes["certified"],
+        "reliability": outcomes["reliability"],
+        "inequality": gini(outcomes["valuation"]),
+    }
+    found = {name: mean_of(outcomes, values, mine) for name, values in columns.items()}
+    if (rivals := _rivals(mine)).any():
+        found["rivals_valuation"] = mean_of(outcomes, outcomes["valuation"], rivals)
+    return found
+
+
+def gini(valuations: NDArray[Any]) -> NDArray[np.float64]:
+    """Of each game: 0 if all four are worth the same, and 0.75 if one has everything."""
+    gaps = np.abs(valuations[:, :, None] - valuations[:, None, :]).sum(axis=(1, 2))
+    return gaps / np.maximum(2 * valuations.shape[1] * valuations.sum(axis=1), 1)
+
+
+def with_intervals(found: Mapping[str, Estimate], are_differences: bool = False) -> Data:
+    data: Data = {}
+    for name, estimate in found.items():
+        is_rate = name in RATES and not are_differences
+        interval = estimate.rate_interval() if is_rate else estimate.interval()
+        data[name], data[f"{name}_ci"] = estimate.value, interval and list(interval)
+    return data
+
+
+def counts(outcomes: Outcomes, mine: Seats) -> Data:
+    return {
+        "games": int(mine.any(axis=1).sum()),
+        "illegal_actions": int(outcomes["illegal"][mine].sum()),
+    }
+
+
+def profile(outcomes: Outcomes, mine: Seats) -> Data:
+    """What it owned and did in a mean game, beside its rivals, and how such a game unfolded."""
+    rivals, present = _rivals(mine), mine.any(axis=1)
+    prices = group(outcomes, "prices")
+    return {
+        **_conduct(outcomes, mine),
+        "rivals": _conduct(outcomes, rivals) if rivals.any() else None,
+        "prices_by_quarter": {good: _by_quarter(each[present]) for good, each in prices.items()},
+    }
+
+
+def _rivals(mine: Seats) -> Seats:
+    return ~mine & mine.any(axis=1, keepdims=True)
+
+
+def _conduct(outcomes: Outcomes, seats: Seats) -> Data:
+    data: Data = {
+        heading: {
+            name: float(column[seats].mean()) for name, column in group(outcomes, heading).items()
+        }
+        for heading in FOUNDER_GROUPS
+    }
+    behaviour = data["behaviour"]
+    if "land_spent" in behaviour:
+        bought = behaviour["land_bought"]
+        behaviour["land_price"] = behaviour["land_spent"] / bought if bought else None
+    data["valuation_by_quarter"] = _by_quarter(outcomes["history.valuations"].swapaxes(1, 2)[seats])
+    return data
+
+
+def _by_quarter(values: NDArray[np.float32]) -> list[float]:
+    """The mean of `[row, quarter]` over the games that lasted that long."""
+    reached = (column[~np.isnan(column)] for column in values.T)
+    return [float(column.mean(dtype=np.float64)) for column in reached if len(column)]

@@ -1,0 +1,95 @@
+"""What is kept of finished games, as arrays with a row for each game."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridfound_env.core.records import Records, snapshot
+
+from .matches import Chunk
+
+# Columns by name. Those that `FOUNDER_GROUPS` head, such as "parts.cash", are `[game, seat]`.
+# "history.valuations" is `[game, quarter, seat]`, and a "prices.GOOD" is `[game, quarter]`.
+Outcomes = dict[str, NDArray[Any]]
+FOUNDER_GROUPS = ("parts", "sites", "behaviour")
+
+
+def outcomes_of(chunk: Chunk, games: Records, lanes: Records) -> Outcomes:
+    standing = lanes["account"]["standing"]
+    valuations = standing["valuation"].astype(np.int64)
+    won = standing["leader"][:, None] == np.arange(valuations.shape[1])
+    outcomes = {
+        "number": chunk.numbers,
+        "seed": chunk.seeds,
+        "rotation": chunk.rotations,
+        "seated": chunk.seated,
+        "valuation": valuations,
+        "won": won,
+        "rank": _ranks(2 * valuations + won),
+        "illegal": lanes["illegal"].copy(),
+        "reliability": standing["reliability"].copy(),
+        "certified": standing["certified"] != 0,
+    }
+    if chunk.detailed:
+        ruleset = chunk.settings.ruleset
+        summaries = [ruleset.summary(snapshot(ruleset.record, game)) for game in games]
+        outcomes |= _founder_columns(summaries) | _history_columns(summaries)
+    return outcomes
+
+
+def _ranks(scores: NDArray[np.int64]) -> NDArray[np.float64]:
+    """1 is the best. The rules break a tie for first, and other ties share their ranks."""
+    gaps = scores[:, None, :] - scores[:, :, None]
+    return (gaps > 0).sum(axis=2) + ((gaps == 0).sum(axis=2) + 1) / 2
+
+
+def _founder_columns(summaries: Sequence[dict[str, Any]]) -> Outcomes:
+    tables = [summary["founders"] for summary in summaries]
+    return {
+        f"{group}.{name}": np.array(
+            [[founder[group][name] for founder in table] for table in tables], np.int32
+        )
+        for group in FOUNDER_GROUPS
+        for name in tables[0][0][group]
+    }
+
+
+def _history_columns(summaries: Sequence[dict[str, Any]]) -> Outcomes:
+    histories = [summary["history"] for summary in summaries]
+    valuations = [[[each["valuations"] for each in history]] for history in histories]
+    columns = {"history.valuations": _stacked(valuations)}
+    for good in histories[0][0]["prices"]:
+        prices = [[[each["prices"][good] for each in history]] for history in histories]
+        columns[f"prices.{good}"] = _stacked(prices)
+    return columns
+
+
+def _stacked(blocks: Sequence[Any]) -> NDArray[np.float32]:
+    """Blocks of `[game, quarter, ...]` as one. NaN fills the quarters after an early end."""
+    arrays = [np.asarray(block, np.float32) for block in blocks]
+    quarters = max(array.shape[1] for array in arrays)
+    stacked = np.full((sum(map(len, arrays)), quarters, *arrays[0].shape[2:]), np.nan, np.float32)
+    row = 0
+    for array in arrays:
+        stacked[row : row + len(array), : array.shape[1]] = array
+        row += len(array)
+    return stacked
+
+
+def joined(parts: Sequence[Outcomes]) -> Outcomes:
+    """Chunks as one, in the order of their games, whatever order they finished in."""
+    parts = sorted(parts, key=lambda part: int(part["number"][0]))
+    return {
+        name: (_stacked if name.startswith(("history.", "prices.")) else np.concatenate)(
+            [part[name] for part in parts]
+        )
+        for name in parts[0]
+    }
+
+
+def group(outcomes: Outcomes, heading: str) -> Outcomes:
+    """The columns under a heading, such as "parts", by their own names."""
+    named = ((name.partition("."), column) for name, column in outcomes.items())
+    return {name: column for (head, _, name), column in named if head == heading}

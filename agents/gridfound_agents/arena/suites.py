@@ -1,0 +1,108 @@
+"""A suite is a list of tables and the score that sums them up. It is read from TOML."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gridfound_env.core.board import SEATS
+from gridfound_env.core.checks import choose, whole
+from gridfound_env.core.files import PathLike
+from gridfound_env.policy import PlayerLike
+from gridfound_env.settings import Settings
+
+from ..config import CONFIGS, find_config, parse_value, read_config
+from .matches import MAX_GAMES
+
+SCORES = ("win_rate", "valuation_ratio")
+DEFAULT_GAMES = 400
+MAX_TABLES = 256
+
+
+@dataclass(frozen=True)
+class Table:
+    """The tested policy fills every seat that `opponents` leave."""
+
+    name: str
+    settings: Settings
+    opponents: tuple[PlayerLike, ...]
+    games: int
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str | None  # None for a lone table
+    tables: tuple[Table, ...]
+    score: str = "win_rate"
+
+
+def lone_table(opponents: Iterable[PlayerLike] | None, settings: Mapping[str, Any]) -> Suite:
+    checked = Settings(**settings)
+    given = checked.ruleset.default_opponents if opponents is None else opponents
+    return Suite(None, (Table(checked.charter, checked, _opponents(given), DEFAULT_GAMES),))
+
+
+def read_suite(name: PathLike, overrides: Mapping[str, Any]) -> Suite:
+    """A built-in suite or a file. `overrides` are settings that replace every table's own."""
+    path = find_config(name, "suite", CONFIGS / "suites")
+    values = read_config(path, "suite")
+    try:
+        values = _keyed(values, ("score", "games", "settings", "tables"))
+        entries = values.get("tables")
+        if not isinstance(entries, list) or not 1 <= len(entries) <= MAX_TABLES:
+            raise ValueError(f"it needs from 1 to {MAX_TABLES} [[tables]]")
+        tables = tuple(
+            _table(number, entry, values, overrides) for number, entry in enumerate(entries, 1)
+        )
+        names = [table.name for table in tables]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"two tables are named {twice!r}")
+        return Suite(path.stem, tables, choose(values.get("score", SCORES[0]), SCORES, "score"))
+    except ValueError as error:
+        raise ValueError(f"in the suite {path}: {error}") from None
+
+
+def _table(
+    number: int, entry: object, suite: Mapping[str, Any], overrides: Mapping[str, Any]
+) -> Table:
+    try:
+        values = _keyed(entry, ("name", "opponents", "games", "settings"))
+        settings = Settings(
+            **_merged(suite.get("settings", {}), values.get("settings", {}), overrides)
+        )
+        opponents = _opponents(values.get("opponents", settings.ruleset.default_opponents))
+        name = values.get("name", f"table {number}")
+        if not all(isinstance(text, str) and text.strip() for text in (name, *opponents)):
+            raise ValueError("its name and its opponents must be text, and not empty")
+        games = values.get("games", suite.get("games", DEFAULT_GAMES))
+        games = parse_value(games) if isinstance(games, str) else games
+        return Table(name.strip(), settings, opponents, whole(games, "games", 1, MAX_GAMES))
+    except ValueError as error:
+        raise ValueError(f"table {number}: {error}") from None
+
+
+def _opponents(given: Any) -> tuple[PlayerLike, ...]:
+    if not isinstance(given, list | tuple) or len(given) >= SEATS:
+        raise ValueError(f"opponents must be a list of at most {SEATS - 1} players, not {given!r}")
+    return tuple(given)
+
+
+def _keyed(values: object, keys: Iterable[str]) -> dict[str, Any]:
+    if not isinstance(values, dict):
+        raise ValueError(f"expected a TOML table, not {values!r}")
+    keyed = {choose(key, keys, "key"): value for key, value in values.items()}
+    if len(keyed) < len(values):
+        raise ValueError(f"a key is given twice, in different letter cases: {', '.join(values)}")
+    return keyed
+
+
+def _merged(*layers: object) -> dict[str, Any]:
+    """Later layers win, rule by rule."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        if not isinstance(layer, Mapping):
+            raise ValueError(f"settings must be a TOML table, not {layer!r}")
+        for key, value in layer.items():
+            name = key.strip().lower()
+            nested = isinstance(value, Mapping)
+            merged[name] = _merged(merged.get(name, {}), value) if nested else value
+    return merged

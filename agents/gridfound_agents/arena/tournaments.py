@@ -1,0 +1,131 @@
+"""Seating a list of policies against each other, and rating them."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import choix
+import numpy as np
+from numpy.typing import NDArray
+
+from gridfound_env.core.board import SEATS
+from gridfound_env.core.checks import whole
+from gridfound_env.policy import PlayerLike
+from gridfound_env.settings import Settings
+
+from .entrants import Entrants
+from .estimates import CONFIDENCE
+from .evaluation import Played
+from .matches import MAX_GAMES, Lineup, Match
+from .measures import Data, counts, estimates, profile, with_intervals
+from .outcomes import Outcomes
+
+MAX_PLAYERS = 64
+GAMES_A_PLAYER = 100
+MEAN_RATING = 1000
+# Elo's scale: a lead of 400 means finishing ahead ten times as often as behind.
+POINTS = 400 / np.log(10)
+# Drawn games that each player is given in advance, which keep an unbeaten one's rating finite.
+PRIOR_DRAWS = 2
+RESAMPLES = 1000
+
+
+class Tournament:
+    kind = "tournament"
+
+    def __init__(
+        self,
+        policies: Sequence[PlayerLike],
+        settings: Settings,
+        games: int | None,
+        seed: int,
+        entrants: Entrants,
+    ) -> None:
+        if not isinstance(policies, list | tuple) or not 2 <= len(policies) <= MAX_PLAYERS:
+            raise ValueError(f"a tournament needs a list of 2 to {MAX_PLAYERS} policies")
+        self.seed, self.entrants = seed, entrants
+        field = tuple(entrants.find(policy, settings) for policy in policies)
+        if twice := [entrant.name for entrant in field if field.count(entrant) > 1]:
+            raise ValueError(f"{twice[0]} is listed twice in the tournament")
+        games = GAMES_A_PLAYER * max(len(field), SEATS) if games is None else games
+        games = whole(games, "games", len(field) + SEATS, MAX_GAMES)
+        lineups = schedule(len(field), -(-games // SEATS), seed)
+        self.matches = [Match("tournament", settings, field, lineups, games, seed)]
+
+    def results(self, played: Played) -> Data | None:
+        (match,) = self.matches
+        if match not in played:
+            return None
+        outcomes = played[match]
+        present = np.unique(outcomes["seated"]).tolist()
+        ahead = finishes_ahead(outcomes, len(match.entrants))[:, present][:, :, present]
+        ratings, intervals = rate(ahead, self.seed)
+        order, total = np.argsort(-ratings, kind="stable").tolist(), ahead.sum(axis=0)
+        players = []
+        for index in order:
+            mine = outcomes["seated"] == present[index]
+            players.append(
+                {
+                    "policy": match.entrants[present[index]].name,
+                    "rating": float(ratings[index]),
+                    "rating_ci": intervals[index],
+                    **counts(outcomes, mine),
+                    **with_intervals(estimates(outcomes, mine)),
+                    **profile(outcomes, mine),
+                }
+            )
+        met = total + total.T
+        shares = [[total[a, b] / met[a, b] if met[a, b] else None for b in order] for a in order]
+        return {
+            "settings": match.settings.of_play(),
+            "games": len(outcomes["seed"]),
+            "players": players,
+            "head_to_head": shares,
+            "meetings": met[np.ix_(order, order)].astype(int).tolist(),
+        }
+
+
+def schedule(players: int, seeds: int, seed: int) -> tuple[Lineup, ...]:
+    """A line-up for each seed, of those who have played least. Fewer than four double up."""
+    luck, played, lineups = random.Random(seed), Counter[int](), []
+    for _ in range(seeds):
+        lineup: list[int] = []
+        for _ in range(SEATS):
+            lineup.append(
+                min(range(players), key=lambda one: (lineup.count(one), played[one], luck.random()))
+            )
+        played.update(lineup)
+        lineups.append(tuple(sorted(lineup, key=lambda _: luck.random())))
+    return tuple(lineups)
+
+
+def finishes_ahead(outcomes: Outcomes, players: int) -> NDArray[np.float32]:
+    """`[seed, a, b]`: how often player a finished ahead of player b. A tie is half for each."""
+    seeds = np.unique(outcomes["number"], return_inverse=True)[1]
+    seated, ranks = outcomes["seated"], outcomes["rank"]
+    ahead = np.zeros((seeds.max() + 1, players, players), np.float32)
+    scores = (np.sign(ranks[:, None, :] - ranks[:, :, None]) + 1) / 2
+    np.add.at(ahead, (seeds[:, None, None], seated[:, :, None], seated[:, None, :]), scores)
+    ahead[:, range(players), range(players)] = 0
+    return ahead
+
+
+def rate(ahead: NDArray[Any], seed: int) -> tuple[NDArray[np.float64], list[list[float] | None]]:
+    """Bradley-Terry ratings, with intervals from resampling whole seeds."""
+    seeds, players, _ = ahead.shape
+    prior = PRIOR_DRAWS / 2 / (players - 1) * (1 - np.eye(players))
+
+    def fit(weights: NDArray[Any]) -> NDArray[np.float64]:
+        wins = np.tensordot(weights.astype(np.float32), ahead, 1) + prior
+        return MEAN_RATING + POINTS * choix.ilsr_pairwise_dense(wins, max_iter=10_000, tol=1e-6)
+
+    ratings = fit(np.ones(seeds))
+    if seeds < 2:
+        return ratings, [None] * players
+    luck, tail = np.random.default_rng(seed), (1 - CONFIDENCE) / 2
+    fits = [
+        fit(np.bincount(luck.integers(seeds, size=seeds), minlength=seeds))
+        for _ in range(RESAMPLES)
+    ]
+    return ratings, np.quantile(fits, (tail, 1 - tail), axis=0).T.tolist()

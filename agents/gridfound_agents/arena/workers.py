@@ -1,0 +1,112 @@
+"""Spreading the chunks of some matches over this process, this machine or a Ray cluster."""
+
+import contextlib
+import functools
+import signal
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import joblib
+
+from gridfound_env import Game
+from gridfound_env.core.checks import whole
+
+from .entrants import Packed
+from .matches import Chunk, Match
+from .outcomes import Outcomes, joined
+from .playing import play_chunk
+
+MAX_WORKERS = 1024
+# Work that one process would finish in this many seconds is not worth starting others for.
+WORTH_SHARING = 5.0
+TRIAL_SECONDS = 0.5
+
+
+class Job(NamedTuple):
+    match: int
+    chunk: Chunk
+
+
+Finished = Generator[tuple[int, Outcomes], None, None]
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where games are played. A `count` of None uses every core once that seems worth it."""
+
+    count: int | None = 1
+    ray: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.count is not None:
+            object.__setattr__(self, "count", whole(self.count, "workers", 1, MAX_WORKERS))
+
+
+class Ledger:
+    """The games finished so far, which outlive an interruption."""
+
+    def __init__(self, matches: Sequence[Match]) -> None:
+        self.matches = matches
+        self._parts: dict[Match, list[Outcomes]] = {match: [] for match in matches}
+
+    def play(self, workers: Workers, on_games: Callable[[int], object] | None = None) -> None:
+        with contextlib.closing(_finish(self.matches, workers)) as finished:
+            for index, outcomes in finished:
+                self._parts[self.matches[index]].append(outcomes)
+                if on_games:
+                    on_games(len(outcomes["seed"]))
+
+    def outcomes(self) -> dict[Match, Outcomes]:
+        return {match: joined(parts) for match, parts in self._parts.items() if parts}
+
+
+def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
+    # The matches advance together, so that an interrupted suite has some games of each.
+    jobs = [Job(index, chunk) for index, match in enumerate(matches) for chunk in match.chunks()]
+    waiting = deque(sorted(jobs, key=lambda job: int(job.chunk.numbers[0])))
+    if workers.ray is None:
+        # Compile here, once, rather than in every worker.
+        for match in matches:
+            Game(**match.settings.of_play()).rollout("random")
+        yield from _play_here(matches, waiting, workers.count)
+    if not waiting:
+        return
+    packed = [tuple(entrant.packed() for entrant in match.entrants) for match in matches]
+    if workers.ray is not None:
+        from .cluster import play_on_cluster
+
+        yield from play_on_cluster(workers.ray, waiting, packed)
+        return
+    count = min(workers.count or joblib.cpu_count(), max(len(waiting), 2))
+    with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_ignore_ctrl_c):
+        pool = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
+        yield from pool(joblib.delayed(play_job)(job, packed[job.match]) for job in waiting)
+
+
+def _play_here(matches: Sequence[Match], waiting: deque[Job], count: int | None) -> Finished:
+    """Take jobs from `waiting` for as long as other processes are not wanted."""
+    alone = (count or joblib.cpu_count()) == 1
+    started, played = time.monotonic(), 0
+    while waiting and (alone or count is None):
+        spent = time.monotonic() - started
+        tried = played and spent > TRIAL_SECONDS
+        if not alone and tried and spent / played * len(waiting) > WORTH_SHARING:
+            return
+        index, chunk = waiting.popleft()
+        yield index, play_chunk(chunk, [entrant.player for entrant in matches[index].entrants])
+        played += 1
+
+
+def play_job(job: Job, packed: Sequence[Packed]) -> tuple[int, Outcomes]:
+    return job.match, play_chunk(job.chunk, [_unpacked(each) for each in packed])
+
+
+_unpacked = functools.lru_cache(maxsize=64)(Packed.unpacked)
+
+
+def _ignore_ctrl_c() -> None:
+    """The parent stops its workers, which would otherwise each print a traceback."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,0 +1,23 @@
+"""Results in a terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..arena.measures import Data
+from .sheets import headline, sheets
+
+
+def print_results(results: Data) -> None:
+    console = Console()
+    for sheet in sheets(results):
+        # As `Text`, brackets in a name are not taken for markup.
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for index, name in enumerate(sheet.header):
+            table.add_column(Text(name), justify="right" if index else "left", overflow="fold")
+        for row in sheet.rows:
+            table.add_row(*map(Text, row))
+        console.print(Text(f"{sheet.title}. {sheet.note}" if sheet.note else sheet.title, "bold"))
+        console.print(table, "")
+    console.print(Text(headline(results), "bold"), soft_wrap=True)
