@@ -39,7 +39,9 @@ class Runner:
     """One measurement in a process of its own, held to one core, or two for two threads."""
 
     def __init__(self, name: str, peers_python: str) -> None:
-        python, script = (peers_python, "peers.py") if name in PEERS else (sys.executable, "ours.py")
+        python, script = (
+            (peers_python, "peers.py") if name in PEERS else (sys.executable, "ours.py")
+        )
         cores = 2 if name.endswith("two_threads") else 1
         self.name = name
         self._process = subprocess.Popen(
@@ -87,7 +89,14 @@ def main() -> None:
     print("|---|--:|---|--:|--:|--:|")
     for row in ROWS:
         ours, other = rates[row.ours], rates[row.other]
-        cells = row.path, _round(ours), row.against, _round(other), f"{ours / other:.3g}×", row.target
+        cells = (
+            row.path,
+            _round(ours),
+            row.against,
+            _round(other),
+            f"{ours / other:.3g}×",
+            row.target,
+        )
         print("| " + " | ".join(cells) + " |")
 
 

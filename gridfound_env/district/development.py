@@ -9,9 +9,9 @@ from .accounts import strain_grid, weakest
 from .clocks import open_phase
 from .events import Event
 from .jobs import finish_survey
-from .packet import catch_packet, hide_packet, move_packet, reset_packet
+from .packet import catch_packet, hide_packet, move_packet, next_packet_tick, reset_packet
 from .personal_events import apply_personal_event, draw_personal_event
-from .rover import drive_one_tick, place
+from .rover import drive, place
 from .state import District, State
 from .words import TICKS_PER_SECOND, PersonalEvent, Phase
 
@@ -66,9 +66,15 @@ def run_shift(game: State, log: Log, ticks: int) -> int:
     stop = start + min(ticks, district.bell - start)
     decide = False
     while district.tick < stop and not decide:
+        # Skip the ticks in which nothing can happen but travel.
+        pause = min(stop, next_packet_tick(district))
+        for job_end in (rover.decide_at, rover.busy_until):
+            pause = job_end if district.tick < job_end < pause else pause
         driving = rover.destination != NONE and district.tick >= rover.busy_until
-        decide = driving and drive_one_tick(district)
-        district.tick += 1
+        district.tick += (
+            drive(district, pause - district.tick) if driving else pause - district.tick
+        )
+        decide = driving and rover.destination == NONE
         if district.tick == district.bell:
             return district.tick - start
         if district.tick == rover.decide_at:

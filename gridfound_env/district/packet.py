@@ -5,8 +5,8 @@ from ..core.chance import happens, luck, pick, uniform
 from ..core.jit import jit
 from ..core.turn import Log, report
 from .events import Event
-from .rover import standing_on
-from .state import Packet, State
+from .rover import cell_under, standing_on
+from .state import District, Packet, State
 from .words import TICKS_PER_SECOND, Luck
 
 SHOW_SECONDS = 4
@@ -23,6 +23,18 @@ def hide_packet(packet: Packet, now: int, least_seconds: int, most_seconds: int)
 def reset_packet(packet: Packet) -> None:
     hide_packet(packet, 0, 3, 10)
     packet.caught = 0
+
+
+@jit
+def next_packet_tick(district: District) -> int:
+    """The next tick at which the packet could show, hide or be caught."""
+    packet = district.packet
+    if packet.caught:
+        return district.bell
+    if packet.parcel == cell_under(district.rover):
+        return district.tick + 1
+    next_second = district.tick - district.tick % TICKS_PER_SECOND + TICKS_PER_SECOND
+    return max(next_second, packet.earliest if packet.parcel == NONE else packet.hides_at)
 
 
 @jit

@@ -101,13 +101,24 @@ def pace(district: District) -> int:
 
 
 @jit
-def drive_one_tick(district: District) -> bool:
-    """Move along the straight line to the destination. True on arrival."""
-    rover = district.rover
-    rover.travelled += pace(district)
+def _travel_within_cell(position: int, heading: int) -> int:
+    """How far the rover can surely travel before this coordinate leaves its cell."""
+    inside = (position + WIDTH // 2) % WIDTH
+    margin = WIDTH - 1 - inside if heading > 0 else inside
+    return (max(margin - 1, 0) << _HEADING_BITS) // max(abs(heading), 1)
+
+
+@jit
+def drive(district: District, ticks: int) -> int:
+    """Move toward the destination while the pace holds, for at most `ticks`. Returns those run."""
+    rover, stride = district.rover, pace(district)
+    across = _travel_within_cell(rover.x, rover.heading_x)
+    down = _travel_within_cell(rover.y, rover.heading_y)
+    ticks = min(ticks, min(across, down, rover.route - rover.travelled - 1) // stride + 1)
+    rover.travelled += ticks * stride
     if rover.travelled >= rover.route:
         place(rover, rover.destination)
-        return True
-    rover.x = rover.origin_x + (rover.heading_x * rover.travelled + _HALF >> _HEADING_BITS)
-    rover.y = rover.origin_y + (rover.heading_y * rover.travelled + _HALF >> _HEADING_BITS)
-    return False
+    else:
+        rover.x = rover.origin_x + (rover.heading_x * rover.travelled + _HALF >> _HEADING_BITS)
+        rover.y = rover.origin_y + (rover.heading_y * rover.travelled + _HALF >> _HEADING_BITS)
+    return ticks

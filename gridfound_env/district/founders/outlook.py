@@ -1,7 +1,9 @@
 """What a founder expects of prices, seasons and unseen fibre."""
 
+from typing import NamedTuple
+
 from ...core.bits import count, has
-from ...core.board import MAX_GRADE, RINGS, SEATS
+from ...core.board import RINGS, SEATS
 from ...core.jit import jit
 from ...core.yields import Good, coolant_requirement
 from ..depot import FULL_POD_STOCK, HARDWARE_PER_POD, repriced, supply
@@ -75,15 +77,38 @@ def season_outlook(district: District, service: int) -> int:
     return 10 * total // max(left, 1)
 
 
+class Findings(NamedTuple):
+    """The parcels whose grade a founder knows, and those with each binary digit of it set."""
+
+    known: int
+    ones: int
+    twos: int
+
+
 @jit
-def fibre_outlook(district: District, private: Private, parcel: int) -> int:
-    """The expected grade in tenths: a known one, or a mean of the known grades nearby."""
-    total, weight = _PRIOR_FIBRE * _PRIOR_WEIGHT, _PRIOR_WEIGHT
-    for grade in range(MAX_GRADE + 1):
-        known = known_fibre(district, private, grade)
-        if has(known, parcel):
-            return 10 * grade
-        near = _NEIGHBOUR_WEIGHT * count(known & RINGS[1, parcel]) + count(known & RINGS[2, parcel])
-        total += 10 * grade * near
-        weight += near
-    return total // weight
+def findings(district: District, private: Private) -> Findings:
+    one, two = known_fibre(district, private, 1), known_fibre(district, private, 2)
+    three = known_fibre(district, private, 3)
+    return Findings(known_fibre(district, private, 0) | one | two | three, one | three, two | three)
+
+
+@jit
+def _weight_near(parcels: int, parcel: int) -> int:
+    return _NEIGHBOUR_WEIGHT * count(parcels & RINGS[1, parcel]) + count(parcels & RINGS[2, parcel])
+
+
+@jit
+def inferred_fibre(found: Findings, parcel: int) -> int:
+    """An unseen parcel's expected grade in tenths: a weighted mean of the known grades nearby."""
+    grades = _weight_near(found.ones, parcel) + 2 * _weight_near(found.twos, parcel)
+    weight = _PRIOR_WEIGHT + _weight_near(found.known, parcel)
+    # A float division can be done for many parcels at once, and rounds down alike everywhere.
+    return int((_PRIOR_FIBRE * _PRIOR_WEIGHT + 10 * grades) / weight)
+
+
+@jit
+def fibre_outlook(found: Findings, parcel: int) -> int:
+    """The known or inferred grade, in tenths."""
+    if has(found.known, parcel):
+        return 10 * (found.ones >> parcel & 1) + 20 * (found.twos >> parcel & 1)
+    return inferred_fibre(found, parcel)

@@ -1,7 +1,7 @@
 """Spending a shift: survey, build, chase the packet when it is near, and pitch."""
 
 from ...core.bits import NONE, bit, count, has, members
-from ...core.board import DRY_LAND, HUB, MANHATTAN, NEIGHBOURS
+from ...core.board import CELLS, DRY_LAND, HUB, MANHATTAN, NEIGHBOURS
 from ...core.jit import jit
 from ...core.turn import PASS
 from ...core.yields import GOODS, Good
@@ -12,7 +12,7 @@ from ..jobs import JOB_TICKS, SURVEY_TICKS, pod_cost
 from ..rover import PACE_ON_FOOT, PACE_TOWING, WIDTH, cell_under, distance_to, standing_on
 from ..state import District, Private
 from ..words import Do, Listing
-from .outlook import fibre_outlook, productions_left
+from .outlook import findings, inferred_fibre, productions_left
 from .sites import NO_PROFIT, Site, best_site_for, site
 from .styles import Style
 
@@ -91,6 +91,12 @@ def _plan_build(district: District, private: Private, seat: int, style: Style) -
     ticks = ticks_left(district) - _ticks_to(district, HUB, _WALK) - JOB_TICKS
     parcels, left = _reachable_by_tow(district, seat, ticks), productions_left(district)
     powered = founder.stock[Good.POWER] > count(founder.land & consumers(district))
+    # Without power to spare only a power pod can be chosen, and often it does not pay.
+    if (
+        not powered
+        and best_site_for(district, private, seat, style, parcels, Good.POWER).profit <= 0
+    ):
+        return best
     for service in range(GOODS):
         if founder.cash >= pod_cost(district, service):
             option = best_site_for(district, private, seat, style, parcels, service)
@@ -123,12 +129,12 @@ def _prospect(district: District, private: Private, seat: int, style: Style, unk
     enough = count(founder.surveyed) >= style.surveys * district.quarter
     if enough or count(leads) >= style.leads or is_last_quarter(district):
         return NONE
-    best, highest = NONE, NO_PROFIT
+    found, candidates = findings(district, private), district.free & unknown
     own_compute = founder.land & district.sites[Good.COMPUTE]
-    for parcel in members(district.free & unknown):
-        promise = fibre_outlook(district, private, parcel)
+    # Promise and parcel share one number, since a plain maximum over all cells is vectorised.
+    best = 0
+    for parcel in range(CELLS):
+        promise = 100 + inferred_fibre(found, parcel) - _TENTHS_PER_WIDTH * MANHATTAN[here, parcel]
         promise += 6 if own_compute & NEIGHBOURS[parcel] else 0
-        promise -= _TENTHS_PER_WIDTH * MANHATTAN[here, parcel]
-        if promise > highest:
-            best, highest = parcel, promise
-    return best
+        best = max(best, (promise * 64 + 63 - parcel) * (candidates >> parcel & 1))
+    return 63 - best % 64 if best else NONE

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.bits import NONE, clamp, count, members
+from ...core.bits import NONE, bit, clamp, count, members
 from ...core.board import DRY_LAND, HUB, MANHATTAN, NEIGHBOURS, SEATS
 from ...core.jit import jit
 from ...core.yields import (
@@ -22,6 +22,7 @@ from ..words import MAX_RELIABILITY, POD_VALUE
 from .outlook import (
     HORIZON,
     fibre_outlook,
+    findings,
     price_outlook,
     productions_left,
     season_outlook,
@@ -97,13 +98,19 @@ def _supply_premium(district: District, seat: int, style: Style, service: int) -
 
 
 @jit
-def _bonus_tenths(sites: int, land: int, parcel: int) -> int:
-    """Output that a new site gains from its neighbours and gives to them."""
-    tenths = 10 * adjacent_bonus(sites, parcel)
-    for neighbour in members(sites & NEIGHBOURS[parcel]):
-        tenths += 10 - 10 * adjacent_bonus(sites, neighbour)
+def _without_neighbours(sites: int) -> int:
+    lonely = 0
+    for parcel in members(sites):
+        lonely |= 0 if adjacent_bonus(sites, parcel) else bit(parcel)
+    return lonely
+
+
+@jit
+def _bonus_tenths(sites: int, lonely: int, land: int, parcel: int) -> int:
+    """Output that a new site gains from its neighbours, and gives to the `lonely` ones."""
+    tenths = 10 * (adjacent_bonus(sites, parcel) + count(lonely & NEIGHBOURS[parcel]))
     # A parcel beside other own land can still be matched later.
-    return tenths if tenths or not land & NEIGHBOURS[parcel] else 1
+    return max(tenths, adjacent_bonus(land, parcel))
 
 
 @jit
@@ -116,13 +123,14 @@ def best_site_for(
         return site(NONE, service, NO_PROFIT)
     sites, land = sites_of(district, seat, service), district.founders[seat].land
     worth, left = _unit_worth(district, style, service), productions_left(district)
+    found, lonely = findings(district, private), _without_neighbours(sites)
     best, most = NONE, NO_PROFIT
     for parcel in members(parcels):
         if service == Good.COMPUTE:
-            tenths = fibre_outlook(district, private, parcel)
+            tenths = fibre_outlook(found, parcel)
         else:
             tenths = 10 * base_output(parcel, service, district.brownfield[parcel], 0)
-        tenths = min(tenths + _bonus_tenths(sites, land, parcel), 10 * MAX_OUTPUT)
+        tenths = min(tenths + _bonus_tenths(sites, lonely, land, parcel), 10 * MAX_OUTPUT)
         revenue = tenths * worth * left - 10 * CREDITS_PER_WIDTH * MANHATTAN[HUB, parcel]
         if revenue > most:
             best, most = parcel, revenue
