@@ -54,7 +54,7 @@ def has(items: int, member: int) -> bool:
 
 @jit
 def clamp(value: int, low: int, high: int) -> int:
-    return low if value < low else high if value > high else value
+    return min(max(value, low), high)
 
 
 @jit

@@ -81,11 +81,9 @@ def within_bounds(good: int, price: int) -> int:
 @jit
 def repriced(good: int, reference: int, wanted: int, held: int) -> int:
     """`reference × (1/4 + 3/4 × wanted/held)`, the ratio held within 1/2–2, rounded half up."""
-    held = max(held, 1)
-    if wanted > 2 * held:
-        wanted, held = 2, 1
-    elif 2 * wanted < held:
-        wanted, held = 1, 2
+    # Doubling both keeps the lower bound on the ratio a whole number.
+    held = 2 * max(held, 1)
+    wanted = clamp(2 * wanted, held // 2, 2 * held)
     return within_bounds(good, (reference * (held + 3 * wanted) + 2 * held) // (4 * held))
 
 

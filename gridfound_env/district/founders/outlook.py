@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from ...core.bits import count, has
+import numpy as np
+
+from ...core.bits import clamp, count, has
 from ...core.board import RINGS, SEATS
 from ...core.jit import jit
 from ...core.yields import Good, coolant_requirement
@@ -10,12 +12,23 @@ from ..depot import FULL_POD_STOCK, HARDWARE_PER_POD, repriced, supply
 from ..holdings import consumers, known_fibre
 from ..production import SEASON_MODIFIER, season
 from ..state import District, Private
-from ..words import Phase
+from ..words import MAX_QUARTERS, Phase, Season
 
 HORIZON = 3
 PARCELS_A_QUARTER = 5
 # In tenths of a grade. Any parcel's mean grade is about 1.1.
 _PRIOR_FIBRE, _PRIOR_WEIGHT, _NEIGHBOUR_WEIGHT = 11, 2, 3
+_SEASON_MEANS = np.array(
+    [
+        [
+            10
+            * SEASON_MODIFIER[(first + np.arange(left)) % len(Season)].sum(axis=0)
+            // max(left, 1)
+            for first in Season
+        ]
+        for left in range(MAX_QUARTERS + 1)
+    ]
+)
 
 
 @jit
@@ -31,11 +44,11 @@ def productions_left(district: District) -> int:
 
 
 @jit
-def district_output(district: District, good: int, quarter: int) -> int:
-    output = SEASON_MODIFIER[season(quarter), good] * count(district.sites[good])
+def district_output(district: District, good: int) -> int:
+    output = 0
     for seat in range(SEATS):
         output += district.founders[seat].usual_output[good]
-    return max(output, 0)
+    return output
 
 
 @jit
@@ -45,11 +58,11 @@ def price_outlook(district: District, good: int, extra_output: int, horizon: int
     # Founders use up the coolant and power they hold, so only the depot's carries over.
     pool = supply(district, good) if good == Good.HARDWARE else district.depot[good]
     steps = max(min(horizon, productions_left(district)), 1)
+    usual, sites = district_output(district, good), count(district.sites[good])
     for step in range(steps):
-        building = min(max(count(district.free) - (step - 1) * PARCELS_A_QUARTER, 0), 5)
-        if not district.free and step:
-            building = 0
-        pool += district_output(district, good, first + step) + extra_output
+        building = count(district.free) - (step - 1) * PARCELS_A_QUARTER
+        building = clamp(building, 0, PARCELS_A_QUARTER)
+        pool += max(usual + SEASON_MODIFIER[season(first + step), good] * sites, 0) + extra_output
         if good == Good.COOLANT:
             wanted = used = SEATS * coolant_requirement(first + step + 1)
         elif good == Good.POWER:
@@ -69,12 +82,7 @@ def price_outlook(district: District, good: int, extra_output: int, horizon: int
 @jit
 def season_outlook(district: District, service: int) -> int:
     """The mean season modifier over the productions left, in tenths."""
-    left, total = productions_left(district), 0
-    for step in range(left % 4):
-        total += SEASON_MODIFIER[season(district.quarter + step), service]
-    for each in range(4):
-        total += SEASON_MODIFIER[each, service] * (left // 4)
-    return 10 * total // max(left, 1)
+    return _SEASON_MEANS[productions_left(district), season(district.quarter), service]
 
 
 class Findings(NamedTuple):

@@ -21,6 +21,7 @@ from ..state import District, Private
 from ..words import MAX_RELIABILITY, POD_VALUE
 from .outlook import (
     HORIZON,
+    district_output,
     fibre_outlook,
     findings,
     price_outlook,
@@ -89,8 +90,7 @@ def _supply_premium(district: District, seat: int, style: Style, service: int) -
     own_gap = own - founder.usual_output[service]
     # The depot's stock does not spoil, so it can be spread over the rest of the game.
     spare = district.depot[service] // max(productions_left(district) // 2, 2)
-    for each in range(SEATS):
-        spare += district.founders[each].usual_output[service]
+    spare += district_output(district, service)
     # Seasons, incidents and spoilage call for a margin.
     gap = clamp(shared + shared // 10 - spare, 0, MAX_GAP)
     premium = clamp(own_gap, 0, TYPICAL_OUTPUT) * district.rules.depot_spread

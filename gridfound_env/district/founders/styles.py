@@ -1,6 +1,6 @@
 """What sets one scripted founder apart from another."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,13 +53,11 @@ STYLES = {
     "gouger": Style(premium=Rung.ASK, scarcity_premium=Rung.X4, patience=5, corners_utilities=1),
 }
 PROFILES = tuple(STYLES)
-_TABLE = np.array(list(STYLES.values()))
+# Compiled code reads a style in place, as a record with the same field names.
+_RECORD = np.dtype((np.record, [(name, "i8") for name in Style._fields]))
+_TABLE = np.array(list(STYLES.values()), _RECORD)
 
 
 @jit
 def style_of(profile: int) -> Style:
-    row: Any = _TABLE[profile]
-    return Style(
-        row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7], row[8],
-        row[9], row[10], row[11], row[12], row[13], row[14], row[15], row[16], row[17],
-    )  # fmt: skip
+    return _TABLE[profile]
