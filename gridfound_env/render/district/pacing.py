@@ -1,0 +1,56 @@
+"""How long a video gives each step: action is shown, and idle time is skipped."""
+
+from collections.abc import Sequence
+
+from ...district.words import TICKS_PER_SECOND
+from ...moves import Event
+from ..shot import Pace, View
+
+REVEAL_SECONDS = 1.4
+# Game seconds in one second of video.
+_DRIVING, _BIDDING, _TRADING, _IDLE = 10.5, 7, 5, 150
+_STRIDE = 2
+# Time to take in a scene that has just opened, and an event that has just happened.
+_OPENINGS = {
+    "grant": 0.15,
+    "land_auction": 0.4,
+    "handoff": 0.1,
+    "declaration": 0.3,
+    "production": REVEAL_SECONDS + 1.1,
+    "account": 2.0,
+    "over": 6.0,
+}
+_EVENTS = {
+    "grant": 0.35,
+    "personal_event": 1.3,
+    "pitch": 0.25,
+    "punt": 0.5,
+    "bounty": 0.2,
+    "lost_pod": 0.5,
+    "contract": 0.5,
+}
+
+
+def pace(before: View, view: View, events: Sequence[Event]) -> Pace:
+    phase, ticks = view["phase"], view["moment"] - before["moment"]
+    left = round(view["seconds_left"] * TICKS_PER_SECOND)
+    seconds = sum(_EVENTS.get(event["event"], 0) for event in events)
+    if ticks and not before["seconds_left"]:
+        seconds += _OPENINGS.get(phase, 0) + (phase == "production" and bool(view["incident"]))
+        return Pace(seconds, max(min(_STRIDE, left), 1))
+    stride, rate = _STRIDE, _IDLE
+    if phase == "shift":
+        moving = view["rover"] != before["rover"] or view["rover"]["destination"]
+        rate = _DRIVING if moving else 4 * _DRIVING
+    elif _quotes(view) != _quotes(before) or events or (view["market"] or {}).get("lock"):
+        rate = _BIDDING if phase == "land_auction" else _TRADING
+    elif ticks and not view["to_act"]:
+        # Nothing more can happen until an order changes.
+        stride = left
+    if phase == "land_auction" and ticks and not left:
+        seconds += 0.7
+    return Pace(seconds + ticks / TICKS_PER_SECOND / rate, max(min(stride, left), 1))
+
+
+def _quotes(view: View) -> list[View | None]:
+    return [founder["quote"] for founder in view["founders"]]

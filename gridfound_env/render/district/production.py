@@ -1,0 +1,118 @@
+"""Production, appearing site by site, and its ledger."""
+
+import math
+from collections.abc import Sequence
+
+from pygame import Rect
+
+from ..art import emblem
+from ..board import TILES
+from ..canvas import Canvas
+from ..frame import draw_panel
+from ..shot import Shot, View
+from ..theme import DESK, FAINT, INFO, INK, MUTED, RAISED, STAGE, TEXT, WARNING, ease, signed
+from . import art, words
+from .pacing import REVEAL_SECONDS
+
+_TERMS = {
+    "base": "base",
+    "adjacent_bonus": "adj.",
+    "scale_bonus": "scale",
+    "season": "seas.",
+    "incident": "incid.",
+    "variation": "luck",
+}
+_DESK_ROWS = 9
+
+
+def revealed(shot: Shot) -> list[View]:
+    sites = shot.view["ledger"]["sites"]
+    return sites[: math.ceil(len(sites) * min(shot.age / REVEAL_SECONDS, 1))]
+
+
+def draw_outputs(canvas: Canvas, shot: Shot) -> None:
+    ledger = shot.view["ledger"]
+    for order, site in enumerate(revealed(shot)):
+        tile = TILES[site["parcel"]]
+        age = shot.age - REVEAL_SECONDS * order / len(ledger["sites"])
+        rect = Rect(tile.x + 7, tile.bottom - 34 + 12 * (1 - ease(age * 4)), 60, 27)
+        good = art.GOODS[site["service"]]
+        colour = good.colour if site["powered"] else WARNING
+        if not site["powered"]:
+            canvas.dim(tile.inflate(-10, -10), 0.5)
+        canvas.box(rect, INK, 9)
+        canvas.box(rect, colour, 9, outline=2)
+        icon, text = (
+            (good.icon, f"+{site['output']}") if site["powered"] else (art.bolt(colour), "off")
+        )
+        canvas.sprite(icon, (rect.x + 15, rect.centery), 16)
+        canvas.text(text, (rect.x + 40, rect.centery), 17, colour, bold=True, align="centre")
+    if ledger["burned"]:
+        size = 56 + 4 * (int(shot.now * 8) % 3)
+        canvas.sprite(art.flame(), TILES[ledger["burned"]].center, size)
+
+
+def draw_totals(canvas: Canvas, shot: Shot) -> None:
+    canvas.layer(INFO, _draw_totals, shot.view["incident"], shot.view["season"], revealed(shot))
+
+
+def _draw_totals(canvas: Canvas, incident: str | None, season: str, sites: Sequence[View]) -> None:
+    draw_panel(canvas, INFO)
+    left = INFO.x + 16
+    if incident:
+        canvas.sprite(art.alarm(), (left + 11, INFO.y + 25), 22)
+        canvas.text(words.label(incident), (left + 32, INFO.y + 25), 21, WARNING, bold=True)
+        canvas.text(words.INCIDENTS[incident], (left, INFO.y + 51), 15, width=INFO.w - 32)
+    else:
+        canvas.text("No incident", (left, INFO.y + 25), 21, bold=True)
+    effect = f"{words.label(season)}: {words.SEASONS[season]}"
+    canvas.text(effect, (left, INFO.y + (72 if incident else 51)), 15, MUTED)
+    for seat in range(4):
+        y = INFO.y + 105 + 28 * seat
+        canvas.sprite(emblem(seat), (left + 8, y), 15)
+        for column, good in enumerate(art.GOODS.values()):
+            own = [site for site in sites if (site["seat"], site["service"]) == (seat, good.name)]
+            slot = Rect(left + 28 + 79 * column, y - 12, 75, 24)
+            canvas.box(slot, RAISED, 7)
+            if own:
+                made = f"+{sum(site['output'] for site in own)}"
+                canvas.sprite(good.icon, (slot.x + 15, y), 15)
+                canvas.text(made, (slot.right - 9, y), 15, bold=True, align="right")
+
+
+def draw_latest_sites(canvas: Canvas, shot: Shot) -> None:
+    canvas.layer(DESK, _draw_latest_sites, revealed(shot)[-_DESK_ROWS:])
+
+
+def _draw_latest_sites(canvas: Canvas, sites: Sequence[View]) -> None:
+    draw_panel(canvas, DESK, "Ledger")
+    _draw_rows(canvas, Rect(DESK.x + 16, DESK.y + 21, DESK.w - 32, 0), sites, 24)
+
+
+def draw_ledger(canvas: Canvas, sites: Sequence[View]) -> None:
+    """Every site's terms, over the stage."""
+    draw_panel(canvas, STAGE)
+    rows = max(math.ceil(len(sites) / 2), 11)
+    for column, part in enumerate((sites[:rows], sites[rows:])):
+        if part or not column:
+            rect = Rect(STAGE.x + 24 + 432 * column, STAGE.y + 22, 384, 0)
+            _draw_rows(canvas, rect, part, min(440 / rows, 30))
+
+
+def _draw_rows(canvas: Canvas, rect: Rect, sites: Sequence[View], pitch: float) -> None:
+    columns = [rect.x + 104 + (rect.w - 138) * place / 5 for place in range(6)]
+    for x, name in zip(columns, _TERMS.values(), strict=True):
+        canvas.text(name, (x - 10, rect.y), 13, FAINT, align="centre")
+    for row, site in enumerate(sites):
+        y = rect.y + pitch * (row + 1)
+        canvas.sprite(emblem(site["seat"]), (rect.x + 7, y), 13)
+        canvas.text(site["parcel"], (rect.x + 20, y), 14, MUTED, bold=True)
+        canvas.sprite(art.GOODS[site["service"]].icon, (rect.x + 56, y), 15)
+        canvas.text(f"= {site['output']}", (rect.right, y), 15, bold=True, align="right")
+        if not site["powered"]:
+            canvas.text("no power", (columns[0] - 15, y), 14, WARNING)
+            continue
+        for x, name in zip(columns, _TERMS, strict=True):
+            term = site["terms"][name]
+            text = str(term) if name == "base" else signed(term) if term else "·"
+            canvas.text(text, (x - 10, y), 14, TEXT if term else FAINT, align="centre")

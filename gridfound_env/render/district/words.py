@@ -1,0 +1,127 @@
+"""What the screen says about phases, incidents and events."""
+
+from ...moves import Event
+from ..art import emblem
+from ..frame import Headline
+from ..shot import Shot, View
+from ..theme import signed
+from . import art
+
+NAMES = ("Mira Vale", "Jun Park", "Ivo Slate", "Tess Quill")
+SEASONS = {
+    "spring": "coolant +1",
+    "summer": "coolant −1, power +1",
+    "autumn": "hardware +1",
+    "winter": "power −1, compute +1",
+}
+INCIDENTS = {
+    "heatwave": "Coolant output −2, power +1",
+    "rain_recovery": "Coolant output +2, power −1",
+    "grid_congestion": "All output but power −2",
+    "compiler_breakthrough": "Compute output +2",
+    "hardware_recall": "Hardware output −2",
+    "export_fraud": "All compute in stock is erased",
+    "depot_fire": "The depot loses half its goods and up to two pods",
+    "cooling_fire": "One installed pod is destroyed",
+    "controls_held": "An export fraud was stopped in time",
+}
+_CAPTIONS = {
+    "grant": "Each founder claims one free parcel, starting with the weakest.",
+    "land_auction": "Bids climb toward their targets. The highest at the bell wins, and is paid.",
+    "handoff": "Buy a pod at the hub, tow it to your land and deploy it before the clock runs out.",
+    "production": "Every site needs a unit of stored power, unless it makes power itself.",
+    "declaration": "Founders stage their quotes. Nothing trades until the market opens.",
+    "market": "Sellers come down and buyers go up. Where they meet, they lock and trade.",
+    "account": "Valuation is cash, goods at today's prices, 500 a parcel and 100 a pod.",
+    "over": "The wealth leader wins. The district is certified, or fails, as a whole.",
+}
+_CAPTIONS["shift"] = _CAPTIONS["handoff"]
+_HEADLINES = {
+    "grant": "{seat} claims {parcel}",
+    "lot": "{parcel} goes to auction at {reserve:,}",
+    "land_sale": "{buyer} buys {parcel} for {price:,}",
+    "unsold": "Nobody bids for {parcel}",
+    "buy_pod": "{seat} buys a {service} pod",
+    "refit": "{seat} refits for {service}",
+    "deploy": "{seat} deploys {service} on {parcel}",
+    "lift": "{seat} lifts the pod on {parcel}",
+    "return": "{seat} returns a pod for {credits:,}",
+    "listing": "{seat} lists {parcel} at {reserve:,}",
+    "finding": "{seat} finds fibre {fibre} on {parcel}",
+    "bounty": "{seat} catches the packet: +{credits}",
+    "pitch": "{seat} pitches investors: +{credits}",
+    "punt": "{seat} takes a punt: {credits:+}",
+    "lost_pod": "{seat} loses a {service} pod",
+    "cooling_fire": "{seat}'s pod on {parcel} burns",
+    "proposal": "{seller} offers {buyer} {quantity} at {price:,}",
+    "contract": "{buyer} takes {quantity} {good} from {seller}",
+    "contract_failed": "{seller}'s offer to {buyer} falls through",
+}
+
+
+def label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def title(shot: Shot) -> str:
+    view = shot.view
+    if view["market"]:
+        stage = "exchange" if view["phase"] == "market" else "declaration"
+        return f"{label(view['market']['good'])} {stage}"
+    titles = {"grant": "Site grants", "account": "Quarterly account", "over": "Final account"}
+    return (
+        "Development"
+        if view["phase"] in ("handoff", "shift")
+        else titles.get(view["phase"], label(view["phase"]))
+    )
+
+
+def caption(shot: Shot) -> str:
+    return _CAPTIONS[shot.view["phase"]]
+
+
+def personal_effect(event: Event) -> str:
+    changes = [name for name in ("credits", "coolant", "power", "hardware") if event[name]]
+    return ", ".join(f"{signed(event[name])} {name}" for name in changes) or "nothing to lose"
+
+
+def doing(view: View) -> str:
+    """What the active founder is about."""
+    rover = view["rover"]
+    if view["phase"] == "grant":
+        return "picks a free parcel"
+    if rover is None:
+        return "is next on shift"
+    if not view["seconds_left"]:
+        return "ends the shift"
+    if rover["surveying"]:
+        return f"surveys {rover['at']}"
+    goal = rover["destination"] or rover["at"]
+    place = "the hub" if goal == "C5" else goal or "a standstill"
+    if rover["destination"]:
+        return f"tows {rover['towing']} to {place}" if rover["towing"] else f"drives to {place}"
+    return f"is at {place}" + (f" with a {rover['towing']} pod" if rover["towing"] else "")
+
+
+def headline(event: Event, names: tuple[str, ...]) -> Headline | None:
+    kind = event["event"]
+    roles = [role for role in ("seat", "buyer", "seller") if isinstance(event.get(role), int)]
+    facts = event | {role: _first_name(names[event[role]]) for role in roles}
+    icon = emblem(event[roles[0]]) if roles else art.depot()
+    if kind in _HEADLINES:
+        return Headline(icon, _HEADLINES[kind].format_map(facts))
+    if kind == "personal_event":
+        return Headline(icon, f"{label(event['personal_event'])}: {personal_effect(event)}")
+    if kind == "incident" and event["incident"] in INCIDENTS:
+        return Headline(art.alarm(), label(event["incident"]))
+    if kind == "market_closed":
+        words = "{volume} {good} traded, now worth {reference}".format_map(event)
+        return Headline(art.GOODS[event["good"]].icon, words)
+    for good in ("coolant", "power"):
+        if short := event.get(f"{good}_short"):
+            return Headline(art.alarm(), f"{facts['seat']} is {short} {good} short")
+    return None
+
+
+def _first_name(name: str) -> str:
+    return (name.split() or ["?"])[0][:12]

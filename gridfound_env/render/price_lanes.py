@@ -1,0 +1,167 @@
+"""A double auction on the stage: four price lanes between the depot's prices, and a tape."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from pygame import Rect
+
+from . import art
+from .art import GoodStyle
+from .canvas import Canvas, disc
+from .frame import draw_panel
+from .pen import Art, Pen
+from .pen import art as picture
+from .shot import Cast
+from .theme import (
+    FAINT,
+    INK,
+    MUTED,
+    PANEL,
+    RAISED,
+    RULE,
+    SEAT_COLOURS,
+    STAGE,
+    TEXT,
+    Colour,
+    between,
+    mix,
+)
+
+FLOOR = Rect(STAGE.x, STAGE.y, 680, STAGE.h)
+TAPE = Rect(FLOOR.right + 10, STAGE.y, STAGE.w - FLOOR.w - 10, STAGE.h)
+LANES = tuple(
+    Rect(FLOOR.x + 128 + 136 * seat, FLOOR.y + 10, 130, FLOOR.h - 20) for seat in range(4)
+)
+TAPE_LINES = 15
+_TOP, _BOTTOM = FLOOR.y + 88, FLOOR.bottom - 38
+_DEPOT_X = FLOOR.x + 112
+# A founder's seat, or None for the depot.
+Trader = int | None
+
+
+class Axis(NamedTuple):
+    """The depot's spread takes most of the height. Prices beyond it are squeezed in."""
+
+    bid: int
+    ask: int
+
+    def _knots(self) -> tuple[list[float], list[float]]:
+        ask = max(self.ask, self.bid + 1)
+        prices = [self.bid / 2, self.bid, ask, 1.25 * ask, 1.5 * ask, 2 * ask, 4 * ask, 8 * ask]
+        return prices, [0, 0.14, 0.6, 0.71, 0.79, 0.87, 0.94, 1]
+
+    def height(self, price: float) -> float:
+        return between(_BOTTOM, _TOP, float(np.interp(price, *self._knots())))
+
+    def price(self, y: float) -> int:
+        prices, shares = self._knots()
+        return max(round(float(np.interp((_BOTTOM - y) / (_BOTTOM - _TOP), shares, prices))), 1)
+
+
+class Quote(NamedTuple):
+    selling: bool
+    price: float
+    target: int | None = None
+
+
+class Trade(NamedTuple):
+    seller: Trader
+    buyer: Trader
+    price: int
+    units: int
+    private: bool = False
+
+
+@picture
+def _pointer(pen: Pen, colour: Colour, down: bool) -> None:
+    pen.polygon(colour, *((0, 20, 100, 20, 50, 85) if down else (0, 80, 100, 80, 50, 15)))
+
+
+def draw_floor(
+    canvas: Canvas, axis: Axis, cast: Cast, notes: Sequence[str], depot: str, stocked: bool
+) -> None:
+    """The lanes, each with a note under its name, and the two prices of the `depot`."""
+    canvas.layer(FLOOR, _draw_floor, axis, cast, tuple(notes), depot, stocked)
+
+
+def _draw_floor(
+    canvas: Canvas, axis: Axis, cast: Cast, notes: Sequence[str], depot: str, stocked: bool
+) -> None:
+    draw_panel(canvas, FLOOR)
+    high, low = round(axis.height(max(axis.ask, axis.bid + 1))), round(axis.height(axis.bid))
+    for seat, lane in enumerate(LANES):
+        colour, x, width = SEAT_COLOURS[seat], lane.centerx, lane.w - 10
+        canvas.box(lane, mix(PANEL, INK, 0.45), 9)
+        canvas.fill(Rect(lane.x, high, lane.w, low - high), mix(PANEL, colour, 0.1))
+        name = cast.names[seat]
+        canvas.text(name, (x, lane.y + 17), 15, colour, bold=True, align="centre", width=width)
+        canvas.text(notes[seat], (x, lane.y + 37), 13, MUTED, align="centre", width=width)
+    across = LANES[-1].right - _DEPOT_X
+    for price in (axis.ask * 3 // 2, axis.ask * 2, axis.ask * 4, axis.ask * 8):
+        y = axis.height(price)
+        canvas.fill(Rect(_DEPOT_X + 8, y, across - 8, 1), RAISED)
+        canvas.text(f"{price:,}", (_DEPOT_X, y), 13, FAINT, align="right")
+    selling = f"{depot} sells" if stocked else "Sold out"
+    for y, price, words, live in (
+        (high, axis.ask, selling, stocked),
+        (low, axis.bid, f"{depot} buys", True),
+    ):
+        canvas.fill(Rect(_DEPOT_X, y - 1, across, 2), MUTED if live else RULE)
+        sign = Rect(FLOOR.x + 12, y - 26, _DEPOT_X - FLOOR.x - 12, 52)
+        canvas.box(sign, RAISED, 9)
+        canvas.text(words, (sign.centerx, y - 12), 13, MUTED, align="centre")
+        ink = TEXT if live else FAINT
+        canvas.text(f"{price:,}", (sign.centerx, y + 9), 21, ink, bold=True, align="centre")
+
+
+def draw_target(canvas: Canvas, axis: Axis, seat: int, price: int) -> None:
+    """The outline marker of a price that a quote is heading for."""
+    x, y, colour = LANES[seat].x + 34, axis.height(price), SEAT_COLOURS[seat]
+    canvas.sprite(disc(colour, 0.84), (x, y), 30)
+    canvas.text(f"{price:,}", (x + 58, y), 15, colour, align="centre")
+
+
+def draw_quote(canvas: Canvas, axis: Axis, seat: int, quote: Quote) -> None:
+    x, y, colour = LANES[seat].x + 34, axis.height(quote.price), SEAT_COLOURS[seat]
+    if quote.target is not None and abs((goal := axis.height(quote.target)) - y) > 22:
+        canvas.dots((x, y), (x, goal + (18 if goal < y else -18)), colour, 3, 8)
+        draw_target(canvas, axis, seat, quote.target)
+    canvas.sprite(_pointer(colour, quote.selling), (x, y + (27 if quote.selling else -27)), 16)
+    canvas.sprite(disc(colour), (x, y), 50)
+    canvas.sprite(art.portrait(seat), (x, y), 44)
+    canvas.tag(f"{round(quote.price):,}", (x + 60, y), colour, size=16)
+
+
+def draw_lock(canvas: Canvas, axis: Axis, trade: Trade, good: GoodStyle, now: float) -> None:
+    """A beam at the locked price, along which goods run from the seller to the buyer."""
+    y = axis.height(trade.price)
+    start, end = (_DEPOT_X if who is None else LANES[who].x + 34 for who in trade[:2])
+    beam = Rect(min(start, end), y - 13, abs(end - start), 26)
+    canvas.box(beam, mix(PANEL, good.colour, 0.3), 13)
+    canvas.box(beam, good.colour, 13, outline=2)
+    count = max(beam.w // 44, 1)
+    for unit in range(count):
+        canvas.sprite(good.icon, (between(start, end, (unit + now * 5 % 1) / count), y), 18)
+
+
+def draw_tape(canvas: Canvas, trades: Sequence[Trade], depot: Art) -> None:
+    """Newest first. Units that one pair traded in a row at one price share a line."""
+    runs: list[Trade] = []
+    for trade in reversed(trades):
+        if runs and runs[-1]._replace(units=0) == trade._replace(units=0):
+            runs[-1] = trade._replace(units=runs[-1].units + trade.units)
+        else:
+            runs.append(trade)
+    canvas.layer(TAPE, _draw_tape, tuple(runs[:TAPE_LINES]), depot)
+
+
+def _draw_tape(canvas: Canvas, runs: Sequence[Trade], depot: Art) -> None:
+    draw_panel(canvas, TAPE, "Trades")
+    for row, run in enumerate(runs):
+        y = TAPE.y + 53 + 28.5 * row
+        for who, x in ((run.seller, 24), (run.buyer, 62)):
+            canvas.sprite(depot if who is None else art.emblem(who), (TAPE.x + x, y), 17)
+        canvas.text("•" if run.private else "→", (TAPE.x + 43, y), 14, MUTED, align="centre")
+        words, colour = f"{run.units} × {run.price:,}", MUTED if row else TEXT
+        canvas.text(words, (TAPE.right - 14, y), 15, colour, bold=True, align="right", width=84)

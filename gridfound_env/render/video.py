@@ -1,0 +1,117 @@
+"""Writing a replay as MP4, GIF or PNG."""
+
+import bisect
+import math
+import numbers
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pygame
+
+from ..core.checks import choose, whole
+from ..core.files import PathLike, check_writable, replacing
+from ..policy import PlayerLike
+from ..replay import Replay
+from .canvas import Canvas
+from .encoder import Size, encode_gif, encode_mp4
+from .film import Film
+from .shot import SETTLED
+
+# Each format's usual size and frames a second.
+FORMATS = {".mp4": ((1280, 720), 30), ".gif": ((640, 360), 10), ".png": ((1280, 720), 1)}
+SMALLEST, LARGEST = (160, 90), (3840, 2160)
+SLOWEST, FASTEST = 0.05, 100
+_PALETTE_SAMPLES = 40
+
+
+def write_video(
+    replay: Replay,
+    path: PathLike,
+    *,
+    speed: float = 1.0,
+    quarters: tuple[int, int] | None = None,
+    seat: int | None = None,
+    size: Size | None = None,
+    fps: int | None = None,
+    overlay: tuple[int, PlayerLike] | None = None,
+    moment: int | None = None,
+    progress: Callable[[Sequence[float]], Iterable[float]] = iter,
+) -> float:
+    """Write the format that the suffix of `path` names, and return its length in seconds.
+
+    `seat` draws only what that seat knows. `overlay` is a seat and the network whose choices to
+    show for it. A PNG shows `moment`, or else the end. `progress` may be `tqdm` or the like.
+    """
+    suffix, size, fps = checked_format(path, size, fps)
+    speed, quarters = checked_speed(speed), _checked_quarters(quarters)
+    if not isinstance(replay, Replay):
+        raise ValueError("a video is made from a Replay: see Replay.record, .of and .load")
+    if moment is not None and (suffix != ".png" or quarters is not None):
+        raise ValueError("a moment goes with a PNG, and not with a video or a range of quarters")
+    if moment is not None:
+        moment = whole(moment, "the moment", 0, replay.moment)
+    film, canvas = Film(replay, seat, overlay), Canvas(size)
+    start, end = film.span(quarters)
+    times = [start + n * speed / fps for n in range(math.ceil((end - start) * fps / speed))]
+
+    def frames(times: Iterable[float]) -> Iterator[pygame.Surface]:
+        for time in times:
+            film.draw(canvas, time)
+            yield canvas.surface
+
+    with replacing(path) as scratch:
+        if suffix == ".png":
+            _write_still(film, canvas, moment, end, scratch)
+            return 0
+        if suffix == ".gif":
+            samples = frames(np.linspace(start, times[-1], _PALETTE_SAMPLES).tolist())
+            encode_gif(frames(progress(times)), samples, size, fps, scratch)
+        else:
+            encode_mp4(frames(progress(times)), size, fps, scratch)
+    return len(times) / fps
+
+
+def _write_still(film: Film, canvas: Canvas, moment: int | None, end: float, path: Path) -> None:
+    if moment is None:
+        index = film.index_at(end - 1e-6)
+    else:
+        index = bisect.bisect_left(film.cuts, moment, key=lambda cut: cut.moment)
+        # The moment may fall within a stride, so it gets a cut of its own.
+        if film.cuts[index].moment != moment:
+            film.cuts.insert(index, film.cuts[index - 1]._replace(moment=moment))
+    film.draw_cut(canvas, index, film.cuts[index].start + SETTLED)
+    pygame.image.save(canvas.surface, path)
+
+
+def checked_format(path: PathLike, size: Size | None, fps: int | None) -> tuple[str, Size, int]:
+    """The suffix, size and rate of a file that can be written."""
+    suffix = choose(check_writable(path).suffix, FORMATS, "file type")
+    size = FORMATS[suffix][0] if size is None else checked_size(size)
+    if suffix == ".mp4" and (size[0] % 2 or size[1] % 2):
+        raise ValueError(f"an MP4's width and height must be even, not {size[0]}x{size[1]}")
+    # Viewers slow down a GIF that is any faster.
+    fastest = 50 if suffix == ".gif" else 120
+    return suffix, size, FORMATS[suffix][1] if fps is None else whole(fps, "fps", 1, fastest)
+
+
+def checked_size(size: object) -> Size:
+    if not isinstance(size, tuple | list) or len(size) != 2:
+        raise ValueError(f"a size is a width and a height, not {size!r}")
+    width = whole(size[0], "the width", SMALLEST[0], LARGEST[0])
+    return width, whole(size[1], "the height", SMALLEST[1], LARGEST[1])
+
+
+def checked_speed(speed: object) -> float:
+    if not isinstance(speed, numbers.Real) or not SLOWEST <= float(speed) <= FASTEST:
+        raise ValueError(f"the speed must be from {SLOWEST} to {FASTEST}, not {speed!r}")
+    return float(speed)
+
+
+def _checked_quarters(quarters: object) -> tuple[int, int] | None:
+    if quarters is None:
+        return None
+    if not isinstance(quarters, tuple | list) or len(quarters) != 2:
+        raise ValueError(f"quarters are a first and a last, such as (2, 3), not {quarters!r}")
+    first = whole(quarters[0], "the first quarter", 1, 99)
+    return first, whole(quarters[1], "the last quarter", first, 99)
