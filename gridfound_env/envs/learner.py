@@ -10,6 +10,7 @@ from ..core.board import SEATS
 from ..core.checks import whole
 from ..core.kernels import Indices
 from ..core.records import Floats, Mask
+from ..core.ruleset import Ruleset
 from ..lanes import ALL
 from ..policy import PlayerLike
 from ..settings import Settings
@@ -32,6 +33,16 @@ class Stepped(NamedTuple):
 _NO_ROWS = np.empty(0, np.int64)
 
 
+def rivals_of(opponents: Any, ruleset: Ruleset) -> list[Any]:
+    if opponents is None:
+        return list(ruleset.default_opponents)
+    if isinstance(opponents, str) or not isinstance(opponents, Sequence):
+        return [opponents] * (SEATS - 1)
+    if len(opponents) != SEATS - 1 or any(each is None for each in opponents):
+        raise ValueError(f"opponents must be one player or a list of three, not {opponents!r}")
+    return list(opponents)
+
+
 class LearnerTables:
     """The opponents sit in order after the learner, whose seat is `seed % 4` unless it is fixed."""
 
@@ -46,21 +57,12 @@ class LearnerTables:
         count = whole(count, "the number of games", 1, common.MAX_GAMES)
         self.ruleset = settings.ruleset
         self._seat = None if seat is None else whole(seat, "seat", 0, SEATS - 1)
-        table = [None, *self._rivals(opponents)]
+        table = [None, *rivals_of(opponents, self.ruleset)]
         first = -(self._seat or 0)
         self.tables = Tables(settings, count, table[first:] + table[:first], rotate=seat is None)
         self._stepper = Stepper(self.tables, threads)
         self._first_rows = np.arange(count) * SEATS
         self._started = False
-
-    def _rivals(self, opponents: Any) -> list[Any]:
-        if opponents is None:
-            return list(self.ruleset.default_opponents)
-        if isinstance(opponents, str) or not isinstance(opponents, Sequence):
-            return [opponents] * (SEATS - 1)
-        if len(opponents) != SEATS - 1 or any(each is None for each in opponents):
-            raise ValueError(f"opponents must be one player or a list of three, not {opponents!r}")
-        return list(opponents)
 
     def rows(self, part: slice = ALL) -> Indices:
         """The learner's rows, numbered from the part's first game."""

@@ -6,7 +6,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..extras import install_advice
+from gridfound_env import PlayerError, __version__
+from gridfound_env.core.checks import choose
+from gridfound_env.extras import MissingExtraError, needs
 
 COMMANDS = {
     "train": "train a policy",
@@ -21,25 +23,20 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand. Set GRIDFOUND_TRACEBACK=1 to see an error's traceback."""
-    from gridfound_env import PlayerError
-
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
+        with needs():
+            return _run(list(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt:
         print("gridfound: interrupted", file=sys.stderr)
         return INTERRUPTED
-    except (ValueError, OSError, PlayerError, ModuleNotFoundError) as error:
-        message = install_advice(error) if isinstance(error, ModuleNotFoundError) else str(error)
-        if message is None or os.environ.get("GRIDFOUND_TRACEBACK"):
+    except (ValueError, OSError, PlayerError, MissingExtraError) as error:
+        if os.environ.get("GRIDFOUND_TRACEBACK"):
             raise
-        print(f"gridfound: error: {message}", file=sys.stderr)
+        print(f"gridfound: error: {error}", file=sys.stderr)
         return BAD_INPUT
 
 
 def _run(argv: list[str]) -> int:
-    from gridfound_env import __version__
-    from gridfound_env.core.checks import choose
-
     parser = argparse.ArgumentParser(prog="gridfound", description="Four founders, one grid.")
     parser.add_argument("--version", action="version", version=f"gridfound {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
