@@ -1,7 +1,9 @@
 """Saved games: versioned JSON, checked in full before compiled code sees any of it."""
 
+import functools
 import hashlib
 import json
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -29,7 +31,10 @@ class Saved(NamedTuple):
 
 
 def write(path: PathLike, saved: Saved) -> None:
-    write_atomically(path, json.dumps(to_document(saved), separators=(",", ":")) + "\n")
+    text = json.dumps(to_document(saved), separators=(",", ":")) + "\n"
+    if len(text) > MAX_BYTES:
+        raise ValueError(f"cannot save {path}: its moves take it over {MAX_BYTES:,} bytes")
+    write_atomically(path, text)
 
 
 def read(path: PathLike) -> Saved:
@@ -89,7 +94,7 @@ def from_document(stored: object) -> Saved:
     ruleset.kernels.check(games, faults)
     if faults[0]:
         raise ValueError(f"it is not a possible game: {ruleset.faults[faults[0]]}")
-    if not _agree(to_data(ruleset.record, games[0]), settings):
+    if not _agree(games, settings):
         raise ValueError("its state was not dealt with its settings")
     moves = document["moves"]
     if moves is not None and not isinstance(moves, list):
@@ -125,14 +130,11 @@ def stored_move(ruleset: Ruleset, move: object) -> Move:
     return Move(moment, seat, *exact_command(ruleset, move[2], move[3])[1:])
 
 
-def _agree(state: Any, settings: Settings) -> bool:
-    """Whether the state still holds every value that the settings put in a fresh record."""
+def _agree(games: Records, settings: Settings) -> bool:
+    """Whether the record holds what the settings put in a fresh one."""
 
-    def holds(value: Any, configured: Any) -> bool:
-        if isinstance(configured, dict):
-            return all(holds(value[name], part) for name, part in configured.items())
-        if isinstance(configured, list):
-            return all(map(holds, value, configured))
-        return bool(configured in (0, value))
+    def field(records: Records, path: str) -> Any:
+        return functools.reduce(operator.getitem, path.split("."), records)
 
-    return holds(state, to_data(settings.ruleset.record, settings.template[0]))
+    paths = settings.ruleset.configured
+    return all((field(games, path) == field(settings.template, path)).all() for path in paths)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .bits import bit, members
+from .bits import bit, count, members
 from .chance import mix, uniform
 from .jit import jit
 from .records import Ints
@@ -53,14 +53,12 @@ def deal_brownfields(word: int, grades: Ints) -> int:
 
 
 @jit
-def draw_peaks(word: int, allowed: int) -> int:
-    """Four distinct cells among `allowed`."""
-    peaks, tries = 0, 0
-    for _ in range(PEAKS):
-        before = peaks
-        while peaks == before:
-            peaks |= bit(uniform(mix(word, tries), 0, CELLS - 1)) & allowed
-            tries += 1
+def draw_peaks(word: int, allowed: int, peaks: int = 0) -> int:
+    """Add cells among `allowed` to `peaks` until there are four."""
+    tries = 0
+    while count(peaks) < PEAKS:
+        peaks |= bit(uniform(mix(word, tries), 0, CELLS - 1)) & allowed
+        tries += 1
     return peaks
 
 
@@ -96,9 +94,9 @@ def redraw_peaks(word: int, known: tuple[int, int, int, int]) -> int:
                 allowed &= ~RINGS[distance, cell]
     tries = 0
     while True:
-        peaks = draw_peaks(mix(word, tries), allowed)
+        peaks = draw_peaks(mix(word, tries), allowed, known[MAX_GRADE])
         wrong = 0
-        for grade in range(MAX_GRADE, 0, -1):
+        for grade in range(MAX_GRADE - 1, 0, -1):
             wrong = wrong or known[grade] & ~cells_of_grade(peaks, grade)
         if not wrong:
             return peaks

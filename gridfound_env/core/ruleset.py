@@ -74,6 +74,8 @@ class Ruleset:
 
     # (options, each seat's pilot) -> the options that change when those pilots hold the seats
     seated: Callable[[Mapping[str, Any], Sequence[int | None]], dict[str, Any]] | None = None
+    # The fields that `configure` fills, as dotted paths. A saved game's must match its settings.
+    configured: tuple[str, ...] = ()
 
     @functools.cached_property
     def kernels(self) -> Kernels:

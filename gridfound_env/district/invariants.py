@@ -18,7 +18,9 @@ from .contracts import MAX_CONTRACT_UNITS
 from .depot import within_bounds
 from .development import shift_seat
 from .holdings import is_last_quarter, usual_output
+from .jobs import listing_refusal
 from .land import bidders
+from .refusals import Refusal
 from .rover import course_is_true, standing_on
 from .state import District, Lot, State
 from .words import DEPOT, Do, Listing, Phase, Side
@@ -196,6 +198,8 @@ def _shift_holds(game: State) -> bool:
         if private.listing != Listing.CLOSED:
             if district.phase != Phase.SHIFT or not has(game.turn.deciding, seat):
                 return False
+            if listing_refusal(district) != Refusal.NONE:
+                return False
             picked = private.listing_parcel
             owned = picked != NONE and has(district.founders[seat].land, picked)
             if private.listing == Listing.RESERVE and not owned:
@@ -208,6 +212,7 @@ def _shift_holds(game: State) -> bool:
     return (
         course_is_true(rover)
         and not (working and game.turn.deciding)
+        and not 0 < rover.decide_at < rover.busy_until
         and (not rover.surveying or (site != NONE and has(DRY_LAND, site)))
         and (not rover.surveying or rover.destination == NONE)
         and (packet.parcel == NONE or has(district.brownfields, packet.parcel))
@@ -248,9 +253,8 @@ def _offer_holds(game: State, seller: int) -> bool:
     proposal = game.private[seller].proposal
     for buyer in range(SEATS):
         offer, sent = game.private[buyer].offers[seller], proposal.buyer == buyer
-        if offer.expires != (proposal.expires if sent else 0):
-            return False
-        if sent and (offer.price != proposal.price or offer.quantity != proposal.quantity):
+        terms = (proposal.price, proposal.quantity, proposal.expires) if sent else (0, 0, 0)
+        if offer.price != terms[0] or offer.quantity != terms[1] or offer.expires != terms[2]:
             return False
     open_market = game.district.phase == Phase.MARKET
     return proposal.expires == 0 or (open_market and proposal.buyer != seller)

@@ -5,7 +5,7 @@ from ..core.board import DRY_LAND, MAX_GRADE, SEATS, cells_of_grade, redraw_peak
 from ..core.chance import luck, uniform
 from ..core.jit import jit
 from .commands import seal
-from .contracts import cancel_offer
+from .contracts import cancel_offer, stands
 from .depot import depot_ask, depot_bid
 from .encoding.actions import action_command
 from .founders.advice import advice
@@ -37,7 +37,8 @@ def redeal(game: State, seat: int, seed: int) -> None:
                 found = cells_of_grade(secrets.peaks, grade)
                 private.fibre[grade] = district.founders[rival].surveyed & found
             private.listing, private.listing_parcel = Listing.CLOSED, NONE
-            if private.proposal.buyer != seat:
+            # What is left of an expired offer would tell whether another had replaced it.
+            if private.proposal.buyer != seat or not stands(district, private.proposal):
                 cancel_offer(game, rival)
             _redraw_order(game, rival)
     # A rival who has chosen keeps its place in the turn order, with a plausible choice instead.

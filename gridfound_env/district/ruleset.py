@@ -104,4 +104,5 @@ RULESET = Ruleset(
     view=view,
     summary=summary,
     text=text,
+    configured=("district.quick", "district.relaxed", "district.beat", "district.rules"),
 )
