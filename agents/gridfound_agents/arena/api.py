@@ -82,13 +82,14 @@ def plan_evaluation(
     compare: Sequence[PlayerLike],
     trust_pickle: bool,
     settings: dict[str, Any],
+    recorded: bool = False,
 ) -> Evaluation:
     if suite is not None and (opponents is not None or "charter" in settings):
         raise ValueError("a suite names its own opponents and charters, so leave those out")
     if not isinstance(compare, list | tuple):
         raise ValueError(f"compare must be a list of players, not {compare!r}")
     tables = lone_table(opponents, settings) if suite is None else read_suite(suite, settings)
-    return Evaluation([policy, *compare], tables, games, *_common(seed, trust_pickle))
+    return Evaluation([policy, *compare], tables, games, *_common(seed, trust_pickle), recorded)
 
 
 def plan_tournament(

@@ -10,7 +10,7 @@ from gridfound_env.policy import PlayerLike
 from .entrants import Entrants
 from .estimates import Estimate, average
 from .matches import MAX_GAMES, Match
-from .measures import Data, counts, estimates, mean_of, profile, with_intervals
+from .measures import Data, counts, estimates, mean_of, prices_by_quarter, profile, with_intervals
 from .outcomes import Outcomes
 from .suites import Suite, Table
 
@@ -35,6 +35,7 @@ class Evaluation:
         games: int | None,
         seed: int,
         entrants: Entrants,
+        recorded: bool = False,
     ) -> None:
         self.suite, self.seed, self.entrants = suite, seed, entrants
         tables = suite.tables
@@ -43,6 +44,7 @@ class Evaluation:
             tables = tuple(replace(table, games=games) for table in tables)
         # [policy][table]
         self.tested = [[self._match(table, [policy]) for table in tables] for policy in policies]
+        self.tested[0] = [replace(match, recorded=recorded) for match in self.tested[0]]
         self._references = [self._reference_matches(table) for table in tables]
         self.matches = [match for row in (*self.tested, *self._references) for match in row]
 
@@ -126,8 +128,17 @@ def _score_table(match: Match, references: Sequence[Match], played: Played) -> _
         **counts(outcomes, mine),
         **with_intervals(found),
         **profile(outcomes, mine),
+        "rivals": None if mine.all() else profile(outcomes, ~mine),
+        "by_opponent": [_opponent(match, outcomes, each) for each in range(1, len(match.entrants))],
+        "prices_by_quarter": prices_by_quarter(outcomes),
     }
     return _Scored(data, found)
+
+
+def _opponent(match: Match, outcomes: Outcomes, entrant: int) -> Data:
+    found = estimates(outcomes, outcomes["seated"] == entrant)
+    returns = {name: found[name] for name in ("win_rate", "mean_valuation")}
+    return {"policy": match.entrants[entrant].name, **with_intervals(returns)}
 
 
 def _difference(first: _Scored, other: _Scored) -> Data:

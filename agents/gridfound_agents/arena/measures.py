@@ -31,7 +31,7 @@ def estimates(outcomes: Outcomes, mine: Seats) -> dict[str, Estimate]:
         "inequality": gini(outcomes["valuation"]),
     }
     found = {name: mean_of(outcomes, values, mine) for name, values in columns.items()}
-    if (rivals := _rivals(mine)).any():
+    if (rivals := ~mine & mine.any(axis=1, keepdims=True)).any():
         found["rivals_valuation"] = mean_of(outcomes, outcomes["valuation"], rivals)
     return found
 
@@ -58,22 +58,12 @@ def counts(outcomes: Outcomes, mine: Seats) -> Data:
     }
 
 
-def profile(outcomes: Outcomes, mine: Seats) -> Data:
-    """What it owned and did in a mean game, beside its rivals, and how such a game unfolded."""
-    rivals, present = _rivals(mine), mine.any(axis=1)
-    prices = group(outcomes, "prices")
-    return {
-        **_conduct(outcomes, mine),
-        "rivals": _conduct(outcomes, rivals) if rivals.any() else None,
-        "prices_by_quarter": {good: _by_quarter(each[present]) for good, each in prices.items()},
-    }
+def prices_by_quarter(outcomes: Outcomes) -> dict[str, list[float]]:
+    return {good: _by_quarter(prices) for good, prices in group(outcomes, "prices").items()}
 
 
-def _rivals(mine: Seats) -> Seats:
-    return ~mine & mine.any(axis=1, keepdims=True)
-
-
-def _conduct(outcomes: Outcomes, seats: Seats) -> Data:
+def profile(outcomes: Outcomes, seats: Seats) -> Data:
+    """What a player owned and did in a mean game."""
     data: Data = {
         heading: {
             name: float(column[seats].mean()) for name, column in group(outcomes, heading).items()

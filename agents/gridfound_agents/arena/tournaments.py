@@ -18,7 +18,7 @@ from .entrants import Entrants
 from .estimates import CONFIDENCE
 from .evaluation import Played
 from .matches import MAX_GAMES, Lineup, Match
-from .measures import Data, counts, estimates, profile, with_intervals
+from .measures import Data, counts, estimates, prices_by_quarter, profile, with_intervals
 from .outcomes import Outcomes
 
 MAX_PLAYERS = 64
@@ -78,9 +78,11 @@ class Tournament:
         met = total + total.T
         shares = [[total[a, b] / met[a, b] if met[a, b] else None for b in order] for a in order]
         return {
+            "policies": [entrant.name for entrant in match.entrants],
             "settings": match.settings.of_play(),
             "games": len(outcomes["seed"]),
             "players": players,
+            "prices_by_quarter": prices_by_quarter(outcomes),
             "head_to_head": shares,
             "meetings": met[np.ix_(order, order)].astype(int).tolist(),
         }

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..arena.evaluation import tables_of
 from ..arena.measures import Data
 
 # Each measure's title and format.
 MEASURES = {
     "rating": ("Rating", ",.0f"),
-    "valuation_ratio": ("Valuation ratio", ".3f"),
+    "valuation_ratio": ("Ratio to par", ".3f"),
     "win_rate": ("Win rate", ".1%"),
     "certified_win_rate": ("Win rate, certified", ".1%"),
     "mean_rank": ("Mean rank", ".2f"),
@@ -77,7 +76,8 @@ def sheets(results: Data) -> Iterator[Sheet]:
         yield head_to_head(results)
         return
     yield _measures(results)
-    yield _tables(results) if "suite" in results else behaviour(results)
+    if "suite" in results:
+        yield _tables(results)
     for other in results.get("compared", ()):
         yield _comparison(results, other)
 
@@ -104,26 +104,28 @@ def _tables(results: Data) -> Sheet:
             interval(table, score),
             *(value(table, name) for name in shown),
         )
-        for table in tables_of(results)
+        for table in results["tables"]
     ]
     return Sheet("Tables", header, rows)
 
 
-def behaviour(table: Data) -> Sheet:
-    sides = [table, *([table["rivals"]] if table["rivals"] else [])]
-    rows = [
-        (
-            title.format(name.replace("_", " ")).capitalize(),
-            *(_amount(side[group][name]) for side in sides),
-        )
+def conduct(data: Data) -> dict[str, float | None]:
+    """What a player owned and did, by title."""
+    return {
+        title.format(name.replace("_", " ")).capitalize(): mean
         for group, title in GROUP_TITLES.items()
-        for name in table[group]
-    ]
-    return Sheet("A mean game, for each seat", ("", "Tested", "Rivals")[: len(sides) + 1], rows)
+        for name, mean in data[group].items()
+    }
 
 
-def _amount(mean: float | None) -> str:
+def amount(mean: float | None) -> str:
     return MISSING if mean is None else format(mean, ",.0f" if mean >= 100 else ".2f")
+
+
+def behaviour(table: Data) -> Sheet:
+    sides = [conduct(side) for side in (table, table["rivals"]) if side]
+    rows = [(title, *(amount(side[title]) for side in sides)) for title in sides[0]]
+    return Sheet("A mean game, for each seat", ("", "Tested", "Rivals")[: len(sides) + 1], rows)
 
 
 def _comparison(results: Data, other: Data) -> Sheet:

@@ -6,12 +6,13 @@ from rich.table import Table
 from rich.text import Text
 
 from ..arena.measures import Data
-from .sheets import headline, sheets
+from .sheets import behaviour, headline, sheets
 
 
 def print_results(results: Data) -> None:
     console = Console()
-    for sheet in sheets(results):
+    lone_table = [behaviour(results)] if "behaviour" in results else []
+    for sheet in (*lone_table, *sheets(results)):
         # As `Text`, brackets in a name are not taken for markup.
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for index, name in enumerate(sheet.header):
