@@ -43,7 +43,9 @@ def _replay(match: Match, outcomes: Outcomes, index: int) -> Replay:
     while not game.is_over:
         for seat in game.to_act:
             scripted = players[seat].pilot is not None
-            game.play(seat, game.suggest(seat, players[seat].name) if scripted else next(taken[seat]))
+            game.play(
+                seat, game.suggest(seat, players[seat].name) if scripted else next(taken[seat])
+            )
     if list(game.result().valuations) != outcomes["valuation"][index].tolist():
         raise RuntimeError(f"the game with seed {game.seed} did not replay as it was scored")
     return Replay.of(game, [player.name[-MAX_LABEL:] for player in players])

@@ -46,9 +46,13 @@ def _standing(results: Data) -> str:
     if "suite" in results:
         tables = [Series(table["table"], table) for table in results["tables"]]
         score = results["score_name"]
-        return plots.intervals([*tables, Series("all tables", results), *compared], score, PARS[score])
+        return plots.intervals(
+            [*tables, Series("all tables", results), *compared], score, PARS[score]
+        )
     rivals = [Series(f"rival {each['policy']}", each) for each in results["by_opponent"]]
-    return plots.intervals([*_by_policy([results]), *compared, *rivals], "win_rate", PARS["win_rate"])
+    return plots.intervals(
+        [*_by_policy([results]), *compared, *rivals], "win_rate", PARS["win_rate"]
+    )
 
 
 def _by_policy(entries: list[Data]) -> list[Series]:
