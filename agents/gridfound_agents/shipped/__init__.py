@@ -1,0 +1,21 @@
+"""The trained policies that come with the package. `docs/training.md` says how each was made."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ..network.player import TrainedPolicy
+from ..weights import load_policy
+
+
+def _factory(name: str) -> Callable[..., TrainedPolicy]:
+    def load(option: str | None = None) -> TrainedPolicy:
+        if option is not None:
+            raise ValueError(f"{name} takes no option, so leave out ':{option}'")
+        return load_policy(Path(__file__).with_name(f"{name}.safetensors"))
+
+    return load
+
+
+champion = _factory("champion")
+steward = _factory("steward")
+classic_champion = _factory("classic-champion")

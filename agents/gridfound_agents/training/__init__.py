@@ -1,0 +1,1 @@
+"""Training: imitation, then PPO against a league. `docs/training.md` gives the recipe."""
