@@ -12,7 +12,7 @@ EXTRA_OF = {
     "jinja2": "evaluate",
     "matplotlib": "evaluate",
     "scipy": "evaluate",
-    "safetensors": "train",
+    "filelock": "train",
     "sb3_contrib": "train",
     "stable_baselines3": "train",
     "tensorboard": "train",
