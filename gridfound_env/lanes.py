@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .core.board import SEATS
 from .core.checks import signed_seed
-from .core.kernels import HOLD, Autoreset, Indices, Lane
+from .core.kernels import HOLD, Autoreset, Indices, Lane, Watch
 from .core.records import Floats, Mask, Records, blank, duplicate
 from .core.turn import Log
 from .settings import Settings
@@ -16,6 +16,9 @@ from .settings import Settings
 # Nothing is written to a log that is not listening, so one serves every game and thread.
 SILENT_LOG = blank(Log)
 ALL = slice(None)
+# A `Watch` mode, and the flat buffers that it fills.
+Watching = tuple[int, Floats, Mask]
+_UNWATCHED = Watch.NOBODY.value, np.empty(0, np.float32), np.empty(0, np.int8)
 
 
 class Lanes:
@@ -43,7 +46,9 @@ class Lanes:
         self.lanes["seed"][which] = [signed_seed(seed) for seed in seeds]
         self.lanes["restart"][which] = 1
 
-    def run(self, reward: int, autoreset: int, part: slice = ALL) -> int:
+    def run(
+        self, reward: int, autoreset: int, part: slice = ALL, watch: Watching = _UNWATCHED
+    ) -> int:
         """Take the actions in `chosen`, and play on until Python must decide or a game ends."""
         return self.kernels.run(
             self.games[part],
@@ -58,6 +63,7 @@ class Lanes:
             self.deciding[part],
             self.final_games[part],
             self.final_lanes[part],
+            *watch,
         )
 
     def buffers(self, *shape: int) -> tuple[Floats, Mask]:

@@ -13,7 +13,7 @@ from .bits import NONE, bit, has, members
 from .board import SEATS
 from .chance import mix, next_seed, uniform
 from .jit import Code, jit, kernel
-from .records import Floats, Mask, Records
+from .records import Floats, Mask, Records, prefetch
 from .rewards import Account, PerSeat, Standing, close_step, open_step
 from .turn import ACCEPTED, FOREVER, PASS, Command, Flag, Log, Seed, command
 
@@ -72,6 +72,15 @@ class Autoreset(Code):
     OFF = 0
     SAME_STEP = 1
     NEXT_STEP = 2
+
+
+class Watch(Code):
+    """Which seats `run` observes, while each game is still in the processor's cache."""
+
+    NOBODY = 0
+    LEARNER = 1  # one row a game
+    OWN_SEATS = 2  # four rows a game, with zeros for other players' seats
+    ACTING = 3  # the same, with zeros for idle seats too
 
 
 class Lane(Protocol):
@@ -206,6 +215,33 @@ def build_kernels(
         open_account(game, lane.account)
         lane.restart = 0
 
+    @jit
+    def write_row(game: Any, seat: int, row: int, vectors: Floats, masks: Mask) -> None:
+        """Fill one row of the flat buffers. A seat of NONE gets zeros."""
+        vector = vectors[row * width : (row + 1) * width]
+        mask = masks[row * actions : (row + 1) * actions]
+        for action in range(actions):
+            mask[action] = 0
+        mask[PASS] = 1
+        if seat == NONE:
+            for value in range(width):
+                vector[value] = 0
+            return
+        write_observation(game, seat, vector)
+        if has(game.turn.deciding, seat):
+            write_mask(game, seat, mask)
+
+    @jit
+    def watch_lane(
+        game: Any, lane: Lane, watch: int, index: int, vectors: Floats, masks: Mask
+    ) -> None:
+        for seat in range(SEATS):
+            shown = lane.pilots[seat] == LEARNER
+            shown = shown and (watch != Watch.ACTING or has(game.turn.deciding, seat))
+            if shown or watch != Watch.LEARNER:
+                row = index if watch == Watch.LEARNER else index * SEATS + seat
+                write_row(game, seat if shown else NONE, row, vectors, masks)
+
     def run(
         games: Records,
         lanes: Records,
@@ -219,11 +255,16 @@ def build_kernels(
         acting: NDArray[Any],
         final_games: Records,
         final_lanes: Records,
+        watch: int,
+        vectors: Floats,
+        masks: Mask,
     ) -> int:
         """Step every lane, and return how many games ended. Those are copied to the finals."""
         endings = 0
         for index in range(len(games)):
             game, lane = games[index], lanes[index]
+            prefetch(games, index + 1)
+            prefetch(lanes, index + 1)
             ended[index] = False
             for seat in range(SEATS):
                 rewards[index, seat] = 0
@@ -250,24 +291,16 @@ def build_kernels(
                     lane.seed, lane.restart = next_seed(lane.seed), 1
             for seat in range(SEATS):
                 acting[index, seat] = has(game.turn.deciding, seat)
+            if watch != Watch.NOBODY:
+                watch_lane(game, lane, watch, index, vectors, masks)
         return endings
 
     def observe(games: Records, rows: Indices, vectors: Floats, masks: Mask) -> None:
         """Fill flat buffers for each row, `game * 4 + seat`. A row of NONE gets zeros."""
         for index in range(len(rows)):
-            vector = vectors[index * width : (index + 1) * width]
-            mask = masks[index * actions : (index + 1) * actions]
-            for action in range(actions):
-                mask[action] = 0
-            mask[PASS] = 1
-            if rows[index] == NONE:
-                for value in range(width):
-                    vector[value] = 0
-                continue
-            game, seat = games[rows[index] // SEATS], rows[index] % SEATS
-            write_observation(game, seat, vector)
-            if has(game.turn.deciding, seat):
-                write_mask(game, seat, mask)
+            row = rows[index]
+            seat = NONE if row == NONE else row % SEATS
+            write_row(games[row // SEATS], seat, index, vectors, masks)
 
     def write_states(games: Records, vectors: Floats) -> None:
         for index in range(len(games)):

@@ -11,11 +11,20 @@ from types import SimpleNamespace
 from typing import Any, Protocol
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 from numpy.typing import NDArray
+
+from .compiler import register_native
 
 Records = NDArray[Any]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.int8]
+
+CACHE_LINE = 64
+# A game's record ends with its history, which few steps touch.
+PREFETCHED_BYTES = 1792
 
 
 class Ints(Protocol):
@@ -100,6 +109,25 @@ def blank(record: type, count: int = 1) -> Records:
 def duplicate(records: Records, times: int = 1) -> Records:
     """A copy made byte by byte, which is many times faster than NumPy's field by field."""
     return np.frombuffer(bytearray(records.data.cast("B")) * times, records.dtype)
+
+
+def prefetch(records: Records, index: int) -> None:
+    """Start to bring the front of a record into the processor's cache. Any index is safe."""
+
+
+def _lower_prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    size, hint = signature.args[0].dtype.size, ir.IntType(32)
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    start = builder.gep(data, [args[1]])
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, hint, hint, hint])
+    intrinsic = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for offset in range(0, min(size, PREFETCHED_BYTES), CACHE_LINE):
+        address = cgutils.pointer_add(builder, start, offset, cgutils.voidptr_t)
+        builder.call(intrinsic, [address, hint(0), hint(3), hint(1)])
+    return context.get_dummy_value()
+
+
+register_native(prefetch, lambda records, index: types.none, _lower_prefetch)
 
 
 def to_data(record: type, value: Any, mapping: Any = dict) -> Any:

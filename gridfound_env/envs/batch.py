@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.bits import NONE
 from ..core.board import SEATS
 from ..core.checks import flag, whole
-from ..core.kernels import Autoreset, Indices
+from ..core.kernels import Autoreset, Watch
 from ..core.records import Floats, Mask
 from ..game import Game, pilot_of
-from ..lanes import ALL
 from ..policy import PlayerLike
 from ..result import Result, result_of
 from ..settings import Settings
@@ -49,11 +47,11 @@ class BatchEnv:
         self.num_games = whole(num_games, "the number of games", 1, common.MAX_GAMES)
         self._tables = Tables(Settings(**settings), self.num_games, seats)
         mode = Autoreset.SAME_STEP if flag(autoreset, "autoreset") else Autoreset.OFF
-        self._autoreset, self._observe_idle = mode.value, flag(observe_idle, "observe_idle")
+        self._autoreset = mode.value
         self._yours = np.array([seat is None for seat in seats])
-        self._stepper, self._screen = Stepper(self._tables, threads), Screen(render_mode)
+        watch = Watch.OWN_SEATS if flag(observe_idle, "observe_idle") else Watch.ACTING
+        self._stepper, self._screen = Stepper(self._tables, watch, threads), Screen(render_mode)
         self._all_rows = np.arange(self.num_games * SEATS).reshape(-1, SEATS)
-        self._your_rows = np.where(self._yours, self._all_rows, NONE).ravel()
         self._started = False
         ruleset = self._tables.settings.ruleset
         self.render_mode = self._screen.mode
@@ -67,7 +65,7 @@ class BatchEnv:
         previous = tables.lanes["seed"] if self._started else None
         tables.reset(common.lane_seeds(seed, previous, self.num_games))
         self._started = True
-        return self._report(0, *tables.observe(self._rows(ALL).reshape(-1, SEATS)))
+        return self._report(0, *self._stepper.observe())
 
     def step(self, actions: Any) -> BatchStep:
         """`actions` is `[game, seat]`. Those of seats that are not acting are ignored."""
@@ -77,12 +75,7 @@ class BatchEnv:
             acting = tables.deciding & self._yours
             tables.require_legal(self._all_rows[acting], actions[acting])
         tables.chosen[:] = actions
-        return self._report(*self._stepper.step(self._autoreset, self._rows, SEATS))
-
-    def _rows(self, part: slice) -> Indices:
-        deciding = self._tables.deciding[part].ravel()
-        rows = self._your_rows[: len(deciding)]
-        return rows if self._observe_idle else np.where(deciding, rows, NONE)
+        return self._report(*self._stepper.step(self._autoreset))
 
     def _report(self, endings: int, vectors: Floats, masks: Mask) -> BatchStep:
         tables, results = self._tables, {}

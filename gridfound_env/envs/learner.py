@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..core.board import SEATS
 from ..core.checks import whole
-from ..core.kernels import Indices
+from ..core.kernels import Indices, Watch
 from ..core.records import Floats, Mask
 from ..core.ruleset import Ruleset
 from ..lanes import ALL
@@ -60,24 +60,27 @@ class LearnerTables:
         table = [None, *rivals_of(opponents, self.ruleset)]
         first = -(self._seat or 0)
         self.tables = Tables(settings, count, table[first:] + table[:first], rotate=seat is None)
-        self._stepper = Stepper(self.tables, threads)
+        self._stepper = Stepper(self.tables, Watch.LEARNER, threads)
         self._first_rows = np.arange(count) * SEATS
-        self._started = False
+        self._rows: Indices | None = None
 
-    def rows(self, part: slice = ALL) -> Indices:
-        """The learner's rows, numbered from the part's first game."""
-        if not self._started:
+    def rows(self) -> Indices:
+        """Where the learner sits now."""
+        if self._rows is None:
             raise RuntimeError(common.NOT_RESET)
-        seeds = self.tables.lanes["seed"][part]
-        seats = seeds & (SEATS - 1) if self._seat is None else self._seat
-        return self._first_rows[: len(seeds)] + seats
+        return self._rows
+
+    def _find_seats(self) -> None:
+        rotating = self._seat is None
+        seats = self.tables.lanes["seed"] & (SEATS - 1) if rotating else self._seat
+        self._rows = self._first_rows + seats
 
     def reset(self, seed: Any, which: Any = ALL) -> tuple[Floats, Mask]:
-        previous = self.tables.lanes["seed"] if self._started else None
+        previous = None if self._rows is None else self.tables.lanes["seed"]
         seeds = np.array(common.lane_seeds(seed, previous, len(self._first_rows)), np.uint64)
-        self.tables.reset(seeds[which], which if self._started else ALL)
-        self._started = True
-        return self.tables.observe(self.rows())
+        self.tables.reset(seeds[which], which)
+        self._find_seats()
+        return self._stepper.observe()
 
     def step(self, actions: Any, autoreset: int) -> Stepped:
         tables, rows = self.tables, self.rows()
@@ -86,7 +89,8 @@ class LearnerTables:
             deciding = tables.deciding.ravel()[rows]
             tables.require_legal(rows[deciding], actions[deciding])
         tables.chosen.ravel()[rows] = actions
-        endings, vectors, masks = self._stepper.step(autoreset, self.rows)
+        endings, vectors, masks = self._stepper.step(autoreset)
+        self._find_seats()
         ended = tables.ended.copy()
         final_rows = rows[ended] if endings else _NO_ROWS
         return Stepped(vectors, masks, tables.rewards.take(rows), ended, final_rows)
@@ -94,9 +98,8 @@ class LearnerTables:
     def infos(self) -> Infos:
         """What every step's `info` holds."""
         rows = self.rows()
-        seats = rows & (SEATS - 1)
-        illegal = self.tables.lanes["illegal"][rows // SEATS, seats]
-        return {"seat": seats, "illegal_actions": illegal.astype(np.int64)}
+        illegal = self.tables.lanes["illegal"].take(rows)
+        return {"seat": rows & (SEATS - 1), "illegal_actions": illegal.astype(np.int64)}
 
     def final_info(self, row: int) -> dict[str, Any]:
         """The `info` of a game's last step."""
