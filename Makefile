@@ -13,7 +13,7 @@ CLIENTS = 'ray[rllib]' torchrl supersuit pytest pytest-xdist
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
 .DEFAULT_GOAL = help
-.PHONY: help setup demo test lint format test-clients clean
+.PHONY: help setup demo test lint format test-clients clean golden soak
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -40,6 +40,12 @@ format: $(SETUP) ## Sort imports and format the code
 
 test-clients: $(CLIENTS_SETUP) ## Test with RLlib, TorchRL and SuperSuit, on our oldest dependencies
 	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) tests/clients
+
+golden: $(SETUP) ## Rewrite the golden playthroughs, after a change to play that is meant
+	cd tests && $(abspath $(BIN))/python -m properties.playthrough
+
+soak: $(SETUP) ## Play a million games with bounds checks and the invariants on
+	$(BIN)/python benchmarks/soak.py
 
 clean: ## Remove the environments and the tools' caches, but not runs/
 	rm -rf .venv .venv-* .mypy_cache .pytest_cache .ruff_cache dist
