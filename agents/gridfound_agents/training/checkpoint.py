@@ -56,5 +56,6 @@ def _optimizer_states(model: LeaguePPO) -> list[tuple[str, torch.device, dict[st
     return [
         (names[weights], weights.device, optimizer.state[weights])
         for optimizer in model.optimizers
-        for weights in optimizer.param_groups[0]["params"]
+        for group in optimizer.param_groups
+        for weights in group["params"]
     ]

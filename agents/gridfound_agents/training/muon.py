@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 MOMENTUM = 0.9
+WEIGHT_DECAY = 0.1
 # Keller Jordan's quintic Newton-Schulz iteration.
 COEFFICIENTS, ITERATIONS = (3.4445, -4.775, 2.0315), 5
 # Scales a step to the size of a typical Adam step, so that one rate serves both.
@@ -28,6 +29,7 @@ class Muon(torch.optim.Optimizer):
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
                 momentum.lerp_(matrix.grad, 1 - MOMENTUM)
                 direction = _orthogonal(matrix.grad.lerp(momentum, MOMENTUM).to(self._dtype))
+                matrix.mul_(1 - group["lr"] * WEIGHT_DECAY)
                 matrix.sub_(direction, alpha=group["lr"] * ADAM_STEP * max(matrix.shape) ** 0.5)
 
 

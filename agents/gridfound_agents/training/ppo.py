@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.utils import explained_variance, update_learning_rate
+from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
 from ..vec_env import GridfoundVecEnv
@@ -26,6 +26,8 @@ from .shaping import coming_output
 NEVER = -1e4
 # The share of the learning rate and the entropy bonus that is left at the last step.
 FINAL_SHARE = 0.03
+# At the full rate, each step of the critic's last layer would jolt every value at once.
+VALUE_RATE_SHARE = 0.1
 
 
 class LeaguePPO(MaskablePPO):
@@ -39,17 +41,16 @@ class LeaguePPO(MaskablePPO):
             n_steps=1,
             seed=int(np.random.default_rng(config.seed).integers(2**32)),
             device=device,
-            policy_kwargs={
-                "charter": config.charters[0],
-                "width": config.width,
-                "optimizer_kwargs": {"eps": 1e-7, "betas": (0.9, 0.99), "fused": True},
-            },
+            policy_kwargs={"charter": config.charters[0], "width": config.width},
         )
         self.network: Network = self.policy.mlp_extractor  # type: ignore[assignment]
         self.network.dtype = torch.bfloat16 if _has_fast_bfloat16(device) else torch.float32
         weights = dict(self.network.named_parameters())
         hidden = [weights.pop(f"{layer}.weight") for layer in HIDDEN_LAYERS]
-        self.policy.optimizer.param_groups[0]["params"] = list(weights.values())
+        value = {"params": [weights.pop("value.weight")], "share": VALUE_RATE_SHARE}
+        self.policy.optimizer = torch.optim.Adam(
+            [{"params": weights.values()}, value], betas=(0.9, 0.99), eps=1e-7, fused=True
+        )
         self.optimizers = [self.policy.optimizer, Muon(hidden, self.network.dtype)]
 
     def deal(self) -> None:
@@ -129,7 +130,8 @@ class LeaguePPO(MaskablePPO):
 
     def train(self) -> None:
         for optimizer in self.optimizers:
-            update_learning_rate(optimizer, self._rate)
+            for group in optimizer.param_groups:
+                group["lr"] = self._rate * group.get("share", 1)
         for _ in range(self.config.epochs):
             for batch in self._rollout.batches(self.config.batch, self._rng):
                 self.network.zero_grad()
