@@ -21,18 +21,19 @@ class Row(NamedTuple):
 
 
 VECTOR = "Vector env of 256, learner steps against three scripted founders"
+SELF_PLAY = "`batch_env` of 256, decisions of four learners"
 ROWS = [
-    Row("AEC loop, masked random play", "aec", "PettingZoo `connect_four_v3`", "connect_four", "10×"),
+    Row("AEC loop, random play", "aec", "PettingZoo `connect_four_v3`", "connect_four", "10×"),
     Row("the same", "aec", "OpenSpiel `hanabi`, with observation tensors", "hanabi", "2×"),
     Row(VECTOR, "vector_256", "Pgx `backgammon`, batch 1,024, jitted", "backgammon", "30×"),
     Row("the same", "vector_256", "a bare copy of its observations", "bare_copy", "0.1×"),
     Row("Four scripted founders, games", "scripted_games", "Catanatron", "catanatron", "250×"),
     Row("Vector env of 256, two threads", "vector_256_two_threads", "one", "vector_256", "1.7×"),
-    Row("Vector env of 2,560, two threads", "vector_2560_two_threads", "one", "vector_2560", "1.7×"),
+    Row("the same, of 2,560", "vector_2560_two_threads", "one", "vector_2560", "1.7×"),
     Row("Vector env of 2,560", "vector_2560", "256", "vector_256", "0.67×"),
-    Row("`batch_env` of 256, four learners' decisions", "self_play", "the vector env", "vector_256", ""),
-    Row("the same, `observe_idle=False`", "self_play_acting_only", "the vector env", "vector_256", ""),
-]  # fmt: skip
+    Row(SELF_PLAY, "self_play", "the vector env", "vector_256", ""),
+    Row("the same, `observe_idle=False`", "self_play_acting_only", "the same", "vector_256", ""),
+]
 
 
 class Runner:

@@ -1,0 +1,88 @@
+"""The kernel cache, tried on a tiny ruleset of two files so that each compile is quick."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+RULE = """
+from gridfound_env.core.jit import jit
+
+@jit
+def bounty():
+    return {}
+"""
+MAIN = """
+from pathlib import Path
+from gridfound_env.core.jit import kernel
+from tiny.rule import bounty
+
+def entry(quarter):
+    return bounty() + quarter
+
+print(kernel(entry, "tiny.entry", [Path(__file__).parent])(1))
+"""
+
+pytestmark = pytest.mark.skipif(
+    os.environ.get("NUMBA_DISABLE_JIT") == "1", reason="nothing is compiled"
+)
+
+
+@pytest.fixture
+def start(tmp_path):
+    (tmp_path / "tiny").mkdir()
+    (tmp_path / "tiny/rule.py").write_text(RULE.format(30))
+    (tmp_path / "tiny/main.py").write_text(MAIN)
+
+    def run(prelude="", **variables):
+        code = f"{prelude}\nimport tiny.main"
+        env = os.environ | {"GRIDFOUND_CACHE_DIR": str(tmp_path / "cache")} | variables
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", code],
+            cwd=tmp_path,
+            env=env,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return int(done.stdout), done.stderr
+
+    return run
+
+
+def test_a_compile_is_announced_kept_and_redone_after_an_edit_to_a_called_rule(start, tmp_path):
+    result, said = start()
+    assert result == 31 and "is compiling its tiny rules" in said
+    assert start() == (31, "")
+    (tmp_path / "tiny/rule.py").write_text(RULE.format(40))
+    assert start()[0] == 41
+    assert not list((tmp_path / "tiny").glob("**/*.nb[ic]")), "the install must stay untouched"
+
+
+def test_a_damaged_cache_file_is_compiled_again(start, tmp_path):
+    start()
+    (kept,) = (tmp_path / "cache").iterdir()
+    kept.write_bytes(kept.read_bytes()[:-50])
+    result, said = start()
+    assert result == 31 and "is compiling" in said
+
+
+def test_it_runs_where_nothing_is_writable(start, tmp_path):
+    # Root can write anywhere, but nobody can make a folder inside a file.
+    blocked = str(tmp_path / "tiny/rule.py/cache")
+    result, said = start(
+        f"import tempfile; tempfile.tempdir = {blocked!r}",
+        GRIDFOUND_CACHE_DIR=blocked,
+        XDG_CACHE_HOME=blocked,
+    )
+    assert result == 31 and "No folder is writable" in said
+
+
+@pytest.mark.skipif(not hasattr(os, "getuid"), reason="needs POSIX owners")
+def test_a_temporary_folder_that_others_can_write_is_not_trusted(start, tmp_path):
+    blocked, planted = str(tmp_path / "tiny/rule.py/cache"), tmp_path / f"gridfound-{os.getuid()}"
+    variables = {"GRIDFOUND_CACHE_DIR": blocked, "XDG_CACHE_HOME": blocked, "TMPDIR": str(tmp_path)}
+    assert "Later starts reuse it" in start(**variables)[1]
+    planted.chmod(0o777)
+    assert "No folder is writable" in start(**variables)[1]
