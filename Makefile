@@ -3,17 +3,19 @@
 PYTHON = python3
 VENV = .venv
 CLIENTS_VENV = .venv-clients
+PEERS_VENV = .venv-peers
 # How many processes run the tests. 0 runs them in this one.
 JOBS = auto
 
 BIN = $(VENV)/bin
 SETUP = $(if $(filter .venv,$(VENV)),.venv/.ready)
 CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.ready)
+PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 CLIENTS = 'ray[rllib]' torchrl supersuit pytest pytest-xdist
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
 .DEFAULT_GOAL = help
-.PHONY: help setup demo test lint format test-clients clean golden soak
+.PHONY: help setup demo test lint format test-clients bench docs clean golden soak
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -47,6 +49,13 @@ golden: $(SETUP) ## Rewrite the golden playthroughs, after a change to play that
 soak: $(SETUP) ## Play a million games with bounds checks and the invariants on
 	$(BIN)/python benchmarks/soak.py
 
+bench: $(SETUP) $(PEERS_SETUP) ## Measure speed beside the peers, then start-up time and memory
+	$(BIN)/python benchmarks/speed/compare.py --peers-python $(PEERS_VENV)/bin/python
+	$(BIN)/python benchmarks/speed/footprint.py
+
+docs: $(SETUP) ## Rewrite the tables in docs/ that come from the code
+	$(BIN)/python tests/docs/generated.py
+
 clean: ## Remove the environments and the tools' caches, but not runs/
 	rm -rf .venv .venv-* .mypy_cache .pytest_cache .ruff_cache dist
 
@@ -64,3 +73,6 @@ endef
 
 .venv-clients/.ready: pyproject.toml requirements/clients.txt
 	$(call environment,$(PYTHON),requirements/clients.txt,--editable '.[all,ray]' $(CLIENTS))
+
+.venv-peers/.ready: requirements/peers.txt
+	$(call environment,$(PYTHON),requirements/peers.txt,catanatron jax open_spiel pettingzoo pgx pygame-ce)
