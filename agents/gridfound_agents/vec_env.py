@@ -1,4 +1,4 @@
-"""The native batch as a Stable-Baselines3 `VecEnv`, for MaskablePPO."""
+"""The native batch as a Stable-Baselines3 `VecEnv`, and our network as its policy."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,6 @@ from typing import Any
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
-from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from gridfound_env import Game
 from gridfound_env.core.board import SEATS
@@ -18,8 +16,16 @@ from gridfound_env.core.records import Floats
 from gridfound_env.envs import common
 from gridfound_env.envs.learner import LearnerTables
 from gridfound_env.envs.screen import Screen
+from gridfound_env.extras import needs
 from gridfound_env.policy import PlayerLike
 from gridfound_env.settings import Settings
+
+with needs("train"):
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+
+    from .training.network import ParcelPolicy
+
+__all__ = ["GridfoundVecEnv", "ParcelPolicy"]
 
 
 class GridfoundVecEnv(VecEnv):

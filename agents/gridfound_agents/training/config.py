@@ -99,7 +99,7 @@ class Config:
     """`docs/training.md` describes each key. Counts of steps are learner decisions."""
 
     seed: int = _count(0, 0, MAX_SEED)
-    steps: int = _count(6_000_000, 1)
+    steps: int = _count(4_000_000, 1)
     charters: tuple[str, ...] = _key(("quick",), _charters)
     reward: str = _key("lead", lambda value, name: choose(value, Reward.labels(), name))
     win_bonus: float = _number(0.0, 100)
@@ -110,10 +110,10 @@ class Config:
     greedy: bool = _flag(True)
 
     teacher: str = _key("", _text)
-    imitation_steps: int = _count(1_000_000)
-    imitation_rate: float = _number(3e-3)
-    pull: float = _number(0.05, 100)
-    pull_steps: int = _count(2_000_000)
+    imitation_steps: int = _count(500_000)
+    imitation_rate: float = _number(0.004)
+    pull: float = _number(0.02, 100)
+    pull_steps: int = _count(1_000_000)
 
     opponents: tuple[tuple[str, ...], ...] = _key((), _tables)
     favour: float = _number(1.0, 10)
@@ -123,19 +123,19 @@ class Config:
     snapshot_every: int = _count(2_000_000, 1)
     pool: int = _count(4, 1, 32)
 
-    games: int = _count(512, 1, 2**14)
-    rollout: int = _count(32_768, 2, 2**20)
-    batch: int = _count(2048, 2, 2**20)
+    games: int = _count(256, 1, 2**14)
+    rollout: int = _count(8192, 2, 2**20)
+    batch: int = _count(1024, 2, 2**20)
     epochs: int = _count(1, 1, 100)
-    learning_rate: float = _number(1e-3)
+    learning_rate: float = _number(0.003)
     discount: float = _number(1.0)
-    gae_lambda: float = _number(0.9)
+    gae_lambda: float = _number(0.8)
     clip: float = _number(0.2)
     entropy: float = _number(0.01)
 
-    evaluate_every: int = _count(1_000_000, 1)
-    evaluation_games: int = _count(200, SEATS, 100_000)
-    checkpoint_every: int = _count(500_000, 1)
+    evaluate_every: int = _count(500_000, 1)
+    evaluation_games: int = _count(100, SEATS, 100_000)
+    checkpoint_every: int = _count(250_000, 1)
 
     game: Mapping[str, Any] = _key({}, _game)
 

@@ -31,7 +31,11 @@ VALUE_RATE_SHARE = 0.1
 
 
 class LeaguePPO(MaskablePPO):
-    def __init__(self, config: Config, league: League, device: torch.device) -> None:
+    """`dtype` is the precision of the layers: by default, bfloat16 wherever it is fast."""
+
+    def __init__(
+        self, config: Config, league: League, device: torch.device, dtype: torch.dtype | None = None
+    ) -> None:
         self.config, self.league = config, league
         self._layout = config.settings()[0].ruleset.observation
         super().__init__(
@@ -44,7 +48,9 @@ class LeaguePPO(MaskablePPO):
             policy_kwargs={"charter": config.charters[0], "width": config.width},
         )
         self.network: Network = self.policy.mlp_extractor  # type: ignore[assignment]
-        self.network.dtype = torch.bfloat16 if _has_fast_bfloat16(device) else torch.float32
+        self.network.dtype = dtype or (
+            torch.bfloat16 if _has_fast_bfloat16(device) else torch.float32
+        )
         weights = dict(self.network.named_parameters())
         hidden = [weights.pop(f"{layer}.weight") for layer in HIDDEN_LAYERS]
         value = {"params": [weights.pop("value.weight")], "share": VALUE_RATE_SHARE}
