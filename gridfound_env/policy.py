@@ -75,8 +75,12 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
         return as_player(_import_object(text), text, ruleset)
     if os.sep in text or "/" in text or Path(text).suffix or not isinstance(spec, str):
         raise ValueError(f"there is no weights file or run folder at {text}")
-    choose(text, (*scripted, *registered), "player")
+    choose(text, built_in_names(ruleset), "player")
     raise AssertionError("choose accepted a name that is not known")
+
+
+def built_in_names(ruleset: Ruleset) -> tuple[str, ...]:
+    return "random", *ruleset.profiles, *_registered("gridfound.players")
 
 
 def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:

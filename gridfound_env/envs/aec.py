@@ -23,7 +23,8 @@ class GridfoundAECEnv(FourFounders, AECEnv):
         self._deal(seed)
         ruleset = self._settings.ruleset
         self._width, self._actions = ruleset.observation.size, len(ruleset.action_names)
-        self._plain = self._settings.reward_function is None and not self._mask_in_info
+        needs_booking = self._mask_in_info or self._screen.is_live
+        self._plain = self._settings.reward_function is None and not needs_booking
         self._paid = False
         self.rewards = dict.fromkeys(AGENTS, 0.0)
         self._cumulative_rewards = dict.fromkeys(AGENTS, 0.0)
@@ -67,3 +68,5 @@ class GridfoundAECEnv(FourFounders, AECEnv):
             self.infos = {each: self._info(seat) for each, seat in SEAT_OF.items()}
         if flags & OVER:
             self.terminations = dict.fromkeys(AGENTS, True)
+        if self._screen.is_live:
+            self.render()

@@ -78,6 +78,8 @@ class BatchEnv:
         return self._report(*self._stepper.step(self._autoreset))
 
     def _report(self, endings: int, vectors: Floats, masks: Mask) -> BatchStep:
+        if self._screen.is_live:
+            self.render()
         tables, results = self._tables, {}
         illegal = tables.lanes["illegal"].copy()
         for lane in np.flatnonzero(tables.ended).tolist() if endings else ():

@@ -71,6 +71,8 @@ class FourFounders:
         self._game = Game._dealt(self._settings, common.following_seed(seed, previous))
         self._illegal = [0] * SEATS
         self.agents = list(AGENTS)
+        if self._screen.is_live:
+            self.render()
 
     def _seat(self, agent: object) -> int:
         return SEAT_OF[choose(agent, AGENTS, "agent")]

@@ -39,6 +39,8 @@ class GridfoundParallelEnv(FourFounders, ParallelEnv):
             self.agents = []
         terminations = dict.fromkeys(AGENTS, game.is_over)
         truncations = dict.fromkeys(AGENTS, False)
+        if self._screen.is_live:
+            self.render()
         return self._observations(), rewards, terminations, truncations, self._infos()
 
     def _checked(self, actions: Mapping[str, Any]) -> dict[int, int]:

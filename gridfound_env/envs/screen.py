@@ -7,20 +7,36 @@ import gymnasium
 from ..core.checks import choose
 from ..game import Game
 
-RENDER_MODES = ["ansi"]
+RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 10
 
 
 class Screen:
     def __init__(self, mode: str | None) -> None:
         self.mode = None if mode is None else choose(mode, RENDER_MODES, "render_mode")
+        # Whether the environment must draw by itself after each reset and step.
+        self.is_live = self.mode == "human"
+        if self.mode not in (None, "ansi"):
+            # Imported only now, since the base install has no pygame.
+            from ..render.stills import Stills
+
+            self._stills = Stills()
 
     def render(self, game: Game, seat: int | None = None) -> Any:
         """Draw what `seat` knows, or everything for None."""
         if self.mode is None:
             gymnasium.logger.warn("render() does nothing unless the env has a render_mode")
-            return None
-        return game.text(seat)
+        elif self.mode == "ansi":
+            return game.text(seat)
+        elif self.mode == "rgb_array":
+            return self._stills.array(game, seat)
+        else:
+            self._stills.show(game, seat, RENDER_FPS)
+        return None
 
     def close(self) -> None:
-        pass
+        if self.is_live:
+            self._stills.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Screen, (self.mode,)

@@ -67,6 +67,8 @@ class GridfoundEnv(gymnasium.Env[Any, Any]):
         return observation, float(step.rewards[0]), ended, False, info
 
     def _seen(self, vectors: Floats, masks: Mask, info: dict[str, Any]) -> tuple[Any, Any]:
+        if self._screen.is_live:
+            self.render()
         self._mask = masks[0] != 0
         if self._mask_in_info:
             info["action_mask"] = masks[0].copy()

@@ -74,10 +74,14 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
             if which.shape != (self.num_envs,) or which.dtype != bool:
                 raise ValueError(f"reset_mask must be booleans shaped ({self.num_envs},)")
         vectors, masks = self._learner.reset(seed, which)
+        if self._screen.is_live:
+            self.render()
         return self._observation(vectors, masks), self._info(masks)
 
     def step(self, actions: Any) -> tuple[Any, Any, NDArray[np.bool_], NDArray[np.bool_], Info]:
         step = self._learner.step(actions, self._autoreset)
+        if self._screen.is_live:
+            self.render()
         info = self._info(step.masks)
         if len(step.final_rows):
             self._add_endings(info, step.final_rows)
@@ -116,7 +120,10 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         return self._learner.tables.game(range(len(self._learner.rows()))[index])
 
     def render(self) -> tuple[Any, ...] | None:
+        """A frame of each game. A window shows only the first."""
         rows = self._learner.rows()
+        if self._screen.is_live:
+            return self._screen.render(self.game(0), rows[0])
         return tuple(self._screen.render(self.game(row // SEATS), row % SEATS) for row in rows)
 
     def close_extras(self, **kwargs: Any) -> None:

@@ -2,8 +2,11 @@
 
 import os
 
+from ..extras import needs
+
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 
-from .video import write_video
+with needs("render"):
+    from .video import write_video
 
 __all__ = ["write_video"]

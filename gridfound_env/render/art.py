@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from .pen import CLEAR, Art, Pen, arc, art
+from .pen import CLEAR, Art, Pen, arc, picture
 from .theme import GOLD, INK, PANEL, RAISED, SEAT_COLOURS, TEXT, Colour, mix
 
 WHITE = (255, 255, 255)
 _SKIN = ((176, 116, 78), (240, 200, 160), (250, 208, 182), (124, 78, 54))
-_HAIR = ((50, 32, 30), (28, 28, 38), (168, 172, 182), (150, 62, 44))
+_HAIR = ((50, 32, 30), (28, 28, 38), (122, 74, 44), (44, 30, 36))
 
 
 class GoodStyle(NamedTuple):
@@ -16,7 +16,7 @@ class GoodStyle(NamedTuple):
     icon: Art
 
 
-@art
+@picture
 def emblem(pen: Pen, seat: int, colour: Colour | None = None) -> None:
     """A seat's shape: circle, square, triangle or diamond."""
     colour = colour or SEAT_COLOURS[seat]
@@ -30,13 +30,13 @@ def emblem(pen: Pen, seat: int, colour: Colour | None = None) -> None:
         pen.polygon(colour, 50, 0, 98, 50, 50, 100, 2, 50)
 
 
-@art
+@picture
 def badge(pen: Pen, seat: int) -> None:
     pen.rect(SEAT_COLOURS[seat], 0, 0, 100, 100, 28)
     pen.art(emblem(seat, INK), 50, 50, 58)
 
 
-@art
+@picture
 def head(pen: Pen, seat: int) -> None:
     """A founder's face under their hardhat."""
     skin, hair, hat = _SKIN[seat], _HAIR[seat], SEAT_COLOURS[seat]
@@ -56,11 +56,12 @@ def head(pen: Pen, seat: int) -> None:
             pen.circle(mix(skin, WHITE, 0.5), x, 64, 7.6)
         pen.line(INK, 2.4, 47, 63, 53, 63)
     elif seat == 2:
-        pen.polygon(hair, 25, 60, 31, 74, 50, 72, 69, 74, 75, 60, *arc(50, 73, 25.5, 90, 270))
+        jaw = arc(50, 73, 26, 90, 270)
+        pen.polygon(hair, 24, 50, 29, 52, 32, 76, 42, 72, 58, 72, 68, 76, 71, 52, 76, 50, *jaw)
     for x in (39, 61):
         pen.ellipse(INK, x, 63.5, 3, 3.8)
-    if seat == 3:
-        pen.polygon(WHITE, *arc(50, 77, 9.5, 90, 270))
+    if seat >= 2:
+        pen.polygon(WHITE, *arc(50, 78, 5 + 1.5 * seat, 90, 270))
     else:
         pen.line(mix(skin, INK, 0.7), 2.8, *arc(50, 72, 12, 142, 218, 8))
     pen.polygon(hat, *arc(50, 42, 33, -90, 90))
@@ -70,7 +71,7 @@ def head(pen: Pen, seat: int) -> None:
     pen.art(emblem(seat, INK), 50, 29, 16)
 
 
-@art
+@picture
 def portrait(pen: Pen, seat: int) -> None:
     colour = SEAT_COLOURS[seat]
     pen.circle(mix(PANEL, colour, 0.26), 50, 50, 50)
@@ -82,12 +83,12 @@ def portrait(pen: Pen, seat: int) -> None:
     pen.polygon(CLEAR, *arc(50, 50, 50, 90, 270), -9, 50, -9, 109, 109, 109, 109, 50)
 
 
-@art
+@picture
 def crown(pen: Pen) -> None:
     pen.polygon(GOLD, 12, 82, 4, 28, 30, 50, 50, 14, 70, 50, 96, 28, 88, 82)
 
 
-@art
+@picture
 def dial(pen: Pen, degrees: int, colour: Colour) -> None:
     pen.circle(RAISED, 50, 50, 50)
     if degrees:
@@ -95,14 +96,14 @@ def dial(pen: Pen, degrees: int, colour: Colour) -> None:
     pen.circle(CLEAR, 50, 50, 39)
 
 
-@art
+@picture
 def logo(pen: Pen) -> None:
     """Four founders on one grid."""
     for seat in range(4):
         pen.art(emblem(seat), 26 + 48 * (seat % 2), 26 + 48 * (seat // 2), 46)
 
 
-@art
+@picture
 def verdict(pen: Pen, passed: bool, colour: Colour) -> None:
     pen.circle(colour, 50, 50, 50)
     if passed:

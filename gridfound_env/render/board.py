@@ -1,5 +1,6 @@
 """The five-by-nine map on the stage."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,8 +10,8 @@ from pygame import Rect
 from ..core.board import COLUMNS, LABELS
 from . import art
 from .canvas import Canvas
-from .pen import Art
-from .theme import INK, SEAT_COLOURS, STAGE, TEXT, Colour, Point, ease
+from .pen import Art, Pen, picture
+from .theme import INK, SEAT_COLOURS, STAGE, TEXT, Colour, Point, between, ease
 
 TILE = STAGE.w // COLUMNS
 TILES = {
@@ -43,19 +44,25 @@ def _draw_tiles(canvas: Canvas, tiles: Sequence[Tile]) -> None:
         canvas.sprite(tile.ground, rect.center, TILE + (canvas.scale != 1))
     for tile in tiles:
         rect = TILES[tile.label]
-        for picture in tile.pictures:
-            canvas.sprite(picture, rect.center, TILE)
+        for each in tile.pictures:
+            canvas.sprite(each, rect.center, TILE)
         canvas.text(tile.label, (rect.x + 9, rect.y + 15), 13, _LABEL_INK, bold=True)
         if tile.owner is not None:
             canvas.box(rect.inflate(-4, -4), SEAT_COLOURS[tile.owner], 9, outline=3)
             canvas.sprite(art.badge(tile.owner), (rect.right - 14, rect.bottom - 14), 24)
 
 
+@picture
+def _brackets(pen: Pen, colour: Colour) -> None:
+    for ink, width in ((INK, 8), (colour, 4.2)):
+        for x, y in itertools.product((5, 95), repeat=2):
+            pen.line(ink, width, x, between(y, 50, 0.42), x, y, between(x, 50, 0.42), y)
+
+
 def draw_focus(canvas: Canvas, label: str, now: float, colour: Colour = TEXT) -> None:
-    """A pulsing outline around a parcel."""
-    swell = 2 * round(1.5 + 1.5 * math.sin(now * 7))
-    canvas.box(TILES[label].inflate(swell + 4, swell + 4), INK, 14, outline=7)
-    canvas.box(TILES[label].inflate(swell, swell), colour, 12, outline=3)
+    """Pulsing brackets around a parcel."""
+    swell = 2 * round(2 + 2 * math.sin(now * 7))
+    canvas.sprite(_brackets(colour), TILES[label].center, TILE + 8 + swell)
 
 
 def draw_notice(canvas: Canvas, text: str, at: Point, colour: Colour, share: float) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pygame import Rect
 
 from .lettering import lettered, wrapped
-from .pen import CLEAR, Art, Pen, art, band, painted
+from .pen import CLEAR, Art, Pen, band, painted, picture
 from .theme import BACKDROP, FRAME, INK, TEXT, Colour, Point
 
 # Blue, green, red and a spare byte in memory, which the video encoder reads as it is.
@@ -18,7 +18,7 @@ _MASKS = (0xFF0000, 0x00FF00, 0x0000FF, 0)
 _ALIGN = {"left": 0, "centre": 0.5, "right": 1}
 
 
-@art
+@picture
 def disc(pen: Pen, colour: Colour, hole: float = 0) -> None:
     pen.circle(colour, 50, 50, 50)
     pen.circle(CLEAR, 50, 50, 50 * hole)
@@ -94,10 +94,12 @@ class Canvas:
             surface.fill(colour, (area.x, area.y + r, area.w, area.h - 2 * r))
 
     def line(self, points: Sequence[Point], colour: Colour, width: float = 2) -> None:
+        """Smooth hairlines side by side, since pygame's thick lines are jagged."""
+        strands = 2 * self._length(width) - 1
         for start, end in itertools.pairwise(points):
-            corners = band(self.pixel(start), self.pixel(end), (self._length(width) - 1) / 2)
-            pygame.draw.polygon(self.surface, colour, corners)
-            pygame.draw.aalines(self.surface, colour, True, corners)
+            for strand in range(strands):
+                edge = band(self.pixel(start), self.pixel(end), (strand - strands // 2) / 2)
+                pygame.draw.aaline(self.surface, colour, edge[0], edge[1])
 
     def dots(
         self, start: Point, end: Point, colour: Colour, size: float = 4, gap: int = 11
@@ -108,10 +110,10 @@ class Canvas:
             x, y = step * (distance / step.length()) + end
             self.sprite(disc(colour), (x, y), size)
 
-    def sprite(self, picture: Art, centre: Point, size: float, mirrored: bool = False) -> None:
+    def sprite(self, art: Art, centre: Point, size: float, mirrored: bool = False) -> None:
         pixels = self._length(size)
         corner = self.pixel((centre[0] - size / 2, centre[1] - size / 2))
-        image = painted(picture, pixels, mirrored)
+        image = painted(art, pixels, mirrored)
         self.surface.blit(image, corner, None, pygame.BLEND_PREMULTIPLIED)
 
     def measure(self, text: str, size: int, bold: bool = False) -> int:

@@ -60,18 +60,18 @@ def draw_valuations(
     last, ends = len(history) - 1, []
     for seat, colour in enumerate(SEAT_COLOURS):
         points = [at(period, row[seat]) for period, row in enumerate(history[:-1])]
-        value = between(history[last - 1][seat] if last else 0, history[last][seat], grown)
-        points.append(at(last - (1 - grown) * bool(last), value))
+        worth = between(history[last - 1][seat] if last else 0, history[last][seat], grown)
+        points.append(at(last - (1 - grown) * bool(last), worth))
         canvas.line(points, colour, 4 if large else 3)
         for point in points:
             canvas.sprite(art.emblem(seat), point, 14 if large else 9)
-        ends.append((points[-1][1], seat, points[-1][0], round(value)))
+        ends.append((points[-1][1], seat, points[-1][0], round(worth)))
     # The labels keep their order and are pushed apart, upward from the lowest.
     floor = plot.bottom + 16.0
-    for y, seat, x, value in sorted(ends, reverse=True) if large else ():
+    for y, seat, x, worth in sorted(ends, reverse=True) if large else ():
         floor = min(y, floor - 30)
         canvas.sprite(art.portrait(seat), (x + 30, floor), 28)
-        canvas.text(f"{value:,}", (x + 50, floor), 16, SEAT_COLOURS[seat], bold=True, width=70)
+        canvas.text(f"{worth:,}", (x + 50, floor), 16, SEAT_COLOURS[seat], bold=True, width=70)
 
 
 def _round_step(rough: float) -> int:

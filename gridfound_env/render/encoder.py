@@ -44,7 +44,7 @@ def _encode(frames: Frames, size: Size, fps: int, *output: str) -> None:
             # If ffmpeg stops reading, its own message says why.
             with contextlib.suppress(BrokenPipeError), ffmpeg.stdin as pipe:
                 for frame in frames:
-                    pipe.write(frame.get_buffer())
+                    pipe.write(frame.get_buffer().raw)
         except BaseException:
             ffmpeg.kill()
             raise

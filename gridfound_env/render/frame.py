@@ -116,7 +116,7 @@ def _draw_card(canvas: Canvas, seat: int, cast: Cast, card: Card) -> None:
     canvas.text(cast.names[seat], (left, top), 17, colour, bold=True, width=room)
     taken = canvas.text(f"cash {card.cash:,}", (right, low), 14, MUTED, align="right")
     canvas.sprite(art.emblem(seat), (left + 6, low), 12)
-    player = cast.players[seat] or f"founder {seat + 1}"
+    player = cast.players[seat] or f"seat {seat}"
     canvas.text(player, (left + 18, low), 14, MUTED, width=right - left - taken - 26)
     if card.leads:
         canvas.sprite(art.crown(), (rect.x + 15, rect.y + 14), 17)
@@ -161,7 +161,7 @@ def _draw_news(canvas: Canvas, headlines: Sequence[Headline]) -> None:
 def draw_title(canvas: Canvas, cast: Cast, subtitle: str, age: float) -> None:
     """A video's opening card, over its first frame."""
     canvas.clear()
-    x = FRAME.centerx
+    x: float = FRAME.centerx
     width = canvas.measure("GRIDFOUND", 84, True)
     canvas.sprite(art.logo(), (x - width / 2 - 12, 190), 92)
     canvas.text("GRIDFOUND", (x + 58, 190), 84, bold=True, align="centre")

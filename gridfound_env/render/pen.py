@@ -56,13 +56,13 @@ class Pen:
         for point in points:
             pygame.draw.circle(self._surface, colour, point, radius)
 
-    def art(self, picture: Art, x: float, y: float, size: float) -> None:
+    def art(self, inset: Art, x: float, y: float, size: float) -> None:
         """Another picture, centred on (x, y)."""
         inner = Pen(self._surface, self._at(x - size / 2, y - size / 2), size * self._unit)
-        picture.paint(inner, *picture.arguments)
+        inset.paint(inner, *inset.arguments)
 
 
-def art(paint: Callable[Concatenate[Pen, _Arguments], None]) -> Callable[_Arguments, Art]:
+def picture(paint: Callable[Concatenate[Pen, _Arguments], None]) -> Callable[_Arguments, Art]:
     """Turn `paint(pen, ...)` into a function of its other arguments that returns an `Art`."""
 
     @functools.wraps(paint)
@@ -89,10 +89,10 @@ def band(start: Point, end: Point, radius: float) -> list[Point]:
 
 
 @functools.lru_cache(maxsize=768)
-def painted(picture: Art, pixels: int, mirrored: bool = False) -> pygame.Surface:
+def painted(art: Art, pixels: int, mirrored: bool = False) -> pygame.Surface:
     """The picture with premultiplied alpha, which is what averaging it with clear black gives."""
     large = pixels * (4 if pixels < 160 else 2)
     surface = pygame.Surface((large, large), pygame.SRCALPHA, 32)
-    picture.paint(Pen(surface, (0, 0), large), *picture.arguments)
+    art.paint(Pen(surface, (0, 0), large), *art.arguments)
     small = pygame.transform.smoothscale(surface, (pixels, pixels))
     return pygame.transform.flip(small, mirrored, False)

@@ -10,11 +10,11 @@ from . import art
 from .art import GoodStyle
 from .canvas import Canvas, disc
 from .frame import draw_panel
-from .pen import Art, Pen
-from .pen import art as picture
+from .pen import Art, Pen, picture
 from .shot import Cast
 from .theme import (
     FAINT,
+    GOLD,
     INK,
     MUTED,
     PANEL,
@@ -34,7 +34,7 @@ LANES = tuple(
     Rect(FLOOR.x + 128 + 136 * seat, FLOOR.y + 10, 130, FLOOR.h - 20) for seat in range(4)
 )
 TAPE_LINES = 15
-_TOP, _BOTTOM = FLOOR.y + 88, FLOOR.bottom - 38
+_TOP, _BOTTOM = FLOOR.y + 124, FLOOR.bottom - 38
 _DEPOT_X = FLOOR.x + 112
 # A founder's seat, or None for the depot.
 Trader = int | None
@@ -63,6 +63,7 @@ class Quote(NamedTuple):
     selling: bool
     price: float
     target: int | None = None
+    locked: bool = False
 
 
 class Trade(NamedTuple):
@@ -115,53 +116,62 @@ def _draw_floor(
         canvas.text(f"{price:,}", (sign.centerx, y + 9), 21, ink, bold=True, align="centre")
 
 
+def _marker_x(seat: int) -> int:
+    return LANES[seat].right - 34
+
+
 def draw_target(canvas: Canvas, axis: Axis, seat: int, price: int) -> None:
     """The outline marker of a price that a quote is heading for."""
-    x, y, colour = LANES[seat].x + 34, axis.height(price), SEAT_COLOURS[seat]
-    canvas.sprite(disc(colour, 0.84), (x, y), 30)
-    canvas.text(f"{price:,}", (x + 58, y), 15, colour, align="centre")
+    x, y, colour = _marker_x(seat), axis.height(price), SEAT_COLOURS[seat]
+    canvas.sprite(disc(colour, 0.84), (x, y), 28)
+    canvas.box(canvas.tag(f"{price:,}", (x - 60, y), INK, colour), colour, 12, outline=1)
+
+
+def draw_bystander(canvas: Canvas, seat: int) -> None:
+    """A founder without a quote waits, dimmed, above the prices."""
+    at = LANES[seat].centerx, _TOP - 36
+    canvas.sprite(art.portrait(seat), at, 46)
+    canvas.sprite(disc((0, 0, 0, 90)), at, 46)
 
 
 def draw_quote(canvas: Canvas, axis: Axis, seat: int, quote: Quote) -> None:
-    x, y, colour = LANES[seat].x + 34, axis.height(quote.price), SEAT_COLOURS[seat]
-    if quote.target is not None and abs((goal := axis.height(quote.target)) - y) > 22:
+    x, y, colour = _marker_x(seat), axis.height(quote.price), SEAT_COLOURS[seat]
+    if quote.target is not None and abs((goal := axis.height(quote.target)) - y) > 26:
         canvas.dots((x, y), (x, goal + (18 if goal < y else -18)), colour, 3, 8)
         draw_target(canvas, axis, seat, quote.target)
-    canvas.sprite(_pointer(colour, quote.selling), (x, y + (27 if quote.selling else -27)), 16)
-    canvas.sprite(disc(colour), (x, y), 50)
-    canvas.sprite(art.portrait(seat), (x, y), 44)
-    canvas.tag(f"{round(quote.price):,}", (x + 60, y), colour, size=16)
+    canvas.sprite(_pointer(colour, quote.selling), (x, y + (31 if quote.selling else -31)), 18)
+    canvas.sprite(disc(colour), (x, y), 56)
+    canvas.sprite(art.portrait(seat), (x, y), 50)
+    # A quote in a lock lifts its price clear of the beam.
+    canvas.tag(f"{round(quote.price):,}", (x - 62, y - 30 * quote.locked), colour, size=16)
 
 
 def draw_lock(canvas: Canvas, axis: Axis, trade: Trade, good: GoodStyle, now: float) -> None:
     """A beam at the locked price, along which goods run from the seller to the buyer."""
     y = axis.height(trade.price)
-    start, end = (_DEPOT_X if who is None else LANES[who].x + 34 for who in trade[:2])
+    start, end = (_DEPOT_X if who is None else _marker_x(who) for who in trade[:2])
     beam = Rect(min(start, end), y - 13, abs(end - start), 26)
     canvas.box(beam, mix(PANEL, good.colour, 0.3), 13)
     canvas.box(beam, good.colour, 13, outline=2)
-    count = max(beam.w // 44, 1)
+    count = max(beam.w // 36, 1)
     for unit in range(count):
         canvas.sprite(good.icon, (between(start, end, (unit + now * 5 % 1) / count), y), 18)
 
 
 def draw_tape(canvas: Canvas, trades: Sequence[Trade], depot: Art) -> None:
-    """Newest first. Units that one pair traded in a row at one price share a line."""
-    runs: list[Trade] = []
-    for trade in reversed(trades):
-        if runs and runs[-1]._replace(units=0) == trade._replace(units=0):
-            runs[-1] = trade._replace(units=runs[-1].units + trade.units)
-        else:
-            runs.append(trade)
-    canvas.layer(TAPE, _draw_tape, tuple(runs[:TAPE_LINES]), depot)
+    """Newest first."""
+    canvas.layer(TAPE, _draw_tape, tuple(enumerate(trades, 1))[: -TAPE_LINES - 1 : -1], depot)
 
 
-def _draw_tape(canvas: Canvas, runs: Sequence[Trade], depot: Art) -> None:
+def _draw_tape(canvas: Canvas, trades: Sequence[tuple[int, Trade]], depot: Art) -> None:
     draw_panel(canvas, TAPE, "Trades")
-    for row, run in enumerate(runs):
+    for row, (number, trade) in enumerate(trades):
         y = TAPE.y + 53 + 28.5 * row
-        for who, x in ((run.seller, 24), (run.buyer, 62)):
+        if number % 2:
+            canvas.box(Rect(TAPE.x + 8, y - 13, TAPE.w - 16, 27), RAISED, 7)
+        for who, x in ((trade.seller, 26), (trade.buyer, 64)):
             canvas.sprite(depot if who is None else art.emblem(who), (TAPE.x + x, y), 17)
-        canvas.text("•" if run.private else "→", (TAPE.x + 43, y), 14, MUTED, align="centre")
-        words, colour = f"{run.units} × {run.price:,}", MUTED if row else TEXT
-        canvas.text(words, (TAPE.right - 14, y), 15, colour, bold=True, align="right", width=84)
+        canvas.text("→", (TAPE.x + 45, y), 14, MUTED, align="centre")
+        words = f"{trade.units} × {trade.price:,}" if trade.private else f"{trade.price:,}"
+        colour = GOLD if trade.private else mix(TEXT, FAINT, row / TAPE_LINES)
+        canvas.text(words, (TAPE.right - 16, y), 15, colour, bold=True, align="right", width=80)

@@ -43,12 +43,9 @@ def write_video(
     `seat` draws only what that seat knows. `overlay` is a seat and the network whose choices to
     show for it. A PNG shows `moment`, or else the end. `progress` may be `tqdm` or the like.
     """
-    suffix, size, fps = checked_format(path, size, fps)
-    speed, quarters = checked_speed(speed), _checked_quarters(quarters)
+    suffix, speed, quarters, size, fps = checked_request(path, speed, quarters, size, fps, moment)
     if not isinstance(replay, Replay):
         raise ValueError("a video is made from a Replay: see Replay.record, .of and .load")
-    if moment is not None and (suffix != ".png" or quarters is not None):
-        raise ValueError("a moment goes with a PNG, and not with a video or a range of quarters")
     if moment is not None:
         moment = whole(moment, "the moment", 0, replay.moment)
     film, canvas = Film(replay, seat, overlay), Canvas(size)
@@ -78,21 +75,26 @@ def _write_still(film: Film, canvas: Canvas, moment: int | None, end: float, pat
     else:
         index = bisect.bisect_left(film.cuts, moment, key=lambda cut: cut.moment)
         # The moment may fall within a stride, so it gets a cut of its own.
-        if film.cuts[index].moment != moment:
+        if index and film.cuts[index].moment != moment:
             film.cuts.insert(index, film.cuts[index - 1]._replace(moment=moment))
     film.draw_cut(canvas, index, film.cuts[index].start + SETTLED)
     pygame.image.save(canvas.surface, path)
 
 
-def checked_format(path: PathLike, size: Size | None, fps: int | None) -> tuple[str, Size, int]:
-    """The suffix, size and rate of a file that can be written."""
+def checked_request(
+    path: PathLike, speed: object, quarters: object, size: object, fps: object, moment: object
+) -> tuple[str, float, tuple[int, int] | None, Size, int]:
+    """All that can be checked without the game: the suffix, speed, quarters, size and rate."""
     suffix = choose(check_writable(path).suffix, FORMATS, "file type")
+    if moment is not None and (suffix != ".png" or quarters is not None):
+        raise ValueError("a moment goes with a PNG, and not with a video or a range of quarters")
     size = FORMATS[suffix][0] if size is None else checked_size(size)
     if suffix == ".mp4" and (size[0] % 2 or size[1] % 2):
         raise ValueError(f"an MP4's width and height must be even, not {size[0]}x{size[1]}")
     # Viewers slow down a GIF that is any faster.
     fastest = 50 if suffix == ".gif" else 120
-    return suffix, size, FORMATS[suffix][1] if fps is None else whole(fps, "fps", 1, fastest)
+    fps = FORMATS[suffix][1] if fps is None else whole(fps, "fps", 1, fastest)
+    return suffix, checked_speed(speed), _checked_quarters(quarters), size, fps
 
 
 def checked_size(size: object) -> Size:

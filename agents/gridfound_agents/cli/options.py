@@ -1,7 +1,7 @@
 """Command-line options that several commands share."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from gridfound_env.core.checks import MAX_SEED, whole
@@ -46,3 +46,48 @@ def game_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     if arguments.rule:
         given["rules"] = dict(parse_assignment(rule) for rule in arguments.rule)
     return given
+
+
+def size(text: str) -> tuple[int, int]:
+    """An argparse type for a size in pixels, such as 1920x1080."""
+    width, _, height = text.lower().replace("×", "x").partition("x")
+    if not (width.strip().isdecimal() and height.strip().isdecimal()):
+        raise argparse.ArgumentTypeError(f"a size is written like 1280x720, not {text!r}")
+    return int(width), int(height)
+
+
+def add_viewing_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("what is shown")
+    group.add_argument("--speed", type=float, default=1.0, help="2 is twice as fast (default: 1)")
+    group.add_argument("--size", type=size, metavar="WxH", help="in pixels, such as 1920x1080")
+    group.add_argument(
+        "--view",
+        type=count(0, 3),
+        metavar="SEAT",
+        help="draw only what this seat, 0 to 3, knows (default: all-seeing)",
+    )
+    group.add_argument(
+        "--overlay",
+        nargs="?",
+        const="",
+        metavar="PLAYER",
+        help="show a network's top choices and value for --seat (default: those of --policy)",
+    )
+    group.add_argument(
+        "--seat", type=count(0, 3), help="the seat of the policy and the overlay, 0 to 3"
+    )
+
+
+def overlay_of(
+    arguments: argparse.Namespace, players: Sequence[str], policy: Any = None
+) -> tuple[int, Any] | None:
+    """The seat and network that --overlay asks for. A replay's labels are never loaded."""
+    if arguments.overlay is None:
+        return None
+    if not arguments.overlay and policy is None:
+        raise ValueError("a replay holds no network, so name one: --overlay PLAYER")
+    labelled = [seat for seat, label in enumerate(players) if label == arguments.overlay]
+    seats = [seat for seat in (arguments.seat, arguments.view, *labelled) if seat is not None]
+    if not seats:
+        raise ValueError(f"say whose choices to show with --seat. The players are {players}")
+    return seats[0], arguments.overlay or policy

@@ -3,7 +3,7 @@
 import random
 
 from ..art import WHITE, GoodStyle, head
-from ..pen import CLEAR, SHADOW, Pen, arc, art
+from ..pen import CLEAR, SHADOW, Pen, arc, picture
 from ..theme import GOLD, INK, MUTED, SEAT_COLOURS, WARNING, Colour, mix
 
 COOLANT, POWER = (125, 222, 245), (250, 236, 140)
@@ -11,7 +11,7 @@ HARDWARE, COMPUTE = (232, 178, 146), (200, 170, 255)
 STEEL, DARK_STEEL = (206, 216, 228), (58, 70, 92)
 WATER, EARTH, PAVING = (34, 104, 150), (98, 78, 62), (104, 114, 132)
 # Each season's grass and leaves.
-SEASONS = {
+SEASONS: dict[str, tuple[Colour, Colour]] = {
     "spring": ((54, 102, 78), (96, 158, 104)),
     "summer": ((66, 102, 62), (70, 138, 78)),
     "autumn": ((84, 96, 62), (190, 124, 58)),
@@ -20,17 +20,17 @@ SEASONS = {
 ROTOR_STEPS = 10
 
 
-@art
+@picture
 def drop(pen: Pen, colour: Colour = COOLANT) -> None:
     pen.polygon(colour, 50, 2, *arc(50, 64, 34, 56, 304))
 
 
-@art
+@picture
 def bolt(pen: Pen, colour: Colour = POWER) -> None:
     pen.polygon(colour, 62, 0, 16, 57, 45, 57, 36, 100, 85, 39, 54, 39)
 
 
-@art
+@picture
 def gear(pen: Pen, colour: Colour = HARDWARE, hole: Colour = CLEAR) -> None:
     for angle in range(0, 360, 60):
         tooth = (
@@ -42,7 +42,7 @@ def gear(pen: Pen, colour: Colour = HARDWARE, hole: Colour = CLEAR) -> None:
     pen.circle(hole, 50, 50, 15)
 
 
-@art
+@picture
 def chip(pen: Pen, colour: Colour = COMPUTE, hole: Colour = CLEAR) -> None:
     for place in (28, 45, 62):
         pen.rect(colour, place, 3, 10, 94, 3)
@@ -59,20 +59,20 @@ GOODS = {
 }
 
 
-@art
+@picture
 def _stencil(pen: Pen, service: str, ground: Colour) -> None:
     """A good's icon in dark ink, on something of the colour `ground`."""
     icons = {"coolant": drop(INK), "power": bolt(INK), "hardware": gear(INK, ground)}
     pen.art(icons.get(service) or chip(INK, ground), 50, 50, 100)
 
 
-@art
+@picture
 def depot(pen: Pen) -> None:
     pen.polygon(MUTED, 50, 6, 100, 38, 90, 38, 90, 94, 10, 94, 10, 38, 0, 38)
     pen.rect(CLEAR, 32, 52, 36, 44)
 
 
-@art
+@picture
 def alarm(pen: Pen, colour: Colour = WARNING) -> None:
     pen.polygon(colour, 50, 12, 92, 86, 8, 86)
     pen.line(colour, 12, 50, 12, 92, 86, 8, 86, 50, 12)
@@ -80,13 +80,13 @@ def alarm(pen: Pen, colour: Colour = WARNING) -> None:
     pen.circle(INK, 50, 76, 6)
 
 
-@art
+@picture
 def flame(pen: Pen) -> None:
     pen.polygon((240, 96, 56), 46, 2, 68, 32, 76, 22, *arc(50, 64, 34, 70, 290), 28, 26, 36, 38)
     pen.polygon(GOLD, 52, 42, *arc(50, 76, 18, 60, 300))
 
 
-@art
+@picture
 def estate(pen: Pen, season: str, cell: int, wooded: bool) -> None:
     grass, leaves = SEASONS[season]
     scatter = random.Random(cell)
@@ -105,7 +105,7 @@ def estate(pen: Pen, season: str, cell: int, wooded: bool) -> None:
         pen.circle(mix(leaves, INK, 0.08), x - 1.6, y - 8.6, 6.2)
 
 
-@art
+@picture
 def brownfield(pen: Pen, grade: int, cell: int, littered: bool) -> None:
     scatter = random.Random(cell)
     pen.rect(EARTH, 2, 2, 96, 96, 9)
@@ -120,7 +120,7 @@ def brownfield(pen: Pen, grade: int, cell: int, littered: bool) -> None:
         pen.art(gear(HARDWARE, EARTH), 15 + 13 * mark, 86, 12)
 
 
-@art
+@picture
 def canal(pen: Pen, season: str, cell: int) -> None:
     scatter = random.Random(cell)
     pen.rect(mix(SEASONS[season][0], INK, 0.1), 2, 2, 96, 96, 9)
@@ -133,7 +133,7 @@ def canal(pen: Pen, season: str, cell: int) -> None:
         pen.line(mix(WATER, COOLANT, 0.35), 1.6, *wave)
 
 
-@art
+@picture
 def hub(pen: Pen) -> None:
     pen.rect(WATER, 10, 0, 80, 100)
     pen.rect(PAVING, 1, 2, 98, 96, 9)
@@ -150,7 +150,7 @@ def hub(pen: Pen) -> None:
     pen.rect(STEEL, 17, 66, 67, 6, 1.5)
 
 
-@art
+@picture
 def fibre(pen: Pen, grade: int) -> None:
     """Signal bars in a tile's corner."""
     for bar in range(3):
@@ -158,7 +158,7 @@ def fibre(pen: Pen, grade: int) -> None:
         pen.rect(colour, 72 + 6.5 * bar, 15 - 3.5 * bar, 4.5, 7 + 3.5 * bar, 1.2)
 
 
-@art
+@picture
 def installation(pen: Pen, service: str) -> None:
     pen.ellipse(SHADOW, 51, 75, 36, 7)
     colour = GOODS[service].colour
@@ -201,7 +201,7 @@ def installation(pen: Pen, service: str) -> None:
         pen.art(_stencil(service, colour), 36, 59, 22)
 
 
-@art
+@picture
 def rotor(pen: Pen, step: int) -> None:
     for blade in range(3):
         angle = 120 * (blade + step / ROTOR_STEPS)
@@ -210,7 +210,14 @@ def rotor(pen: Pen, step: int) -> None:
     pen.circle(STEEL, 50, 50, 7)
 
 
-@art
+@picture
+def spotlight(pen: Pen) -> None:
+    """A soft shadow that lifts the rover off a busy map."""
+    for ring in range(20):
+        pen.circle((0, 0, 0, 8 * ring), 50, 50, 50 - 1.2 * ring)
+
+
+@picture
 def rover(pen: Pen, seat: int) -> None:
     colour = SEAT_COLOURS[seat]
     pen.ellipse(SHADOW, 50, 88, 44, 7)
@@ -227,7 +234,7 @@ def rover(pen: Pen, seat: int) -> None:
         pen.circle(STEEL, x, 79, 6)
 
 
-@art
+@picture
 def pod(pen: Pen, service: str) -> None:
     """On its trailer."""
     colour = GOODS[service].colour
@@ -241,7 +248,7 @@ def pod(pen: Pen, service: str) -> None:
         pen.circle(STEEL, x, 84, 5)
 
 
-@art
+@picture
 def packet(pen: Pen) -> None:
     pen.rect(INK, 8, 20, 84, 62, 12)
     pen.rect(GOLD, 12, 24, 76, 54, 9)

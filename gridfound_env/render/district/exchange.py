@@ -5,7 +5,16 @@ from pygame import Rect
 from ...district.exchange import MARKET_ORDER
 from ..canvas import Canvas
 from ..frame import draw_panel
-from ..price_lanes import Axis, Quote, Trade, draw_floor, draw_lock, draw_quote, draw_tape
+from ..price_lanes import (
+    Axis,
+    Quote,
+    Trade,
+    draw_bystander,
+    draw_floor,
+    draw_lock,
+    draw_quote,
+    draw_tape,
+)
 from ..shot import Shot, View
 from ..theme import FAINT, INFO, MUTED, PANEL, RAISED, TEXT, mix
 from . import art, words
@@ -23,12 +32,15 @@ def draw_exchange(canvas: Canvas, shot: Shot) -> None:
     draw_floor(canvas, axis, shot.cast, notes, "Depot", stock > 0)
     if market["lock"]:
         draw_lock(canvas, axis, _trade(market["lock"]), art.GOODS[good], shot.now)
+    locked = _trade(market["lock"])[:2] if market["lock"] else ()
     for seat, founder in enumerate(view["founders"]):
         if founder["quote"]:
-            selling = founder["quote"]["side"] == "sell"
+            selling, price = founder["quote"]["side"] == "sell", moving_quote(shot, seat)
             draw_quote(
-                canvas, axis, seat, Quote(selling, moving_quote(shot, seat), target_of(founder))
+                canvas, axis, seat, Quote(selling, price, target_of(founder), seat in locked)
             )
+        else:
+            draw_bystander(canvas, seat)
     deals = [event for event in shot.since("market") if event["event"] in ("trade", "contract")]
     draw_tape(canvas, [_trade(event) for event in deals], art.depot())
     facts = (good, view["phase"] == "market", stock, market["volume"], market["mean_price"])

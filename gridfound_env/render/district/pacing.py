@@ -8,7 +8,7 @@ from ..shot import Pace, View
 
 REVEAL_SECONDS = 1.4
 # Game seconds in one second of video.
-_DRIVING, _BIDDING, _TRADING, _IDLE = 10.5, 7, 5, 150
+_DRIVING, _BIDDING, _TRADING, _IDLE = 10.5, 7.0, 5.0, 150.0
 _STRIDE = 2
 # Time to take in a scene that has just opened, and an event that has just happened.
 _OPENINGS = {

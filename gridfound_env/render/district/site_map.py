@@ -50,7 +50,9 @@ def draw_map(canvas: Canvas, shot: Shot) -> None:
         tile = TILES[lot["parcel"]]
         canvas.tag("For sale", (tile.x + 38, tile.bottom - 17), TEXT, size=12)
     if view["lot"]:
+        tile = TILES[view["lot"]["parcel"]]
         draw_focus(canvas, view["lot"]["parcel"], shot.now)
+        canvas.tag("For sale", tile.center, TEXT)
 
 
 def _tile(view: View, cell: int) -> Tile:
@@ -80,7 +82,7 @@ def draw_activity(canvas: Canvas, shot: Shot) -> None:
     if view["rover"]:
         _draw_rover(canvas, shot)
     elif view["phase"] == "handoff":
-        canvas.sprite(art.rover(view["active"]), (_HUB[0], _HUB[1] + 6), 62)
+        canvas.sprite(art.rover(view["active"]), (_HUB[0], _HUB[1] + 4), 68)
     _draw_notices(canvas, shot)
     if view["phase"] == "handoff" and view["personal_event"]:
         _draw_personal_event(canvas, shot)
@@ -102,27 +104,28 @@ def _draw_rover(canvas: Canvas, shot: Shot) -> None:
     if rover["surveying"]:
         done = 1 - rover["busy_seconds"] * TICKS_PER_SECOND / SURVEY_TICKS
         canvas.sprite(dial(24 * round(15 * done), art.COMPUTE), (x, y), 84)
+    canvas.sprite(art.spotlight(), (x, y + 8), 124)
     if rover["towing"]:
-        behind = min(max(x + (50 if leftward else -50), STAGE.x + 8), STAGE.right - 10)
+        behind = min(max(x + (54 if leftward else -54), STAGE.x + 8), STAGE.right - 10)
         canvas.line([(x, y + 24), (behind, y + 24)], INK, 4)
         canvas.sprite(art.pod(rover["towing"]), (behind, y + 13), 44)
-    canvas.sprite(art.rover(seat), (x, y + 6), 62, leftward)
+    canvas.sprite(art.rover(seat), (x, y + 4), 68, leftward)
 
 
 def _draw_notices(canvas: Canvas, shot: Shot) -> None:
     taken: set[Point] = set()
     for event, share in shot.recent(_NOTICE_SECONDS):
         kind, seat = event["event"], event.get("seat", event.get("buyer"))
+        owner = SEAT_COLOURS[seat] if isinstance(seat, int) else TEXT
         at = TILES[event["parcel"]].center if event.get("parcel") else _HUB
         if kind in ("grant", "deploy") and share < 0.6:
             grown = 8 * round(share * 6)
-            canvas.box(TILES[event["parcel"]].inflate(grown, grown), SEAT_COLOURS[seat], 14, 3)
+            canvas.box(TILES[event["parcel"]].inflate(grown, grown), owner, 14, 3)
         elif kind in _PAYMENTS and at not in taken:
             colour = GOOD if event["credits"] > 0 else WARNING
             draw_notice(canvas, signed(event["credits"]), at, colour, share)
         elif kind in _NOTICES and at not in taken:
-            colour = TEXT if seat is None else SEAT_COLOURS[seat]
-            draw_notice(canvas, _NOTICES[kind].format_map(event), at, colour, share)
+            draw_notice(canvas, _NOTICES[kind].format_map(event), at, owner, share)
         if kind in _PAYMENTS or kind in _NOTICES:
             taken.add(at)
 

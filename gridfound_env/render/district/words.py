@@ -27,7 +27,7 @@ INCIDENTS = {
 }
 _CAPTIONS = {
     "grant": "Each founder claims one free parcel, starting with the weakest.",
-    "land_auction": "Bids climb toward their targets. The highest at the bell wins, and is paid.",
+    "land_auction": "Bids climb toward their targets. The highest at the bell buys the parcel.",
     "handoff": "Buy a pod at the hub, tow it to your land and deploy it before the clock runs out.",
     "production": "Every site needs a unit of stored power, unless it makes power itself.",
     "declaration": "Founders stage their quotes. Nothing trades until the market opens.",
@@ -106,7 +106,7 @@ def doing(view: View) -> str:
 def headline(event: Event, names: tuple[str, ...]) -> Headline | None:
     kind = event["event"]
     roles = [role for role in ("seat", "buyer", "seller") if isinstance(event.get(role), int)]
-    facts = event | {role: _first_name(names[event[role]]) for role in roles}
+    facts = event | {role: first_name(names[event[role]]) for role in roles}
     icon = emblem(event[roles[0]]) if roles else art.depot()
     if kind in _HEADLINES:
         return Headline(icon, _HEADLINES[kind].format_map(facts))
@@ -123,5 +123,5 @@ def headline(event: Event, names: tuple[str, ...]) -> Headline | None:
     return None
 
 
-def _first_name(name: str) -> str:
+def first_name(name: str) -> str:
     return (name.split() or ["?"])[0][:12]

@@ -1,0 +1,94 @@
+"""`gridfound render`: write a game as MP4, GIF or PNG."""
+
+import argparse
+import re
+from collections.abc import Iterator, Sequence
+
+from gridfound_env import Replay
+from gridfound_env.core.board import SEATS
+from gridfound_env.core.files import check_writable
+from gridfound_env.policy import Player, find_player
+from gridfound_env.settings import Settings
+
+from . import options
+from .progress import progress_bar
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--policy", metavar="PLAYER", help="who to film (default: scripted founders)"
+    )
+    source.add_argument("--replay", metavar="FILE", help="a game that was played already")
+    parser.add_argument(
+        "--opponents",
+        nargs="*",
+        metavar="PLAYER",
+        help="three (default: the mixed table); with fewer, the policy fills the other seats",
+    )
+    parser.add_argument(
+        "--seed", type=options.seed, help="the game (default: 0). The policy sits at seed mod 4"
+    )
+    parser.add_argument("--out", required=True, metavar="FILE", help=".mp4, .gif or .png")
+    parser.add_argument("--save-replay", metavar="FILE", help="also keep the game as a replay")
+    parser.add_argument("--quarters", type=_quarters, metavar="A-B", help="such as 3, or 2-4")
+    parser.add_argument("--moment", type=options.count(0), help="for a PNG (default: the end)")
+    parser.add_argument("--fps", type=options.count(), help="default: 30, or 10 for a GIF")
+    options.add_viewing_options(parser)
+    options.add_game_options(parser)
+
+
+def _quarters(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d+)\s*(?:[-–:]\s*(\d+)\s*)?", text)):
+        raise argparse.ArgumentTypeError(f"quarters are written like 3 or 2-4, not {text!r}")
+    return int(found[1]), int(found[2] or found[1])
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from gridfound_env.render.video import checked_request, write_video
+
+    request = {
+        name: getattr(arguments, name) for name in ("speed", "quarters", "size", "fps", "moment")
+    }
+    checked_request(arguments.out, **request)
+    if arguments.save_replay and check_writable(arguments.save_replay) == check_writable(
+        arguments.out
+    ):
+        raise ValueError("--out and --save-replay must be different files")
+    settings, policy = options.game_settings(arguments), None
+    if arguments.replay:
+        if settings or arguments.seed is not None or arguments.opponents is not None:
+            raise ValueError("a replay has its own seed, players and settings: leave those out")
+        replay = Replay.load(arguments.replay)
+    else:
+        seed = arguments.seed or 0
+        arguments.seat = seed % SEATS if arguments.seat is None else arguments.seat
+        table = _table(arguments, Settings(**settings))
+        replay, policy = Replay.record(table, seed, **settings), table[arguments.seat]
+    overlay = options.overlay_of(arguments, replay.players, policy)
+    seconds = write_video(
+        replay, arguments.out, seat=arguments.view, overlay=overlay, progress=_tracked, **request
+    )
+    print(f"Wrote {arguments.out}" + (f" ({seconds:.0f} s)" if seconds else ""))
+    if arguments.save_replay:
+        replay.save(arguments.save_replay)
+
+
+def _table(arguments: argparse.Namespace, settings: Settings) -> list[Player]:
+    """The policy's copies and then its opponents, in order round the table from its seat."""
+    ruleset, rivals = settings.ruleset, arguments.opponents
+    if arguments.policy is None and rivals is None:
+        return [find_player(name, ruleset) for name in ruleset.default_table]
+    rivals = ruleset.default_opponents if rivals is None else rivals
+    if len(rivals) >= SEATS:
+        raise ValueError(f"give at most {SEATS - 1} opponents, not {len(rivals)}")
+    policy = find_player(arguments.policy or ruleset.default_table[0], ruleset)
+    table = [policy] * (SEATS - len(rivals)) + [find_player(each, ruleset) for each in rivals]
+    return [table[(seat - arguments.seat) % SEATS] for seat in range(SEATS)]
+
+
+def _tracked(times: Sequence[float]) -> Iterator[float]:
+    with progress_bar("Frames", len(times)) as advance:
+        for time in times:
+            yield time
+            advance(1)

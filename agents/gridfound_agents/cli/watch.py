@@ -1,0 +1,28 @@
+"""`gridfound watch`: open a replay in a window."""
+
+import argparse
+
+from gridfound_env import Replay
+
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Space pauses, Left and Right step, Up and Down change the speed, Page Up and Page Down "
+        "go by quarters, and the timeline seeks."
+    )
+    parser.add_argument("replay", metavar="FILE", help="a replay, or a game saved by play")
+    options.add_viewing_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from gridfound_env.render.film import Film
+    from gridfound_env.render.video import checked_size, checked_speed
+    from gridfound_env.render.watch import Watch
+    from gridfound_env.render.window import Window
+
+    speed, size = checked_speed(arguments.speed), arguments.size and checked_size(arguments.size)
+    replay = Replay.load(arguments.replay)
+    film = Film(replay, arguments.view, options.overlay_of(arguments, replay.players))
+    Window(size).run(Watch(film, speed))

@@ -1,0 +1,121 @@
+import functools
+
+import pygame
+
+from gridfound_env import Game, Replay
+from gridfound_env.policy import find_player
+from gridfound_env.render.match import Match
+from gridfound_env.render.play import Play
+from gridfound_env.render.window import Window
+
+TABLE = ("cooperative", "systems", "broker", "frontier")
+
+
+@functools.cache
+def short_replay(seed=3, quarters=2):
+    return Replay.record(TABLE, seed, rules={"quarters": quarters})
+
+
+class Hands:
+    """Works a window as a person does: through SDL's queue of mouse and key events."""
+
+    def __init__(self, app, size=(320, 180)):
+        self.app, self.window = app, Window(size)
+        self.wait(0)
+
+    def wait(self, seconds):
+        self.window.frame(self.app, seconds)
+
+    def post(self, kind, **fields):
+        pygame.event.post(pygame.Event(kind, fields))
+        self.wait(0)
+
+    def press(self, *names, mod=0):
+        for name in names:
+            key, text = pygame.key.key_code(name), name if len(name) == 1 else ""
+            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=key, unicode=text, mod=mod))
+            self.post(pygame.KEYUP, key=key, mod=0)
+
+    def type(self, number):
+        self.press(*str(number), "return")
+
+    def _pixel(self, place):
+        ui = self.window.ui
+        return ui.canvas.pixel(ui.hotspots[place].rect.center if isinstance(place, str) else place)
+
+    def click(self, place, button=pygame.BUTTON_LEFT):
+        """`place` is a control's name or a point on the frame."""
+        pos = self._pixel(place)
+        pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=pos, button=button))
+        self.post(pygame.MOUSEBUTTONUP, pos=pos, button=button)
+
+    def drag(self, start, end):
+        self.post(pygame.MOUSEBUTTONDOWN, pos=self._pixel(start), button=1)
+        self.post(pygame.MOUSEMOTION, pos=self._pixel(end))
+        self.post(pygame.MOUSEBUTTONUP, pos=self._pixel(end), button=1)
+
+
+class Sitting(Hands):
+    """A game in the play window. A seat of None is a person's."""
+
+    def __init__(
+        self,
+        path,
+        seats=(None, *TABLE[1:]),
+        seed=3,
+        timed=True,
+        names=("",) * 4,
+        size=(320, 180),
+        **settings,
+    ):
+        self.game = Game(seed, **settings)
+        ruleset = self.game._ruleset
+        players = [seat and find_player(seat, ruleset) for seat in seats]
+        self.match = Match(self.game, players, names, find_player("systems", ruleset), timed)
+        super().__init__(Play(self.match, path), size)
+
+    @property
+    def view(self):
+        return self.game.view(None)
+
+    def founder(self, seat=0):
+        return self.view["founders"][seat]
+
+    @property
+    def message(self):
+        return (self.match.message() or [None])[0]
+
+    def until(self, condition, limit=3000):
+        """Let time pass, a tick at a time, without drawing every frame."""
+        for _ in range(limit):
+            if condition():
+                return self.wait(0)
+            self.app.update(0.1)
+        raise AssertionError("it never came to that")
+
+    def skip_to(self, phase, good=None):
+        """Press Enter until people take part in this phase."""
+        for _ in range(400):
+            view = self.match.view
+            right_good = good is None or (view["market"] and view["market"]["good"] == good)
+            if view["phase"] == phase and right_good and (self.match.playing or phase == "over"):
+                return
+            self.press(*(("h", "space") if view["phase"] == "grant" else ("return",)))
+            if view["phase"] == "shift" and self.match.playing:
+                self.press("e", "e")
+            now = view["phase"], view["active"], self.match.playing
+            self.until(
+                lambda now=now: (
+                    self.match.resting
+                    or now
+                    != (self.match.view["phase"], self.match.view["active"], self.match.playing)
+                )
+            )
+        raise AssertionError(f"there was no {phase}")
+
+    def drive(self, label):
+        self.click(label)
+        self.until(lambda: self.match.view["rover"]["at"] == label)
+
+    def finish_job(self):
+        self.until(lambda: not self.match.view["rover"]["busy_seconds"])
