@@ -68,3 +68,4 @@ def _register(env_id: str, **defaults: Any) -> None:
 
 
 _register("Gridfound-v0")
+_register("GridfoundClassic-v0", charter="classic-standard")

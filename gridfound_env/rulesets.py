@@ -4,7 +4,13 @@ import importlib
 
 from .core.ruleset import Ruleset
 
-_PACKAGES = {"quick": "district", "full": "district"}
+_PACKAGES = {
+    "quick": "district",
+    "full": "district",
+    "classic-beginner": "classic",
+    "classic-standard": "classic",
+    "classic-tournament": "classic",
+}
 CHARTERS = tuple(_PACKAGES)
 
 

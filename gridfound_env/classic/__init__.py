@@ -1,0 +1,1 @@
+"""The rules and computer player of 1983. `docs/classic.md` gives them in words."""

@@ -1,0 +1,1 @@
+"""What a learner sees and can do under the 1983 rules."""
