@@ -71,6 +71,8 @@ def main():
         # RLlib's check of an environment sends masked-out actions, which `strict` refuses.
         .environment("gridfound", env_config={"strict": True}, disable_env_checking=True)
         .env_runners(num_env_runners=arguments.runners, batch_mode="complete_episodes")
+        # A runner's first game compiles the rules, which can outlast the default minute.
+        .env_runners(sample_timeout_s=600)
         .multi_agent(policies={"founder"}, policy_mapping_fn=lambda *_, **__: "founder")
         .rl_module(rl_module_spec=RLModuleSpec(Founder))
         .training(gamma=1.0, lambda_=0.95, lr=3e-4, num_epochs=2, minibatch_size=512)

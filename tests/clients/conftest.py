@@ -1,4 +1,5 @@
 import os
+import secrets
 import shutil
 import tempfile
 
@@ -9,12 +10,14 @@ from clients.loopback import is_isolated
 # Ray reads these as it is imported. The second keeps every node on 127.0.0.1.
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+# Ray lowers its workers' priority, and then they starve beside other tests.
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 
 OBJECT_STORE_BYTES = 100 * 2**20
 
 
 @pytest.fixture
-def ray_cluster():
+def ray_cluster(monkeypatch):
     """Two nodes with one CPU each. Connect to `.address`; `.worker_nodes` holds the second."""
     if not is_isolated() and not os.environ.get("GRIDFOUND_RAY_OPEN_NETWORK"):
         pytest.skip(
@@ -26,6 +29,9 @@ def ray_cluster():
 
     # Not under tmp_path, since a socket's path must be short.
     folder = tempfile.mkdtemp(prefix="ray")
+    monkeypatch.setenv("RAY_TMPDIR", folder)
+    # A token of its own, or Ray would leave one in the home folder.
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
     node = {
         "num_cpus": 1,
         "node_ip_address": "127.0.0.1",
@@ -33,7 +39,7 @@ def ray_cluster():
     }
     cluster = Cluster()
     try:
-        cluster.add_node(**node, include_dashboard=False, temp_dir=folder)
+        cluster.add_node(**node, include_dashboard=False)
         cluster.add_node(**node)
         yield cluster
     finally:
