@@ -15,7 +15,7 @@ CLIENTS = 'ray[rllib]' torchrl supersuit pytest pytest-xdist
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
 .DEFAULT_GOAL = help
-.PHONY: help setup demo test lint format test-clients bench docs clean golden soak
+.PHONY: help setup demo test lint format test-clients bench docs leaderboard clean golden soak
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -55,6 +55,9 @@ bench: $(SETUP) $(PEERS_SETUP) ## Measure speed beside the peers, then start-up 
 
 docs: $(SETUP) ## Rewrite the tables in docs/ that come from the code
 	$(BIN)/python tests/docs/generated.py
+
+leaderboard: $(SETUP) ## Score every baseline, and rewrite the leaderboard in docs/benchmark.md
+	$(BIN)/python benchmarks/leaderboard.py
 
 clean: ## Remove the environments and the tools' caches, but not runs/
 	rm -rf .venv .venv-* .mypy_cache .pytest_cache .ruff_cache dist

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from gridfound_env import __version__
 from gridfound_env.core.checks import MAX_SEED, flag, whole
 from gridfound_env.core.files import PathLike
+from gridfound_env.extras import needs
 from gridfound_env.policy import PlayerLike
 from gridfound_env.settings import Settings
 
@@ -99,8 +100,8 @@ def plan_tournament(
     trust_pickle: bool,
     settings: dict[str, Any],
 ) -> Contest:
-    # Imported late, because ratings need the `evaluate` extra.
-    from .tournaments import Tournament
+    with needs("evaluate"):
+        from .tournaments import Tournament
 
     return Tournament(policies, Settings(**settings), games, *_common(seed, trust_pickle))
 

@@ -1,5 +1,7 @@
 """Playing chunks on a Ray cluster. A chunk depends on nothing else, so Ray may simply retry it."""
 
+import re
+import socket
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +13,7 @@ from .entrants import Packed
 from .workers import Finished, Job, play_job
 
 RETRIES = 5
+CONNECT_SECONDS = 5
 
 
 def play_on_cluster(
@@ -18,6 +21,7 @@ def play_on_cluster(
 ) -> Finished:
     joined_here = not ray.is_initialized()
     if joined_here:
+        _check_address(address)
         ray.init(address=address, logging_level="ERROR")
     pending: list[Any] = []
     try:
@@ -39,6 +43,19 @@ def play_on_cluster(
         else:
             for each in pending:
                 ray.cancel(each)
+
+
+def _check_address(address: str) -> None:
+    """Ray retries a wrong address for minutes, and takes some as an order to start a cluster."""
+    if address == "auto":
+        return
+    found = re.fullmatch(r"(?:ray://)?\[?([^/\[\]]+)\]?:(\d{1,5})", address)
+    if not found or int(found[2]) >= 2**16:
+        raise ValueError(f"a Ray address is HOST:PORT, ray://HOST:PORT or auto, not {address!r}")
+    try:
+        socket.create_connection((found[1], int(found[2])), CONNECT_SECONDS).close()
+    except OSError as error:
+        raise ConnectionError(f"no Ray cluster answers at {address}: {error}") from None
 
 
 def _play_on_node(job: Job, packed: Sequence[Packed], version: str) -> Any:

@@ -3,12 +3,14 @@
 import functools
 import hashlib
 import os
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field, replace
 
 import cloudpickle
 
 from gridfound_env.core.files import user_path
 from gridfound_env.core.ruleset import Ruleset
+from gridfound_env.extras import needs
 from gridfound_env.policy import Player, PlayerLike, as_player, find_player
 from gridfound_env.rulesets import ruleset_of
 from gridfound_env.settings import Settings
@@ -17,6 +19,22 @@ TRUST_ADVICE = (
     "is a Stable-Baselines3 archive, and loading one runs any code that it holds. If you trust "
     "its source, pass --trust-pickle (in Python, trust_pickle=True)"
 )
+
+
+@dataclass(frozen=True)
+class Packed:
+    """An entrant on its way to a worker."""
+
+    name: str
+    source: str | bytes
+    charter: str
+    # Workers keep what they unpack, and must not take one entrant for another that looks alike.
+    identity: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    def unpacked(self) -> Player:
+        if isinstance(self.source, bytes):
+            return cloudpickle.loads(self.source)
+        return replace(find_player(self.source, ruleset_of(self.charter)), name=self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,31 +50,15 @@ class Entrant:
         return self.player.name
 
     @functools.cached_property
-    def _pickled(self) -> bytes:
+    def packed(self) -> Packed:
+        # Weights travel as they were loaded: their file may be elsewhere, or still in training.
         try:
-            return cloudpickle.dumps(self.player)
+            return Packed(self.name, self.address or cloudpickle.dumps(self.player), self.charter)
         except Exception as error:
             raise ValueError(
                 f"{self.name} cannot be sent to another process ({error}). "
                 "Name it as module:object, or use one worker"
             ) from error
-
-    def packed(self) -> "Packed":
-        # Weights travel as they were loaded: their file may be elsewhere, or still in training.
-        return Packed(self.address or self._pickled, self.charter)
-
-
-@dataclass(frozen=True)
-class Packed:
-    """An entrant on its way to a worker."""
-
-    source: str | bytes
-    charter: str
-
-    def unpacked(self) -> Player:
-        if isinstance(self.source, str):
-            return find_player(self.source, ruleset_of(self.charter))
-        return cloudpickle.loads(self.source)
 
 
 class Entrants:
@@ -68,6 +70,8 @@ class Entrants:
         self._found: dict[tuple[object, Ruleset], tuple[PlayerLike, Entrant]] = {}
 
     def find(self, spec: PlayerLike, settings: Settings) -> Entrant:
+        if isinstance(spec, str) and spec.strip().lower() in ("random", *settings.ruleset.profiles):
+            spec = spec.strip().lower()
         key = spec if isinstance(spec, str | os.PathLike) else id(spec), settings.ruleset
         if key not in self._found:
             self._found[key] = spec, _enter(spec, settings.charter, self._trust_pickle)
@@ -87,7 +91,9 @@ def _enter(spec: PlayerLike, charter: str, trust_pickle: bool) -> Entrant:
     else:
         player = find_player(spec, ruleset)
     if player.pilot is not None or not os.path.exists(path):
-        return Entrant(player, charter, address=text)
+        file, colon, name = text.rpartition(":")
+        file = str(user_path(file).absolute()) if file.endswith(".py") else file
+        return Entrant(player, charter, address=file + colon + name)
     weights = path / "policy.safetensors" if path.is_dir() else path
     digest = hashlib.sha256(weights.read_bytes()).hexdigest() if weights.is_file() else None
     return Entrant(player, charter, sha256=digest)
@@ -96,6 +102,7 @@ def _enter(spec: PlayerLike, charter: str, trust_pickle: bool) -> Entrant:
 def _load_archive(path: str, ruleset: Ruleset, trusted: bool) -> Player:
     if not trusted:
         raise ValueError(f"{path} {TRUST_ADVICE}")
-    from .sb3 import ArchivedPolicy
+    with needs("train"):
+        from .sb3 import ArchivedPolicy
 
     return as_player(ArchivedPolicy(path, ruleset), path, ruleset)

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 CONFIDENCE = 0.95
+# Less than this is rounding error.
+NO_VARIANCE = 1e-24
 Interval = tuple[float, float]
 
 
@@ -42,11 +44,20 @@ class Estimate:
             return 0.0, 1.0
         rate, variance = self.value, self.standard_error**2
         # When all seeds agree, their spread says nothing, and each counts as one trial.
-        trials = rate * (1 - rate) / variance if variance > 1e-24 else self.seeds
+        trials = rate * (1 - rate) / variance if variance > NO_VARIANCE else self.seeds
         pull = student_quantile(self.seeds - 1) ** 2 / trials
         centre = (rate + pull / 2) / (1 + pull)
         reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
         return max(min(centre - reach, rate), 0.0), min(max(centre + reach, rate), 1.0)
+
+    def gap_interval(self) -> Interval:
+        """For a difference between rates, which seeds that all agree cannot pin down exactly."""
+        if self.seeds < 2:
+            return -1.0, 1.0
+        t = student_quantile(self.seeds - 1)
+        varies = self.standard_error**2 > NO_VARIANCE
+        reach = t * self.standard_error if varies else t**2 / (self.seeds + t**2)
+        return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return _combined(self.value - other.value, (self, other), (1, -1))

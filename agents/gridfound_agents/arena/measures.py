@@ -45,8 +45,8 @@ def gini(valuations: NDArray[Any]) -> NDArray[np.float64]:
 def with_intervals(found: Mapping[str, Estimate], are_differences: bool = False) -> Data:
     data: Data = {}
     for name, estimate in found.items():
-        is_rate = name in RATES and not are_differences
-        interval = estimate.rate_interval() if is_rate else estimate.interval()
+        for_rates = estimate.gap_interval if are_differences else estimate.rate_interval
+        interval = for_rates() if name in RATES else estimate.interval()
         data[name], data[f"{name}_ci"] = estimate.value, interval and list(interval)
     return data
 

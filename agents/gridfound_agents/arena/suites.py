@@ -1,5 +1,6 @@
 """A suite is a list of tables and the score that sums them up. It is read from TOML."""
 
+import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -82,27 +83,31 @@ def _table(
 
 def _opponents(given: Any) -> tuple[PlayerLike, ...]:
     if not isinstance(given, list | tuple) or len(given) >= SEATS:
-        raise ValueError(f"opponents must be a list of at most {SEATS - 1} players, not {given!r}")
+        raise ValueError(
+            f"opponents must be a list of at most {SEATS - 1} players, not {reprlib.repr(given)}"
+        )
     return tuple(given)
 
 
-def _keyed(values: object, keys: Iterable[str]) -> dict[str, Any]:
-    if not isinstance(values, dict):
-        raise ValueError(f"expected a TOML table, not {values!r}")
-    keyed = {choose(key, keys, "key"): value for key, value in values.items()}
-    if len(keyed) < len(values):
+def _lowered(values: object) -> dict[str, Any]:
+    if not isinstance(values, Mapping):
+        raise ValueError(f"expected a TOML table, not {reprlib.repr(values)}")
+    lowered = {str(key).strip().lower(): value for key, value in values.items()}
+    if len(lowered) < len(values):
         raise ValueError(f"a key is given twice, in different letter cases: {', '.join(values)}")
-    return keyed
+    return lowered
+
+
+def _keyed(values: object, keys: Iterable[str]) -> dict[str, Any]:
+    return {choose(key, keys, "key"): value for key, value in _lowered(values).items()}
 
 
 def _merged(*layers: object) -> dict[str, Any]:
     """Later layers win, rule by rule."""
     merged: dict[str, Any] = {}
     for layer in layers:
-        if not isinstance(layer, Mapping):
-            raise ValueError(f"settings must be a TOML table, not {layer!r}")
-        for key, value in layer.items():
-            name = key.strip().lower()
-            nested = isinstance(value, Mapping)
-            merged[name] = _merged(merged.get(name, {}), value) if nested else value
+        settings = _lowered(layer)
+        if "rules" in settings:
+            settings["rules"] = merged.get("rules", {}) | _lowered(settings["rules"])
+        merged |= settings
     return merged

@@ -6,6 +6,7 @@ import signal
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import joblib
 
 from gridfound_env import Game
 from gridfound_env.core.checks import whole
+from gridfound_env.extras import needs
 
 from .entrants import Packed
 from .matches import Chunk, Match
@@ -74,16 +76,23 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
         yield from _play_here(matches, waiting, workers.count)
     if not waiting:
         return
-    packed = [tuple(entrant.packed() for entrant in match.entrants) for match in matches]
+    packed = [tuple(entrant.packed for entrant in match.entrants) for match in matches]
     if workers.ray is not None:
-        from .cluster import play_on_cluster
+        with needs("ray"):
+            from .cluster import play_on_cluster
 
         yield from play_on_cluster(workers.ray, waiting, packed)
         return
     count = min(workers.count or joblib.cpu_count(), max(len(waiting), 2))
     with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_ignore_ctrl_c):
         pool = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
-        yield from pool(joblib.delayed(play_job)(job, packed[job.match]) for job in waiting)
+        try:
+            yield from pool(joblib.delayed(play_job)(job, packed[job.match]) for job in waiting)
+        except BrokenExecutor as error:
+            raise ChildProcessError(
+                "a worker process died, perhaps for want of memory or by a crash in a policy. "
+                "Try fewer workers"
+            ) from error
 
 
 def _play_here(matches: Sequence[Match], waiting: deque[Job], count: int | None) -> Finished:

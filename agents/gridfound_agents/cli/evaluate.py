@@ -6,9 +6,6 @@ import json
 import sys
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-
 from gridfound_env.core.files import check_writable, user_path, write_atomically
 
 from ..arena.api import Contest, plan_evaluation, plan_tournament, results_of
@@ -20,6 +17,7 @@ from ..arena.workers import MAX_WORKERS, Ledger, Workers
 from ..reports.spreadsheet import write_csv
 from ..reports.terminal import print_results
 from . import INTERRUPTED, options
+from .progress import progress_bar
 
 PLAYERS = (
     "A player is a built-in name (random, cooperative, systems, broker, frontier, planner, "
@@ -143,21 +141,15 @@ def _write_highlights(evaluation: Evaluation, played: Played, folder: Path, film
     if filmed:
         from gridfound_env.render import write_video
 
-        with _progress() as progress:
-            for stem in progress.track(replays, description="Filming"):
-                write_video(replays[stem], folder / f"{stem}.mp4")
+        with progress_bar("Filming", len(replays)) as advance:
+            for stem, replay in replays.items():
+                write_video(replay, folder / f"{stem}.mp4")
+                advance(1)
 
 
 def _play(ledger: Ledger, workers: Workers) -> None:
     try:
-        with _progress() as progress:
-            task = progress.add_task("Playing", total=sum(match.games for match in ledger.matches))
-            ledger.play(workers, lambda games: progress.advance(task, games))
+        with progress_bar("Playing", sum(match.games for match in ledger.matches)) as advance:
+            ledger.play(workers, advance)
     except KeyboardInterrupt:
         print("gridfound: stopping, and keeping the finished games", file=sys.stderr)
-
-
-def _progress() -> Progress:
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)

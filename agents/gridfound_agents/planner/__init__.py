@@ -12,6 +12,8 @@ from .rollouts import margins
 
 DEFAULT_BUDGET = 256
 MAX_BUDGET = 100_000
+# Credits that the routine choice starts with, so that a few lucky rollouts cannot overrule it.
+HEAD_START = 5000
 
 
 class Planner:
@@ -32,6 +34,7 @@ class Planner:
         luck = np.random.default_rng(game.seed)
         # Successive halving: each round gets an equal share, and drops the worse half.
         rounds, totals = (len(actions) - 1).bit_length(), np.zeros(len(actions))
+        totals[0] = HEAD_START
         for _ in range(rounds):
             worlds = max(self.budget // (rounds * len(actions)), 1)
             totals += margins(game, seat, actions, worlds, luck).sum(axis=1)

@@ -1,6 +1,7 @@
 """Which actions are worth playing out. Only the public district and the seat's advice are read."""
 
-from typing import Any
+from collections.abc import Iterable
+from itertools import cycle
 
 from gridfound_env import Game
 from gridfound_env.core.bits import NONE, bit
@@ -11,6 +12,7 @@ from gridfound_env.district.encoding.actions import (
     LAND,
     PARCEL,
     POD,
+    PROPOSE,
     SELL,
     WITHDRAW,
     Amount,
@@ -30,9 +32,10 @@ BIDDING_TICKS = 5 * TICKS_PER_SECOND
 _PODS = range(POD, POD + GOODS)
 _PITCH = job_action(Do.PITCH)
 _BIDS = range(LAND, WITHDRAW + 1)
+_SELL_ALL = order_action(SELL, Rung.BID, Amount.ALL)
 _STOCK_ORDERS = (
     PASS,
-    order_action(SELL, Rung.BID, Amount.ALL),
+    _SELL_ALL,
     order_action(SELL, Rung.BID, Amount.FOUR),
     order_action(BUY, Rung.ASK, Amount.FOUR),
     order_action(BUY, Rung.ASK, Amount.ALL),
@@ -40,7 +43,10 @@ _STOCK_ORDERS = (
 
 
 def candidates(game: Game, seat: int) -> list[int]:
-    """At least one legal action. An order chosen in an auction is left to stand until the bell."""
+    """Legal actions, with the one nearest to the routine first.
+
+    An order chosen among several is left to stand until the bell.
+    """
     district, routine = game._games[0].district, game.suggest(seat, ROUTINE)
     if district.phase == Phase.GRANT:
         return _best_parcels(game, seat)
@@ -53,13 +59,16 @@ def candidates(game: Game, seat: int) -> list[int]:
         spare = district.bell - district.tick - BIDDING_TICKS
         if spare < 0:
             return [PASS]
-        return _legal(game, seat, (PASS, *_BIDS)) if spare < district.beat else [routine]
+        return _legal(game, seat, (routine, PASS, *_BIDS)) if spare < district.beat else [routine]
     if district.market.good in (Good.COOLANT, Good.POWER):
         return [routine]
-    return _legal(game, seat, _STOCK_ORDERS) if district.phase == Phase.DECLARATION else [PASS]
+    if district.phase == Phase.MARKET:
+        return [PASS]
+    usual = _SELL_ALL if SELL <= routine < PROPOSE else PASS
+    return _legal(game, seat, (usual, *_STOCK_ORDERS))
 
 
-def _legal(game: Game, seat: int, actions: Any) -> list[int]:
+def _legal(game: Game, seat: int, actions: Iterable[int]) -> list[int]:
     mask = game.observe(seat)["action_mask"]
     return [int(action) for action in dict.fromkeys(actions) if mask[action]]
 
@@ -67,8 +76,8 @@ def _legal(game: Game, seat: int, actions: Any) -> list[int]:
 def _best_parcels(game: Game, seat: int) -> list[int]:
     """The scripted founders take turns to name their favourite of the parcels not yet named."""
     scratch, actions = game.copy(), list[int]()
-    district, profiles = scratch._games[0].district, RULESET.default_table
+    district, profiles = scratch._games[0].district, cycle((ROUTINE, *RULESET.default_table))
     while district.free and len(actions) < SHORTLIST:
-        actions.append(scratch.suggest(seat, profiles[len(actions) % len(profiles)]))
+        actions.append(scratch.suggest(seat, next(profiles)))
         district.free &= ~bit(actions[-1] - PARCEL)
     return actions

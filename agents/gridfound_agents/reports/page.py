@@ -70,7 +70,7 @@ def _sections(results: Data) -> list[Section]:
             for each in tables_of(policy)
             if each["table"] == table["table"]
         ]
-        series += [Series("its rivals", table["rivals"])] if table["rivals"] else []
+        series += [Series("rivals", table["rivals"])] if table["rivals"] else []
         rivals = ", ".join(table["opponents"]) or "itself"
         sections.append(_section(f"{table['table']}: against {rivals}", table, series))
     return sections

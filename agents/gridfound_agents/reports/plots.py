@@ -29,6 +29,7 @@ _STYLE: Any = {
     "axes.titlelocation": "left",
     "legend.frameon": False,
 }
+_BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 Arguments = ParamSpec("Arguments")
 
 
@@ -74,7 +75,9 @@ def intervals(series: Sequence[Series], measure: str, par: float) -> Figure:
         axes.plot((low, high), (row, row), color=COLOURS[0], linewidth=2)
         axes.plot(data[measure], row, **_look(0))
         text = value(data, measure)
-        axes.annotate(text, (high, row), (7, 0), textcoords="offset points", va="center")
+        axes.annotate(
+            text, (high, row), (7, 0), textcoords="offset points", va="center", bbox=_BACKING
+        )
     axes.set_yticks(range(len(series)), [each.label for each in series])
     axes.set_ylim(len(series) - 0.5, -0.5)
     axes.margins(x=0.08)
@@ -115,7 +118,7 @@ def behaviour(series: Sequence[Series]) -> Figure:
     titles = list(columns[0])
     figure = _figure(1.2 + 0.8 * ROW_HEIGHT * len(titles))
     axes = figure.subplots()
-    largest = [max(column[title] or 0 for column in columns) or 1 for title in titles]
+    largest = [max(1, *(column[title] or 0 for column in columns)) for title in titles]
     # The rest of a column holds the number.
     longest = max(1 - 0.07 * len(series), 0.2) - 0.05
     for index, column in enumerate(columns):

@@ -50,14 +50,16 @@ def headline(results: Data) -> str:
     games = f"{results['games']:,} games" + ("" if results["complete"] else " (interrupted)")
     if is_tournament(results):
         best, charter = results["players"][0], results["settings"]["charter"]
-        return f"{best['policy']} leads at {with_interval(best, 'rating')} after {games}, {charter}"
+        return (
+            f"{best['policy']} leads at {with_interval(best, 'rating')} after {games} ({charter})"
+        )
     policy, wins = results["policy"], with_interval(results, "win_rate")
     if "suite" not in results:
         rivals, charter = (
             ", ".join(results["opponents"]) or "itself",
             results["settings"]["charter"],
         )
-        return f"{policy} wins {wins} of {games} against {rivals}, {charter}"
+        return f"{policy} wins {wins} of {games} against {rivals} ({charter})"
     start = f"{policy} on {results['suite']}, {games}"
     if results["score_name"] == "valuation_ratio":
         ratio = with_interval(results, "valuation_ratio")
@@ -158,7 +160,13 @@ def ratings(results: Data) -> Sheet:
         for player in results["players"]
     ]
     header = ("", "Rating", "95% interval", "Games", *(MEASURES[name][0] for name in shown))
-    return Sheet("Ratings", header, rows)
+    unbounded = [
+        player["policy"]
+        for player, shares in zip(results["players"], results["head_to_head"], strict=True)
+        if set(shares) - {None} in ({0}, {1})
+    ]
+    note = f"Always first or always last, so the true gap may be wider: {', '.join(unbounded)}."
+    return Sheet("Ratings", header, rows, note if unbounded else "")
 
 
 def head_to_head(results: Data) -> Sheet:

@@ -1,0 +1,141 @@
+import contextlib
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from arena.test_evaluation import by_hand
+from gridfound_agents.arena import evaluate
+from gridfound_agents.arena.suites import read_suite
+
+SAMPLE = Path(__file__).parents[1] / "fixtures" / "suite-v1.toml"
+PROFILES = ("cooperative", "systems", "broker", "frontier")
+
+
+def described(suite):
+    tables = [(t.name, t.opponents, t.games, t.settings.of_play()) for t in suite.tables]
+    return suite.score, tables
+
+
+def test_the_sample_opens_and_later_settings_win_rule_by_rule():
+    suite = read_suite(SAMPLE, {"rules": {"starting_cash": 900}})
+    assert suite.score == "valuation_ratio"
+    assert [(t.name, t.opponents, t.games) for t in suite.tables] == [
+        ("gougers", ("gouger",) * 3, 8),
+        ("three", ("broker",), 12),
+    ]
+    assert [table.settings.of_play()["rules"] for table in suite.tables] == [
+        {"quarters": 2, "starting_cash": 900},
+        {"quarters": 3, "starting_cash": 900},
+    ]
+
+
+def test_standard_has_both_charters_against_each_profile_and_the_mixed_table():
+    tables = {(t.settings.charter, t.opponents) for t in read_suite("standard", {}).tables}
+    rivals = [*((profile,) * 3 for profile in PROFILES), PROFILES[1:]]
+    assert tables == {(charter, each) for charter in ("quick", "full") for each in rivals}
+
+
+def test_heldout_meets_no_standard_opponent_and_fills_up_to_four_seats():
+    tables = read_suite("heldout", {}).tables
+    met = {name for table in tables for name in table.opponents}
+    assert met == {"cornerer", "freerider", "overbidder", "gouger"}
+    assert {4 - len(table.opponents) for table in tables} == {1, 3, 4}
+
+
+def test_the_standard_score_is_the_mean_win_rate_beside_the_worst():
+    results = evaluate("broker", suite="standard", games=8)
+    rates = {table["table"]: table["win_rate"] for table in results["tables"]}
+    assert results["score"] == pytest.approx(np.mean(list(rates.values())))
+    assert rates[results["worst_table"]] == min(rates.values())
+    assert results["games"] == 80
+    assert results["score_ci"][0] < results["score"] < results["score_ci"][1]
+
+
+def test_the_ratio_is_to_the_scripted_founders_in_the_same_seats():
+    results = evaluate("random", suite=SAMPLE)
+
+    def worth(tested, table):
+        seeds = results["seeds"][: table["games"] // 4]
+        games = by_hand([*tested, *table["opponents"]], seeds, **table["settings"])
+        places = range(len(tested))
+        return np.mean([[game.valuations[(seat + n) % 4] for n in places] for seat, game in games])
+
+    ratios = []
+    for table, seats in zip(results["tables"], (1, 3), strict=True):
+        par = np.mean([worth((PROFILES * 2)[first:][:seats], table) for first in range(4)])
+        ratios.append(worth(["random"] * seats, table) / par)
+    assert [table["valuation_ratio"] for table in results["tables"]] == pytest.approx(ratios)
+    assert results["score"] == pytest.approx(np.mean(ratios))
+
+
+def test_each_heldout_opponent_stresses_its_skill():
+    results = evaluate("systems", suite="heldout", games=100)
+    tables = {table["table"]: table for table in results["tables"]}
+    usual = evaluate("systems", ["frontier"] * 3, games=100)
+
+    def times_usual(table, group, name):
+        return tables[table]["rivals"][group][name] / usual["rivals"][group][name]
+
+    assert tables["cornerers"]["parts"]["pods"] < 0.85 * usual["parts"]["pods"]
+    assert times_usual("freeriders", "behaviour", "coolant_shortage") > 3
+    assert times_usual("overbidders", "behaviour", "land_price") > 1.05
+    assert times_usual("gougers", "behaviour", "bought_from_depot") > 1.5
+
+
+@pytest.mark.parametrize(
+    "retyped",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: (
+            text.replace("opponents", "Opponents").replace("quarters", "QUARTERS").encode()
+        ),
+        lambda text: text.replace("= 12", "= 1.2e1").replace("= 8", '= "8"').encode(),
+    ],
+)
+def test_suites_are_read_as_people_save_them(retyped, tmp_path):
+    path = tmp_path / "ma suite é.toml"
+    path.write_bytes(retyped(SAMPLE.read_text()))
+    assert described(read_suite(path, {})) == described(read_suite(SAMPLE, {}))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "needs from 1 to 256"),
+        ("version = 2", "newer than this release"),
+        ("tables = [1]", "table 1: expected a TOML table"),
+        ("[[tables]]\noponents = []", "table 1: .*Did you mean 'opponents'"),
+        ("[[tables]]\ngames = 1\nGames = 2", "given twice"),
+        ("[[tables]]\nsettings = {beat = 1, Beat = 2}", "given twice"),
+        ("[[tables]]\nopponents = [1]", "must be text"),
+        ("[[tables]]\ngames = 0", "games must be"),
+        ("[[tables]]\nsettings = 3", "expected a TOML table"),
+        ("[[tables]]\nsettings.charter = 'quik'", "Did you mean 'quick'"),
+        ("score = 'wins'\n[[tables]]", "unknown score"),
+        ("[[tables]]\nname = 'a'\n[[tables]]\nname = 'a'", "two tables are named 'a'"),
+        ("[[tables]]\nsettings" + ".a" * 3000 + " = 1", "suite"),
+        ("#" * 2**20 + "\n", "larger than the limit"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_bad_suite_is_refused_with_the_cause(text, message, tmp_path):
+    (tmp_path / "suite.toml").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        read_suite(tmp_path / "suite.toml", {})
+
+
+def test_a_damaged_suite_is_read_or_refused_but_never_crashes(tmp_path):
+    luck, lines, opened = random.Random(0), SAMPLE.read_text().splitlines(), 0
+    values = ["[]", "{}", "-1", "nan", "true", "''", "[[1]]", "{a = {}}", "1979-05-27", "1e99"]
+    for _ in range(400):
+        damaged, line = list(lines), luck.randrange(len(lines))
+        cut = lines[line][: luck.randrange(len(lines[line]) + 1)]
+        retyped = f"{lines[line].partition('=')[0]}= {luck.choice(values)}"
+        damaged[line] = luck.choice([cut, retyped, retyped, luck.choice(lines)])
+        (tmp_path / "suite.toml").write_text("\n".join(damaged))
+        with contextlib.suppress(ValueError):
+            opened += bool(read_suite(tmp_path / "suite.toml", {}).tables)
+    assert 0 < opened < 400

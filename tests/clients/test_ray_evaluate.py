@@ -1,0 +1,74 @@
+"""`evaluate.py --ray` on a two-node cluster of the test's own."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from gridfound_agents.arena import evaluate, tournament
+from gridfound_env import PlayerError
+
+ROOT = Path(__file__).parents[2]
+SHORT = {"rules": {"quarters": 1}}
+# Stochastic. On a node that has a file named after it, it leaves a sign and waits to be killed.
+POLICY = """
+import pathlib, sys, time
+
+def policy(observations, masks, seeds):
+    ray, here = sys.modules.get("ray"), pathlib.Path(__file__).parent
+    if ray and ray.is_initialized() and (here / ray.get_runtime_context().get_node_id()).exists():
+        (here / "caught").touch()
+        time.sleep(600)
+    return (masks.cumsum(axis=1) > (seeds % masks.sum(axis=1))[:, None]).argmax(axis=1)
+"""
+
+
+def numbers(results):
+    return {name: value for name, value in results.items() if name != "versions"}
+
+
+def test_a_suite_gives_the_local_numbers_though_a_node_dies_midway(ray_cluster, tmp_path):
+    (tmp_path / "mine.py").write_text(POLICY)
+    policy = f"{tmp_path / 'mine.py'}:policy"
+    local = evaluate(policy, suite="heldout", games=70, **SHORT)
+
+    (doomed,) = ray_cluster.worker_nodes
+    (tmp_path / doomed.node_id).touch()
+    command = [sys.executable, ROOT / "evaluate.py", "--policy", policy, "--suite", "heldout"]
+    command += ["--games", "70", "--rule", "quarters=1", "--json", tmp_path / "out.json"]
+    process = subprocess.Popen([*command, "--ray", ray_cluster.address])
+    try:
+        while not (tmp_path / "caught").exists():
+            assert process.poll() is None, "it ended without giving the second node a game"
+            time.sleep(0.1)
+        ray_cluster.remove_node(doomed, allow_graceful=False)
+        assert process.wait(timeout=300) == 0
+    finally:
+        process.kill()
+    assert numbers(json.loads((tmp_path / "out.json").read_text())) == numbers(local)
+
+
+def test_tournaments_and_errors_come_back_from_a_cluster(ray_cluster):
+    def passer(observations, masks):
+        return masks.argmax(axis=1)
+
+    def broken(observations, masks):
+        raise KeyError("no such layer")
+
+    field = ["broker", passer, "random", "planner:4", "systems"]
+    spread = tournament(field, games=24, ray=ray_cluster.address, **SHORT)
+    assert numbers(spread) == numbers(tournament(field, games=24, **SHORT))
+    with pytest.raises(PlayerError, match=r"^broken failed in the game with seed \d+, at seat \d"):
+        evaluate(broken, games=4, ray=ray_cluster.address)
+
+
+def test_a_wrong_address_fails_at_once():
+    with pytest.raises(ValueError, match="HOST:PORT"):
+        evaluate("broker", ray="127.0.0.1")
+    with socket.socket() as closed, pytest.raises(ConnectionError, match="no Ray cluster answers"):
+        closed.bind(("127.0.0.1", 0))
+        evaluate("broker", ray=f"127.0.0.1:{closed.getsockname()[1]}")
