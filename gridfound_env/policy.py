@@ -69,7 +69,7 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
     if isinstance(spec, str) and name.strip().lower() in registered:
         factory = registered[name.strip().lower()].load()
         return as_player(factory(option) if colon else factory(), text.strip().lower(), ruleset)
-    if os.path.exists(user_path(text)):
+    if text and os.path.exists(user_path(text)):
         return as_player(_registered("gridfound.loaders")["weights"].load()(text), text, ruleset)
     if colon and text.rpartition(":")[2].replace(".", "_").isidentifier():
         return as_player(_import_object(text), text, ruleset)

@@ -50,7 +50,10 @@ class GridfoundAECEnv(FourFounders, AECEnv):
             self._was_dead_step(action)
             return
         agent = self.agent_selection
-        flags = game._play(SEAT_OF[agent], action_number(game._ruleset, action), FOREVER)
+        seat = SEAT_OF[agent]
+        if not game._turn[0] >> seat & 1:
+            raise RuntimeError("env.game was played outside the env: play a copy(), or reset()")
+        flags = game._play(seat, action_number(game._ruleset, action), FOREVER)
         self.agent_selection = _FIRST_AGENT[flags & ALL_SEATS]
         self._cumulative_rewards[agent] = 0.0
         # Most steps pay nothing and change no info, so they stop here.
