@@ -1,0 +1,70 @@
+"""The official checks of PettingZoo, Gymnasium and Stable-Baselines3."""
+
+import functools
+
+import gymnasium
+import pettingzoo
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo import test as official
+from pettingzoo.test.state_test import state_test
+
+import gridfound_env
+from gridfound_env.rulesets import ruleset_of
+from properties.helpers import every_charter, every_ruleset
+
+# The checkers advise against any observation that holds a mask.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Observation is not a NumPy array",
+    "ignore:Observation space for each agent probably should be",
+)
+mask_places = pytest.mark.parametrize("mask_in", ["observation", "info", "both"])
+
+
+@every_charter
+def test_pettingzoo_aec(charter):
+    official.api_test(gridfound_env.env(charter=charter, beat=10), num_cycles=1000)
+
+
+@every_charter
+def test_pettingzoo_parallel(charter):
+    official.parallel_api_test(gridfound_env.parallel_env(charter=charter, beat=10), 1000)
+
+
+@pytest.mark.parametrize("mask_in", ["info", "both"])
+def test_pettingzoo_with_the_mask_in_info(mask_in):
+    official.api_test(gridfound_env.env(mask_in=mask_in, beat=10), num_cycles=300)
+    official.parallel_api_test(gridfound_env.parallel_env(mask_in=mask_in, beat=10), 300)
+
+
+@every_ruleset
+def test_pettingzoo_seeds_and_state(charter):
+    aec = functools.partial(gridfound_env.env, charter=charter)
+    parallel = functools.partial(gridfound_env.parallel_env, charter=charter)
+    official.seed_test(aec)
+    official.parallel_seed_test(parallel)
+    state_test(aec(), parallel())
+
+
+@every_ruleset
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="PettingZoo has no registry yet")
+def test_pettingzoo_makes_it_by_name(charter):
+    for kind in ("aec", "parallel"):
+        env = pettingzoo.make(kind, ruleset_of(charter).env_id)
+        env.reset(seed=0)
+        assert env.unwrapped.game._ruleset is ruleset_of(charter)
+
+
+@every_ruleset
+@mask_places
+def test_gymnasium(charter, mask_in):
+    env = gymnasium.make(ruleset_of(charter).env_id, mask_in=mask_in, render_mode="ansi")
+    check_env(env.unwrapped, skip_render_check=True)
+    assert isinstance(env.unwrapped.render(), str)
+
+
+@every_ruleset
+@mask_places
+def test_stable_baselines3(charter, mask_in):
+    checker = pytest.importorskip("stable_baselines3.common.env_checker")
+    checker.check_env(gymnasium.make(ruleset_of(charter).env_id, mask_in=mask_in).unwrapped)
