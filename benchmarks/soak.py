@@ -1,0 +1,141 @@
+"""Play many games of random and scripted play over all charters, looking for any fault.
+
+Array bounds are checked throughout. The invariants are checked at the end of every game. In one
+game in a hundred, random and scripted choices are mixed within each seat, and the invariants,
+observations, masks, state and a redeal are checked at every decision.
+"""
+
+import argparse
+import os
+import sys
+import time
+from collections import Counter
+from typing import Any
+
+# Numba reads this as it is imported.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+
+import numpy as np
+
+from gridfound_env.core.board import SEATS
+from gridfound_env.core.kernels import DEFERRED, RANDOM, Autoreset, Indices
+from gridfound_env.core.records import Records, duplicate, fields
+from gridfound_env.district.state import Overrides
+from gridfound_env.rulesets import CHARTERS, ruleset_of
+from gridfound_env.settings import Settings
+from gridfound_env.tables import Tables
+
+BATCH = 5000
+WATCHED_SHARE = 100
+MOST_DECISIONS = 100_000
+
+
+def draw_settings(charter: str, rng: np.random.Generator) -> Settings:
+    """Half of the batches have the default settings, and the rest have random ones."""
+    options: dict[str, Any] = {}
+    if rng.random() < 0.5:
+        overrides = {
+            name: bool(value) if name == "contracts" else int(value)
+            for name, spec, _ in fields(Overrides)
+            for value in [rng.choice([spec.low, spec.high, rng.integers(spec.low, spec.high)])]
+            if rng.random() < 0.3
+        }
+        options = {"beat": int(rng.integers(1, 11)), "clocks": "relaxed", "rules": overrides}
+    known = ruleset_of(charter).options
+    return Settings(charter=charter, **{name: options[name] for name in options if name in known})
+
+
+def check(settings: Settings, games: Records, seeds: Indices) -> set[tuple[int, str]]:
+    codes = np.zeros(len(games), np.int64)
+    settings.ruleset.kernels.check(games, codes)
+    return {(int(seeds[at]), settings.ruleset.faults[codes[at]]) for at in np.flatnonzero(codes)}
+
+
+def draw_pilots(settings: Settings, count: int, rng: np.random.Generator) -> Indices:
+    """Tables of any mixture, from all scripted to all random."""
+    profiles = rng.integers(len(settings.ruleset.profiles), size=(count, SEATS))
+    return np.where(rng.random((count, SEATS)) < rng.random((count, 1)), RANDOM, profiles)
+
+
+def play_through(
+    settings: Settings, seeds: Indices, rng: np.random.Generator
+) -> set[tuple[int, str]]:
+    tables = Tables(settings, len(seeds), ["random"] * SEATS)
+    tables.lanes["table"] = draw_pilots(settings, len(seeds), rng)
+    tables.reset(seeds)
+    unfinished = seeds[tables.games["turn"]["over"] == 0]
+    return check(settings, tables.games, seeds) | {(int(s), "it did not end") for s in unfinished}
+
+
+def watch(settings: Settings, seeds: Indices, rng: np.random.Generator) -> set[tuple[int, str]]:
+    ruleset, found = settings.ruleset, set()
+    tables = Tables(settings, len(seeds), [None] * SEATS)
+    tables.reset(seeds)
+    pilots, chaos = draw_pilots(settings, len(seeds), rng).ravel(), rng.random(len(seeds)) / 3
+    for instant in range(MOST_DECISIONS):
+        found |= check(settings, tables.games, seeds)
+        rows = np.flatnonzero(tables.deciding)
+        if not len(rows):
+            return found
+        redealt = duplicate(tables.games)
+        ruleset.kernels.redeal(redealt, instant % SEATS, seeds + instant)
+        found |= {(seed, f"redealt, {why}") for seed, why in check(settings, redealt, seeds)}
+        lanes, (vectors, masks), states = rows // SEATS, tables.observe(rows), tables.states()
+        wild = rng.random(len(rows)) < chaos[lanes]
+        actions = tables.suggest(rows, np.where(wild, RANDOM, pilots[rows]))
+        sound = ((vectors >= 0) & (vectors <= ruleset.observation.high)).all(axis=1)
+        sound &= ((states >= 0) & (states <= ruleset.state.high)).all(axis=1)[lanes]
+        found |= {(int(seed), "a value is outside its space") for seed in seeds[lanes[~sound]]}
+        masked = masks[np.arange(len(rows)), actions] == 0
+        found |= {(int(seed), "advice is masked out") for seed in seeds[lanes[masked]]}
+        tables.chosen.ravel()[rows] = actions
+        tables.run(DEFERRED, Autoreset.OFF.value)
+    return found | {(int(seed), "it did not end") for seed in seeds[rows // SEATS]}
+
+
+def require_bounds_checks(charter: str) -> None:
+    """A stray index must raise, or the soak would show nothing about bounds."""
+    tables = Tables(Settings(charter=charter), 1, [None] * SEATS)
+    try:
+        tables.suggest(np.array([SEATS]), RANDOM)
+    except IndexError:
+        return
+    sys.exit("bounds checks are not on")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=lambda text: int(float(text)), default=10**6)
+    parser.add_argument("--seed", type=int, default=0, help="of the first game")
+    arguments = parser.parse_args()
+    require_bounds_checks(CHARTERS[0])
+    rng, started = np.random.default_rng(arguments.seed), time.process_time()
+    played: Counter[str] = Counter()
+    watched = faults = 0
+    batches = len(CHARTERS) * -(-arguments.games // (BATCH * len(CHARTERS)))
+    for index, seeds in enumerate(
+        np.array_split(arguments.seed + np.arange(arguments.games), batches)
+    ):
+        charter, closely = CHARTERS[index % len(CHARTERS)], len(seeds) // WATCHED_SHARE
+        settings = draw_settings(charter, rng)
+        try:
+            found = play_through(settings, seeds[closely:], rng)
+            found |= watch(settings, seeds[:closely], rng) if closely else set()
+        except IndexError as error:
+            found = {(int(seeds[0]), f"in this or a later game of the batch, {error}")}
+        for seed, why in sorted(found):
+            print(f"FAULT with seed {seed} and {settings.of_play()}: {why}", flush=True)
+        played[charter] += len(seeds)
+        watched, faults = watched + closely, faults + len(found)
+        if sys.stderr.isatty():
+            print(f"{played.total():,} games", end="\r", file=sys.stderr)
+    print(", ".join(f"{charter} {games:,}" for charter, games in played.items()))
+    print(
+        f"{played.total():,} games, {watched:,} of them checked at every decision: {faults} faults "
+        f"in {time.process_time() - started:.0f} CPU-seconds"
+    )
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

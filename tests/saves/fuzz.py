@@ -1,0 +1,85 @@
+"""Edits saved games, recomputes their checksums, and plays on with whatever loads.
+
+From tests/: `NUMBA_BOUNDSCHECK=1 python -m saves.fuzz CHARTER EDITS`.
+"""
+
+import json
+import random
+import sys
+
+from gridfound_env import Game, saves
+from gridfound_env.core.records import fields
+from properties.helpers import faults, meddle, mixed_action
+
+
+def leaves(record, path=()):
+    """The path and range of every number in a record."""
+    for name, spec, size in fields(record):
+        for place in [(*path, name, index) for index in range(size)] or [(*path, name)]:
+            yield from leaves(spec, place) if isinstance(spec, type) else [(place, spec)]
+
+
+def holder(data, path):
+    for key in path[:-1]:
+        data = data[key]
+    return data
+
+
+def documents(charter, rng):
+    game, found = Game(1, charter=charter, beat=10), []
+    for _ in meddle(game, rng):
+        if rng.random() < 0.1:
+            found.append(saves.to_document(saves.Saved(game._settings, game._games, None)))
+    return found
+
+
+def play_on(game, rng):
+    """Every kernel runs on the game, and it stays a possible one until it ends."""
+    seat = rng.randrange(4)
+    game.text(rng.choice([seat, None]))
+    assert 0 <= game.state().min() <= game.observe(seat)["observation"].max() < 100
+    redealt = game.redeal(seat, 0)
+    assert not faults(game._settings, redealt._games)
+    for _ in range(12):
+        game.tick(rng.choice([1, 5, 1000]))
+        for each in game.to_act[:1]:
+            action = mixed_action(game, each)
+            assert action in game.legal_actions(each)
+            assert game.play(each, action, skip=False)
+        assert not faults(game._settings, game._games)
+    game.rollout(["random", *game._ruleset.default_opponents])
+
+
+def fuzz(charter, edits):
+    rng = random.Random(0)
+    originals, by_field, loaded = documents(charter, rng), {}, 0
+    for path, spec in leaves(Game(charter=charter)._ruleset.record):
+        by_field.setdefault(tuple(key for key in path if type(key) is str), []).append((path, spec))
+    for _ in range(edits):
+        index, made = rng.randrange(len(originals)), []
+        document = json.loads(json.dumps(originals[index]))
+        for places in rng.sample(list(by_field.values()), rng.randint(1, 2)):
+            path, spec = rng.choice(places)
+            old = holder(document["state"], path)[path[-1]]
+            other = holder(rng.choice(originals)["state"], path)[path[-1]]
+            ends = [spec.low, spec.high, rng.randint(spec.low, spec.high)]
+            new = rng.choice([*ends, old - 1, old + 1, old ^ 1 << rng.randrange(45), other])
+            holder(document["state"], path)[path[-1]] = new
+            made.append((path, old, new))
+        document["checksum"] = saves.checksum(document)
+        try:
+            game = Game._restored(*saves.from_document(document))
+        except ValueError:
+            continue
+        try:
+            play_on(game, rng)
+        except Exception as error:
+            error.add_note(f"The last edits were {made}")
+            raise
+        # Edits pile up, so that later ones start from stranger positions.
+        originals[index], loaded = document, loaded + 1
+    return loaded
+
+
+if __name__ == "__main__":
+    print(fuzz(sys.argv[1], int(sys.argv[2])))
