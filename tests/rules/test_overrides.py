@@ -1,8 +1,13 @@
 """Each rule override takes effect. The odds of incidents and events are in `test_odds.py`."""
 
+from pathlib import Path
+
 import pytest
 
 from gridfound_env import Game
+from gridfound_env.core.records import fields
+from gridfound_env.district.settings import CHARTERS
+from gridfound_env.district.state import Overrides
 from rules.helpers import Position, refused
 
 
@@ -56,3 +61,13 @@ def test_contracts_can_be_switched_off():
     assert not any(name.startswith("propose") for name in position.legal(0))
     with refused("switched off"):
         position.command(0, "propose", buyer=1, price=1, quantity=1)
+
+
+def test_the_rules_page_lists_every_override_with_its_defaults_and_range():
+    page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
+    for name, spec, _ in fields(Overrides):
+        cells = [f"{CHARTERS[charter][name]:,}" for charter in ("quick", "full")]
+        cells.append(f"{spec.low:,}–{spec.high:,}")
+        if name == "contracts":
+            cells = ["True", "True", "True or False"]
+        assert f"| `{name}` | {' | '.join(cells)} |" in page
