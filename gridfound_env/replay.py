@@ -54,7 +54,7 @@ class Replay:
             started.update(seats)
             for seat, action in zip(seats, actions, strict=True):
                 game.play(seat, action)
-        return cls.of(game, [player.name[-MAX_LABEL:] for player in table])
+        return cls.of(game, [player.name for player in table])
 
     @classmethod
     def of(
@@ -67,7 +67,10 @@ class Replay:
                 "this game kept no moves, because it was redealt or played in a batch. "
                 "Play it again with Replay.record(players, seed)"
             )
-        labels = _labels(players, "players"), _labels(names, "names")
+        labels = (
+            _labels([each[-MAX_LABEL:] for each in players], "players"),
+            _labels(names, "names"),
+        )
         settings = game._settings.of_play()
         return cls(settings, game.seed, tuple(moves), game.moment, game.result(), *labels)
 
@@ -115,7 +118,7 @@ class Replay:
         game = cls(settings.of_play(), seed, moves, moment, Result((), 0, 0, False)).game()
         if (end := _end(moment, game.result())) != stored["end"]:
             raise ValueError(f"it plays out to {end}, which is not the end that it records")
-        return cls.of(game, stored["players"], stored["names"])
+        return cls.of(game, _labels(stored["players"], "players"), stored["names"])
 
     def __repr__(self) -> str:
         return f"<Replay {self.settings['charter']} seed={self.seed} moves={len(self.moves)}>"

@@ -113,7 +113,7 @@ class Canvas:
     def sprite(self, art: Art, centre: Point, size: float, mirrored: bool = False) -> None:
         pixels = self._length(size)
         corner = self.pixel((centre[0] - size / 2, centre[1] - size / 2))
-        image = painted(art, pixels, mirrored)
+        image = painted(art, pixels, bool(mirrored))
         self.surface.blit(image, corner, None, pygame.BLEND_PREMULTIPLIED)
 
     def measure(self, text: str, size: int, bold: bool = False) -> int:

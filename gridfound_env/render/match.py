@@ -82,8 +82,6 @@ class Match:
         module = importlib.import_module(f".{game._ruleset.name}.controls", __package__)
         self.controls: Controls = module.CONTROLS(self)
         self.view = self._look()
-        # Refuse names that could not be saved, before there is a game to lose.
-        self.replay()
         self._show(0)
 
     def _look(self) -> View:
@@ -107,7 +105,7 @@ class Match:
         if self.playing and self.focus not in self.playing:
             self.focus = self.playing[0]
         same_phase = self._before["phase"] == self.view["phase"] and self._before["seconds_left"]
-        self.hurried &= bool(same_phase or not self.playing)
+        self.hurried &= bool(same_phase or (self.people and not self.playing))
         self.resting = False
         if self.is_live and self.game.to_act:
             self._settle()

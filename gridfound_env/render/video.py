@@ -50,7 +50,8 @@ def write_video(
         moment = whole(moment, "the moment", 0, replay.moment)
     film, canvas = Film(replay, seat, overlay), Canvas(size)
     start, end = film.span(quarters)
-    times = [start + n * speed / fps for n in range(math.ceil((end - start) * fps / speed))]
+    count = max(math.ceil((end - start) * fps / speed), 1)
+    times = [start + frame * speed / fps for frame in range(count)]
 
     def frames(times: Iterable[float]) -> Iterator[pygame.Surface]:
         for time in times:
@@ -66,7 +67,7 @@ def write_video(
             encode_gif(frames(progress(times)), samples, size, fps, scratch)
         else:
             encode_mp4(frames(progress(times)), size, fps, scratch)
-    return len(times) / fps
+    return count / fps
 
 
 def _write_still(film: Film, canvas: Canvas, moment: int | None, end: float, path: Path) -> None:

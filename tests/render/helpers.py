@@ -1,14 +1,24 @@
 import functools
+import itertools
 
 import pygame
 
 from gridfound_env import Game, Replay
 from gridfound_env.policy import find_player
+from gridfound_env.render.canvas import Canvas
 from gridfound_env.render.match import Match
 from gridfound_env.render.play import Play
+from gridfound_env.render.theme import BACKDROP, FRAME, PANEL, STAGE, TEXT
 from gridfound_env.render.window import Window
 
 TABLE = ("cooperative", "systems", "broker", "frontier")
+LONG_NAMES = (
+    "Wilhelmina Featherstonehaugh-Cholmondeley",
+    "W" * 60,
+    "Александра Константинопольская",
+    "Nguyễn\n\0 Thị Phương Thảo of the Northern Estates",
+)
+_MAY_BE_CUT = ("Featherstonehaugh", "W" + "w" * 20, "Константинопольская", "Phương", "Long-Long")
 
 
 @functools.cache
@@ -119,3 +129,55 @@ class Sitting(Hands):
 
     def finish_job(self):
         self.until(lambda: not self.match.view["rover"]["busy_seconds"])
+
+
+class Proof(Canvas):
+    """A canvas that notes where each text lands."""
+
+    def __init__(self, size=FRAME.size):
+        super().__init__(size)
+        self.asked, self._placed, self._panels = [], [], []
+
+    def text(self, text, at, size=15, colour=TEXT, **style):
+        taken = super().text(text, at, size, colour, **style)
+        left = at[0] - taken * {"left": 0, "centre": 0.5, "right": 1}[style.get("align", "left")]
+        # Text is made up to 15% smaller before it is cut.
+        whole = self.measure(text, size, style.get("bold", False))
+        cut = whole * 0.84 > taken
+        self.asked.append(text)
+        self._placed.append((text, pygame.Rect(left, at[1] - size * 0.4, taken, size * 0.8), cut))
+        return taken
+
+    def box(self, rect, colour, radius=10, outline=0):
+        """Tags and banners may lie over the stage."""
+        super().box(rect, colour, radius, outline)
+        if not outline and STAGE.colliderect(rect):
+            self._cover(rect)
+        if colour == PANEL and not (STAGE.contains(rect) and rect.h < STAGE.h):
+            self._panels.append(rect)
+
+    def fill(self, rect, colour):
+        super().fill(rect, colour)
+        if colour == BACKDROP:
+            self._cover(rect)
+
+    def dim(self, rect, share):
+        super().dim(rect, share)
+        if rect == FRAME:
+            self._placed, self._panels = [], []
+
+    def _cover(self, rect):
+        self._placed = [each for each in self._placed if not rect.colliderect(each[1])]
+
+    def check(self):
+        for text, rect, cut in self._placed:
+            assert FRAME.contains(rect), f"{text!r} leaves the frame"
+            assert not cut or any(part in text.title() for part in _MAY_BE_CUT), (
+                f"{text!r} is cut short"
+            )
+            for panel in self._panels:
+                assert panel.contains(rect) or not panel.colliderect(rect), (
+                    f"{text!r} leaves its panel"
+                )
+        for (one, first, _), (other, second, _) in itertools.combinations(self._placed, 2):
+            assert not (one and other and first.colliderect(second)), f"{one!r} overlaps {other!r}"

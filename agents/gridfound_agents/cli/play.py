@@ -11,7 +11,7 @@ from gridfound_env.core.board import SEATS
 from gridfound_env.core.files import check_writable
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.policy import Player, built_in_names, find_player
-from gridfound_env.replay import UNNAMED, Playback
+from gridfound_env.replay import MAX_LABEL, UNNAMED, Playback
 from gridfound_env.settings import Settings
 
 from . import options
@@ -47,6 +47,8 @@ def run(arguments: argparse.Namespace) -> None:
     size, path = arguments.size and checked_size(arguments.size), _save_path(arguments)
     game, table, names = _resumed(arguments, PERSON) if arguments.resume else _dealt(arguments)
     if arguments.names:
+        if len(arguments.names) > SEATS or max(map(len, arguments.names)) > MAX_LABEL:
+            raise ValueError(f"give at most {SEATS} names, of at most {MAX_LABEL} characters")
         names = (*arguments.names, *names[len(arguments.names) :])
     adviser = find_player(arguments.hint or game._ruleset.profiles[0], game._ruleset)
     match = Match(game, table, names, adviser, timed=not arguments.no_clock)
