@@ -36,7 +36,8 @@ def read_config(path: PathLike, what: str) -> dict[str, Any]:
     text = re.sub(r"\r\n?", "\n", read_text(path, what, MAX_BYTES))
     try:
         values = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    # TOMLDecodeError is a ValueError, as is Python's refusal of a number with thousands of digits.
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"the {what} {path} is not valid TOML: {error}") from None
     key = next((key for key in values if key.lower() == "version"), "version")
     if whole(values.pop(key, VERSION), f"the version of {path}", 1, 10**6) != VERSION:

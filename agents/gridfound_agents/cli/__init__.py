@@ -2,7 +2,9 @@
 
 import argparse
 import importlib
+import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 
@@ -23,6 +25,9 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one subcommand. Set GRIDFOUND_TRACEBACK=1 to see an error's traceback."""
+    # A terminal that lacks a character should not cost the user a table of results.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         with needs():
             return _run(list(sys.argv[1:] if argv is None else argv))
@@ -44,11 +49,23 @@ def _run(argv: list[str]) -> int:
         name: commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for name, summary in COMMANDS.items()
     }
+    chosen = parser
     # Only the chosen command is imported, so that each needs only its own extra.
     if argv and not argv[0].startswith("-"):
         name = argv[0] = choose(argv[0], COMMANDS, "command")
         module = importlib.import_module(f".{name}", __name__)
-        module.add_arguments(parsers[name])
-        parsers[name].set_defaults(run=module.run)
+        chosen = parsers[name]
+        module.add_arguments(chosen)
+        chosen.set_defaults(run=module.run)
+    _check_option_names(chosen, argv)
     arguments = parser.parse_args(argv)
     return arguments.run(arguments) or 0
+
+
+def _check_option_names(parser: argparse.ArgumentParser, argv: list[str]) -> None:
+    """Suggest the nearest option, and accept any letter case. argparse does neither."""
+    known = re.findall(r"(?<![\w-])--[\w-]+", parser.format_usage())
+    for index, word in enumerate(argv):
+        name, equals, value = word.partition("=")
+        if re.fullmatch(r"--[\w-]+", name):
+            argv[index] = choose(name, ["--help", *known], "option") + equals + value
