@@ -2,6 +2,7 @@
 
 pip install torchrl
 python examples/torchrl_ppo.py --batches 100
+python evaluate.py --policy examples/torchrl_ppo.py:Trained --opponents random random random
 """
 
 import argparse
@@ -19,14 +20,27 @@ import gridfound_env
 
 WEIGHTS = "torchrl_ppo.pt"
 STEPS, EPOCHS, MINIBATCH = 1024, 2, 128
+INPUTS = gridfound_env.batch_env(1).layout.size
+ACTIONS = len(gridfound_env.batch_env(1).action_names)
 # TorchRL stacks `founder_0` to `founder_3` into one group.
 GROUP = "founder"
+VECTOR = GROUP, "observation", "observation"
 
 
-def network(env, outputs, key):
-    inputs = env.observation_spec[GROUP, "observation", "observation"].shape[-1]
-    layers = MLP(inputs, outputs, num_cells=[128, 128], activation_class=nn.Tanh)
-    return TensorDictModule(layers, [(GROUP, "observation", "observation")], [(GROUP, key)])
+def mlp(outputs):
+    return MLP(INPUTS, outputs, num_cells=[128, 128], activation_class=nn.Tanh)
+
+
+class Trained:
+    """The saved network, as a policy that `evaluate.py` can score."""
+
+    def __init__(self):
+        self.logits = mlp(ACTIONS)
+        self.logits.load_state_dict(torch.load(WEIGHTS, weights_only=True))
+
+    def __call__(self, observations, masks):
+        logits = self.logits(torch.tensor(observations))
+        return MaskedCategorical(logits, mask=torch.tensor(masks).bool()).sample()
 
 
 def main():
@@ -36,14 +50,16 @@ def main():
 
     env = PettingZooWrapper(gridfound_env.parallel_env(strict=True))
     env = TransformedEnv(env, RewardSum([env.reward_key], [(GROUP, "return")]))
+    logits = mlp(ACTIONS)
+    critic = TensorDictModule(mlp(1), [VECTOR], [(GROUP, "value")])
     actor = ProbabilisticActor(
-        network(env, env.full_action_spec[env.action_key].space.n, "logits"),
+        TensorDictModule(logits, [VECTOR], [(GROUP, "logits")]),
         in_keys={"logits": (GROUP, "logits"), "mask": (GROUP, "action_mask")},
         out_keys=[env.action_key],
         distribution_class=MaskedCategorical,
         return_log_prob=True,
     )
-    loss = ClipPPOLoss(actor, network(env, 1, "value"), entropy_coeff=0.003)
+    loss = ClipPPOLoss(actor, critic, entropy_coeff=0.003)
     loss.set_keys(
         action=env.action_key,
         reward=env.reward_key,
@@ -79,7 +95,7 @@ def main():
         returns = batch["next", GROUP, "return"][batch["next", "done"].squeeze(-1)]
         print(f"batch {number}: {len(returns)} games, mean return {returns.mean():.2f}")
     collector.shutdown()
-    torch.save(actor.state_dict(), WEIGHTS)
+    torch.save(logits.state_dict(), WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 import os
 import secrets
-import shutil
 import tempfile
 
 import pytest
@@ -13,7 +12,8 @@ os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 # Ray lowers its workers' priority, and then they starve beside other tests.
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
 
-OBJECT_STORE_BYTES = 100 * 2**20
+NODE = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100 * 2**20}
+ATTEMPTS = 3
 
 
 @pytest.fixture
@@ -25,24 +25,29 @@ def ray_cluster(monkeypatch):
             "Where there is none, GRIDFOUND_RAY_OPEN_NETWORK=1 starts it anyway"
         )
     import ray
-    from ray.cluster_utils import Cluster
 
     # Not under tmp_path, since a socket's path must be short.
-    folder = tempfile.mkdtemp(prefix="ray")
-    monkeypatch.setenv("RAY_TMPDIR", folder)
-    # A token of its own, or Ray would leave one in the home folder.
-    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    node = {
-        "num_cpus": 1,
-        "node_ip_address": "127.0.0.1",
-        "object_store_memory": OBJECT_STORE_BYTES,
-    }
-    cluster = Cluster()
-    try:
-        cluster.add_node(**node, include_dashboard=False)
-        cluster.add_node(**node)
+    with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as folder:
+        monkeypatch.setenv("RAY_TMPDIR", folder)
+        # A token of its own, or Ray would leave one in the home folder.
+        monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
+        cluster = _start_cluster()
         yield cluster
-    finally:
         ray.shutdown()
         cluster.shutdown()
-        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _start_cluster(attempts=ATTEMPTS):
+    from ray.cluster_utils import Cluster
+
+    cluster = Cluster()
+    try:
+        cluster.add_node(**NODE, include_dashboard=False)
+        cluster.add_node(**NODE)
+    except Exception as error:
+        cluster.shutdown()
+        # Ray gives a node a fixed 30 s to start, which a busy machine can miss.
+        if attempts == 1 or "timed out" not in str(error).lower():
+            raise
+        return _start_cluster(attempts - 1)
+    return cluster

@@ -61,14 +61,14 @@ def test_supersuit_trains_an_archive_that_can_be_scored(run_example):
 
 
 @pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
-def test_torchrl_trains_on_whole_games(run_example):
+def test_torchrl_trains_on_whole_games_and_can_be_scored(run_example):
     [(games, _)] = run_example("torchrl_ppo.py", "--batches", "1")
     assert games >= 1
-    weights = torch.load("torchrl_ppo.pt", weights_only=True)
-    assert all(each.isfinite().all() for each in weights.values())
+    assert scored(f"{EXAMPLES}/torchrl_ppo.py:Trained")["games"] == 16
 
 
-def test_rllib_trains_on_two_nodes_and_can_be_scored(run_example, ray_cluster):
+def test_rllib_trains_on_two_nodes_and_can_be_scored(run_example, ray_cluster, monkeypatch):
+    monkeypatch.setattr("ray.tune.trainable.trainable.DEFAULT_STORAGE_PATH", str(Path.cwd()))
     arguments = "--address", ray_cluster.address, "--runners", "2", "--iterations", "1"
     [(games, _)] = run_example("rllib_ppo.py", *arguments)
     assert games >= 2
