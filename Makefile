@@ -3,19 +3,25 @@
 PYTHON = python3
 VENV = .venv
 CLIENTS_VENV = .venv-clients
+CORE_VENV = .venv-core
 PEERS_VENV = .venv-peers
+# The first Python 3.13 that runs, on the PATH or among pyenv's versions.
+CORE_PYTHON = $(shell for python in python3.13 ~/.pyenv/versions/3.13*/bin/python; do \
+	$$python -c '' 2>/dev/null && echo $$python && break; done)
 # How many processes run the tests. 0 runs them in this one.
 JOBS = auto
 
 BIN = $(VENV)/bin
 SETUP = $(if $(filter .venv,$(VENV)),.venv/.ready)
 CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.ready)
+CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),$(if $(CORE_PYTHON),.venv-core/.ready))
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 CLIENTS = 'ray[rllib]' torchrl supersuit pytest pytest-xdist
+CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
 .DEFAULT_GOAL = help
-.PHONY: help setup demo test lint format test-clients bench docs leaderboard clean golden soak
+.PHONY: help setup demo test lint format test-clients test-core bench docs leaderboard clean golden soak
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -42,6 +48,9 @@ format: $(SETUP) ## Sort imports and format the code
 
 test-clients: $(CLIENTS_SETUP) ## Test with RLlib, TorchRL and SuperSuit, on our oldest dependencies
 	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) tests/clients
+
+test-core: $(CORE_SETUP) ## Test the game and its environments on Python 3.13, without torch
+	$(if $(CORE_PYTHON),$(CORE_VENV)/bin/python $(PYTEST) $(CORE_TESTS),@echo "Skipped: there is no python3.13. Name one: make test-core CORE_PYTHON=...")
 
 golden: $(SETUP) ## Rewrite the golden playthroughs, after a change to play that is meant
 	cd tests && $(abspath $(BIN))/python -m properties.playthrough
@@ -76,6 +85,9 @@ endef
 
 .venv-clients/.ready: pyproject.toml requirements/clients.txt
 	$(call environment,$(PYTHON),requirements/clients.txt,--editable '.[all,ray]' $(CLIENTS))
+
+.venv-core/.ready: pyproject.toml requirements/pinned.txt
+	$(call environment,$(CORE_PYTHON),requirements/pinned.txt,--editable '.[evaluate,render]' pytest pytest-xdist)
 
 .venv-peers/.ready: requirements/peers.txt
 	$(call environment,$(PYTHON),requirements/peers.txt,catanatron jax open_spiel pettingzoo pgx pygame-ce)

@@ -1,0 +1,38 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  make:
+    name: make ${{ matrix.target }} (Python ${{ matrix.python }})
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { target: test, python: "3.11" }
+          - { target: test-clients, python: "3.11" }
+          - { target: test-core, python: "3.13" }
+          - { target: demo, python: "3.12" }
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+          cache-dependency-path: requirements/*.txt
+      - name: Allow the loopback-only network namespace that Ray's tests run in
+        if: matrix.target == 'test-clients'
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make ${{ matrix.target }}
