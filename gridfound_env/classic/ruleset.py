@@ -107,4 +107,6 @@ RULESET = Ruleset(
     summary=summary,
     text=text,
     seated=seated,
+    # Not the species, since a batch seats its computers after `configure`.
+    configured=("colony.level", "colony.beat"),
 )
