@@ -111,9 +111,10 @@ def test_the_report_is_one_page_with_its_plots_inside(contest, scale):
     assert len(read_csv()) == (16 if "--compare" in contest else 8)
 
 
-def test_replays_are_the_best_median_and_worst_of_the_scored_games():
+@pytest.mark.parametrize("game", [SHORT, ("--charter", "classic-beginner")])
+def test_replays_are_the_best_median_and_worst_of_the_scored_games(game):
     policy = ("--policy", "arena.players:careless")
-    assert run(*policy, "--games", 13, *SHORT, "--csv", "out.csv", "--replays", "a/b") == 0
+    assert run(*policy, "--games", 13, *game, "--csv", "out.csv", "--replays", "a/b") == 0
 
     def lead(row):
         rivals = [int(row[f"valuation_{seat}"]) for seat in range(4) if seat != int(row["seat"])]

@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 
 from gridfound_agents.arena.estimates import average, mean_by_seed, student_quantile
-from gridfound_agents.arena.measures import gini
+from gridfound_agents.arena.measures import gini, prices_by_quarter
+from gridfound_agents.arena.outcomes import joined
 
 
 def estimate(values):
@@ -67,3 +68,9 @@ def test_intervals_cover_a_rate_however_alike_a_seeds_games_are(alike):
 def test_gini():
     valuations = np.array([[5, 5, 5, 5], [8, 0, 0, 0], [1, 2, 3, 4], [0, 0, 0, 0]])
     assert gini(valuations).tolist() == [0, 0.75, 0.25, 0]
+
+
+def test_a_quarters_mean_is_over_the_games_that_reached_it():
+    short = {"number": np.array([1]), "prices.food": np.array([[30]])}
+    long = {"number": np.array([0]), "prices.food": np.array([[10, 50]])}
+    assert prices_by_quarter(joined([short, long])) == {"food": [20, 50]}

@@ -53,3 +53,8 @@ def test_it_does_better_than_the_profile_that_it_improves_on():
 def test_a_bad_budget_is_refused(budget):
     with pytest.raises(ValueError, match="budget must be a whole number"):
         evaluate(f"planner:{budget}")
+
+
+def test_it_refuses_the_classic_rules():
+    with pytest.raises(ValueError, match="planner was made for Gridfound-v0"):
+        evaluate("planner", charter="classic-standard")

@@ -139,3 +139,12 @@ def test_a_damaged_suite_is_read_or_refused_but_never_crashes(tmp_path):
         with contextlib.suppress(ValueError):
             opened += bool(read_suite(tmp_path / "suite.toml", {}).tables)
     assert 0 < opened < 400
+
+
+def test_the_classic_suite_plays_each_level_against_computers():
+    results = evaluate("computer", suite="classic", games=8)
+    levels = [table["settings"]["charter"] for table in results["tables"]]
+    assert levels == ["classic-beginner", "classic-standard", "classic-tournament"]
+    assert [table["win_rate"] for table in results["tables"]] == [0.25] * 3
+    for table in results["tables"]:
+        assert sum(table["parts"].values()) == pytest.approx(table["mean_valuation"])

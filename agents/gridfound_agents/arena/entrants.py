@@ -15,6 +15,8 @@ from gridfound_env.policy import Player, PlayerLike, as_player, find_player
 from gridfound_env.rulesets import ruleset_of
 from gridfound_env.settings import Settings
 
+from ..weights import BEST
+
 TRUST_ADVICE = (
     "is a Stable-Baselines3 archive, and loading one runs any code that it holds. If you trust "
     "its source, pass --trust-pickle (in Python, trust_pickle=True)"
@@ -94,7 +96,7 @@ def _enter(spec: PlayerLike, charter: str, trust_pickle: bool) -> Entrant:
         file, colon, name = text.rpartition(":")
         file = str(user_path(file).absolute()) if file.endswith(".py") else file
         return Entrant(player, charter, address=file + colon + name)
-    weights = path / "policy.safetensors" if path.is_dir() else path
+    weights = path / BEST if path.is_dir() else path
     digest = hashlib.sha256(weights.read_bytes()).hexdigest() if weights.is_file() else None
     return Entrant(player, charter, sha256=digest)
 
