@@ -86,9 +86,9 @@ def _resumed(
     # The run's first command may have overridden its preset, so naming that again asks nothing.
     named = [] if preset is None or folder.began_with(preset) else [preset]
     stored = dataclasses.asdict(config)
-    # Weights to start from were used up at the first step, and they set other keys.
-    again = [{key: layer[key] for key in layer if key != "init"} for layer in overrides]
-    asked = dataclasses.asdict(make_config(stored, *named, *again))
+    # Weights to start from overrule the width.
+    settled = {"width": config.width} if config.init else {}
+    asked = dataclasses.asdict(make_config(stored, *named, *overrides, settled))
     if changes := [f"{k} = {v!r}, not {asked[k]!r}" for k, v in stored.items() if v != asked[k]]:
         raise ValueError(
             f"the run in {folder.path} has {'; '.join(changes)}. --resume changes nothing: leave "

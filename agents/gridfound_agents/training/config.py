@@ -18,6 +18,7 @@ from gridfound_env.settings import Settings
 
 from ..config import VERSION, parse_value
 from ..weights import MAX_WIDTH
+from .shaping import SHAPED_RULESET, SHARES
 
 MAX_STEPS = 10**12
 # Names that mean something only in a list of opponents, or as a teacher.
@@ -104,6 +105,8 @@ class Config:
     reward: str = _key("lead", lambda value, name: choose(value, Reward.labels(), name))
     win_bonus: float = _number(0.0, 100)
     shaping: float = _number(0.0, 10)
+    nudge: float = _number(0.0, 10)
+    nudge_steps: int = _count(2_000_000)
 
     init: str = _key("", _player)
     width: int = _count(128, 2, MAX_WIDTH)
@@ -130,6 +133,7 @@ class Config:
     learning_rate: float = _number(0.003)
     discount: float = _number(1.0)
     gae_lambda: float = _number(0.8)
+    critic_lambda: float = _number(0.95)
     clip: float = _number(0.2)
     entropy: float = _number(0.01)
 
@@ -186,8 +190,10 @@ def _resolved(config: Config) -> Config:
             f"rollout must be at least batch ({config.batch:,}), and at least {2 * SEATS} times "
             f"games ({config.games:,}) so that every seat has a next decision to learn from"
         )
-    if config.shaping and "usual_output" not in ruleset.observation.columns["founders"]:
-        raise ValueError(f"shaping is not defined for {ruleset.env_id}")
+    if (config.shaping or config.nudge) and ruleset.name != SHAPED_RULESET:
+        raise ValueError(f"shaping and nudge are not defined for {ruleset.env_id}: set them to 0")
+    if config.shaping and config.reward not in SHARES:
+        raise ValueError(f"shaping is not defined for the {config.reward} reward: set it to 0")
     teachers = (NOBODY, *ruleset.profiles)
     teacher = choose(config.teacher or ruleset.default_table[-1], teachers, "teacher")
     if teacher == NOBODY:

@@ -20,7 +20,7 @@ from .league import League
 from .muon import Muon
 from .network import HIDDEN_LAYERS, Network, ParcelPolicy
 from .rollout import Batch, Choices, Rollout
-from .shaping import coming_output
+from .shaping import building_progress, coming_output
 
 # The logit of an action that the mask forbids.
 NEVER = -1e4
@@ -81,13 +81,14 @@ class LeaguePPO(MaskablePPO):
         if self._cloning:
             done = steps / config.imitation_steps
             # As in DAgger, the learner takes over the moves while the teacher goes on labelling.
-            self._teacher_moves, self._pull = max(1 - 2 * done, 0), 1.0
+            self._teacher_moves, self._pull, self._nudge = max(1 - 2 * done, 0), 1.0, 0.0
             self._rate = config.imitation_rate * (1 - 0.8 * done)
             return
         since = steps - config.imitation_steps
         left = max(1 - since / (config.steps - config.imitation_steps), FINAL_SHARE)
         self._teacher_moves = 0.0
-        self._pull = config.pull * max(1 - since / config.pull_steps, 0) if config.pull_steps else 0
+        self._pull = config.pull * _fading(since, config.pull_steps)
+        self._nudge = config.nudge * _fading(since, config.nudge_steps)
         self._rate, self.ent_coef = config.learning_rate * left, config.entropy * left
 
     @torch.no_grad()
@@ -107,7 +108,8 @@ class LeaguePPO(MaskablePPO):
             actions = self._decide(decisions) if len(decisions.streams) else decisions.streams
             rollout.pay(*self.games.step(actions))
         values = rollout.values(self.network, config.batch)
-        rollout.finish(values, config.discount, config.gae_lambda)
+        critic_lambda = 1 if self._cloning else config.critic_lambda
+        rollout.finish(values, config.discount, config.gae_lambda, critic_lambda)
         self.num_timesteps += rollout.size
         self.logger.record("train/explained_variance", explained_variance(values, rollout.returns))
         callback.on_rollout_end()
@@ -125,10 +127,11 @@ class LeaguePPO(MaskablePPO):
         if self._teacher_moves:
             taught = self._tensor(self._rng.random(len(streams)) < self._teacher_moves)
             actions = torch.where(taught, advice, actions)
-        shaping = self.config.shaping
-        potentials = shaping * coming_output(self._layout, observations) if shaping else 0
+        shaping, layout, nudge = self.config.shaping, self._layout, self._nudge
+        potentials = shaping and shaping * coming_output(layout, observations, self.config.reward)
+        nudges = nudge and nudge * building_progress(layout, observations)
         choices = Choices(forbidden, actions, probs.gather(1, actions[:, None])[:, 0].log(), advice)
-        self._rollout.add(streams, inputs, choices, potentials)
+        self._rollout.add(streams, inputs, choices, potentials, nudges)
         return actions.cpu().numpy()
 
     def _tensor(self, array: Any) -> Tensor:
@@ -174,6 +177,10 @@ class LeaguePPO(MaskablePPO):
         for name, term in terms.items():
             self.logger.record_mean(f"train/{name}", term.item())
         return loss
+
+
+def _fading(since: int, steps: int) -> float:
+    return 1 - since / steps if since < steps else 0
 
 
 def _has_fast_bfloat16(device: torch.device) -> bool:

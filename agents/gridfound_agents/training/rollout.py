@@ -54,6 +54,7 @@ class Rollout:
         )
         self._rewards = np.zeros(capacity, np.float32)
         self._potentials = np.zeros(capacity, np.float32)
+        self._nudges = np.zeros(capacity, np.float32)
         self._next = np.zeros(capacity, np.int64)
         self._latest = np.zeros(streams, np.int64)
         self.reset()
@@ -65,8 +66,16 @@ class Rollout:
         self._parcels_at[:] = -1
 
     def add(
-        self, streams: Indices, inputs: Inputs, choices: Choices, potentials: Floats | float = 0
+        self,
+        streams: Indices,
+        inputs: Inputs,
+        choices: Choices,
+        potentials: Floats | float = 0,
+        nudges: Floats | float = 0,
     ) -> None:
+        """A rise in `potentials` by a seat's next decision is a reward. A rise in `nudges` is added
+        to the advantage alone, since the critic would learn to cancel it.
+        """
         turn = slice(self.size, self.size + len(streams))
         held = slice(self._parcels_held, self._parcels_held + len(inputs.picking))
         self._summaries[turn], self._parcels[held] = inputs.summaries, inputs.parcels
@@ -75,7 +84,7 @@ class Rollout:
         )
         for stored, new in zip(self._choices, choices, strict=True):
             stored[turn] = new
-        self._potentials[turn] = potentials
+        self._potentials[turn], self._nudges[turn] = potentials, nudges
         places, earlier = np.arange(turn.start, turn.stop), self._latest[streams]
         self._next[earlier[earlier != ENDED]] = places[earlier != ENDED]
         self._latest[streams] = places
@@ -93,19 +102,27 @@ class Rollout:
         parts = self._summaries[: self.size].split(batch)
         return torch.cat([network.values(part) for part in parts]).cpu().numpy()
 
-    def finish(self, values: Floats, discount: float, gae_lambda: float) -> None:
-        """Work out advantages. A PENDING decision has none, and only lends its value."""
+    def finish(
+        self, values: Floats, discount: float, gae_lambda: float, critic_lambda: float
+    ) -> None:
+        """The critic looks further ahead, or a long game's end would take too long to reach it."""
+        self.usable = np.flatnonzero(self._next[: self.size] != PENDING)
+        self.advantages = self._advantages(values, discount, gae_lambda)
+        nudges, following = self._nudges[: self.size], self._next[: self.size]
+        self.advantages += np.where(following >= 0, self._nudges[following] - nudges, 0)
+        self.returns = values + self._advantages(values, discount, critic_lambda)
+
+    def _advantages(self, values: Floats, discount: float, decay: float) -> Floats:
+        """A PENDING decision has none, and only lends its value to those before it."""
         # The extra entries stand for PENDING and ENDED.
         worth = np.append(values + self._potentials[: self.size], [0, 0])
         advantages = np.zeros(len(worth))
         for turn in reversed(self._turns):
             following = self._next[turn]
-            ahead = worth[following] + gae_lambda * advantages[following]
+            ahead = worth[following] + decay * advantages[following]
             advantage = self._rewards[turn] + discount * ahead - worth[turn]
             advantages[turn] = np.where(following == PENDING, 0, advantage)
-        self.usable = np.flatnonzero(self._next[: self.size] != PENDING)
-        self.advantages = advantages[: self.size].astype(np.float32)
-        self.returns = self.advantages + values
+        return advantages[: self.size].astype(np.float32)
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
         """The usable decisions, shuffled, in equal batches of about `size`."""
