@@ -1,5 +1,6 @@
 """Weights files: a network's tensors, the game that they were made for, and how they are played."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from gridfound_env.rulesets import CHARTERS, ruleset_of
 
 from .network.features import Features
 from .network.player import TrainedPolicy, tensor_shapes
+from .network.potential import SHARES, STAGES, Potential
 from .tensor_files import read_tensors, write_tensors
 
 BEST = "policy.safetensors"
@@ -28,7 +30,11 @@ def save_policy(path: PathLike, policy: TrainedPolicy, training: dict[str, Any])
         "release": __version__,
         "training": training,
     }
-    write_tensors(path, "weights", policy.tensors, about)
+    tensors = dict(policy.tensors)
+    if (potential := policy.potential) is not None:
+        about["shaped_reward"] = potential.reward
+        tensors |= {"shaping": np.array([potential.shaping]), "trend": potential.trend}
+    write_tensors(path, "weights", tensors, about)
 
 
 def load_policy(path: PathLike) -> TrainedPolicy:
@@ -48,12 +54,18 @@ def load_policy(path: PathLike) -> TrainedPolicy:
         if about.get("env_id") != ruleset.env_id:
             made_for = str(about.get("env_id"))[:40]
             raise ValueError(f"they were made for {made_for}, and this is {ruleset.env_id}")
-        shapes = {name: value.shape for name, value in tensors.items()}
-        if shapes != tensor_shapes(Features(ruleset), width):
+        shapes, reward = tensor_shapes(Features(ruleset), width), None
+        if "shaped_reward" in about:
+            reward = choose(about["shaped_reward"], SHARES, "shaped reward")
+            shapes |= {"shaping": (1,), "trend": (math.prod(STAGES),)}
+        if shapes != {name: value.shape for name, value in tensors.items()}:
             raise ValueError(f"their tensors do not fit the network of {ruleset.env_id}")
         greedy = flag(about.get("greedy"), "greedy")
     except ValueError as error:
         raise ValueError(f"cannot use the weights {source}: {error}") from None
     # In float32, rounding varies enough with the batch's size to change a rare close choice.
     exact = {name: value.astype(np.float64) for name, value in tensors.items()}
-    return TrainedPolicy(exact, charter, greedy)
+    potential = (
+        None if reward is None else Potential(exact.pop("shaping")[0], reward, exact.pop("trend"))
+    )
+    return TrainedPolicy(exact, charter, greedy, potential)

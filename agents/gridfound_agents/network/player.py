@@ -10,6 +10,7 @@ from gridfound_env.core.records import Floats, Mask
 from gridfound_env.rulesets import ruleset_of
 
 from .features import PARCEL_ACTIONS, Features, Inputs
+from .potential import Potential
 
 Tensors = Mapping[str, NDArray[Any]]
 
@@ -45,8 +46,11 @@ class TrainedPolicy:
     It computes in the precision of its tensors.
     """
 
-    def __init__(self, tensors: Tensors, charter: str, greedy: bool) -> None:
+    def __init__(
+        self, tensors: Tensors, charter: str, greedy: bool, potential: Potential | None = None
+    ) -> None:
         self.tensors, self.charter, self.greedy = tensors, charter, greedy
+        self.potential = potential
         self.env_id = ruleset_of(charter).env_id
         self._features = Features(ruleset_of(charter))
 
@@ -67,8 +71,10 @@ class TrainedPolicy:
     def explain(self, observations: Floats, masks: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
         """Each action's probability, and the reward that the critic expects from here on."""
         inputs = self._inputs(observations, masks)
-        values = self._layer("value", self._trunk("critic", inputs.summaries))
-        return _softmax(self._logits(inputs, masks)), values[:, 0]
+        values = self._layer("value", self._trunk("critic", inputs.summaries))[:, 0]
+        if self.potential is not None:
+            values += self.potential(ruleset_of(self.charter).observation, np.asarray(observations))
+        return _softmax(self._logits(inputs, masks)), values
 
     def _inputs(self, observations: Floats, masks: Mask) -> Inputs:
         inputs = self._features(observations, np.asarray(masks))
@@ -99,7 +105,7 @@ class TrainedPolicy:
         return np.where(masks, logits, -np.inf)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TrainedPolicy, (self.tensors, self.charter, self.greedy)
+        return TrainedPolicy, (self.tensors, self.charter, self.greedy, self.potential)
 
 
 def _softmax(logits: NDArray[Any]) -> NDArray[Any]:

@@ -28,6 +28,7 @@ def save_checkpoint(path: Path, model: LeaguePPO, scores: list[Score]) -> None:
         "snapshots": len(pool),
         "league": league,
         "scores": scores,
+        "trend": model.potential and model.potential.trend.tolist(),
     }
     write_tensors(path, "checkpoint", tensors, about)
 
@@ -44,6 +45,8 @@ def load_checkpoint(path: Path, model: LeaguePPO) -> list[Score]:
 
     model.num_timesteps = about["steps"]
     model.network.load(group("network"))
+    if model.potential is not None:
+        model.potential.trend[:] = about["trend"]
     pool = [group(f"snapshot{place}") for place in range(about["snapshots"])]
     model.league.restore(pool, about["league"])
     for name, device, state in _optimizer_states(model):

@@ -17,8 +17,8 @@ from gridfound_env.rulesets import CHARTERS
 from gridfound_env.settings import Settings
 
 from ..config import VERSION, parse_value
+from ..network.potential import SHARES
 from ..weights import MAX_WIDTH
-from .shaping import SHAPED_RULESET, SHARES
 
 MAX_STEPS = 10**12
 # Names that mean something only in a list of opponents, or as a teacher.
@@ -100,7 +100,7 @@ class Config:
     """`docs/training.md` describes each key. Counts of steps are learner decisions."""
 
     seed: int = _count(0, 0, MAX_SEED)
-    steps: int = _count(4_000_000, 1)
+    steps: int = _count(3_000_000, 1)
     charters: tuple[str, ...] = _key(("quick",), _charters)
     reward: str = _key("lead", lambda value, name: choose(value, Reward.labels(), name))
     win_bonus: float = _number(0.0, 100)
@@ -190,8 +190,8 @@ def _resolved(config: Config) -> Config:
             f"rollout must be at least batch ({config.batch:,}), and at least {2 * SEATS} times "
             f"games ({config.games:,}) so that every seat has a next decision to learn from"
         )
-    if (config.shaping or config.nudge) and ruleset.name != SHAPED_RULESET:
-        raise ValueError(f"shaping and nudge are not defined for {ruleset.env_id}: set them to 0")
+    if config.nudge and "towing" not in ruleset.observation.columns["district"]:
+        raise ValueError(f"nudge is not defined for {ruleset.env_id}: set it to 0")
     if config.shaping and config.reward not in SHARES:
         raise ValueError(f"shaping is not defined for the {config.reward} reward: set it to 0")
     teachers = (NOBODY, *ruleset.profiles)

@@ -13,14 +13,15 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import explained_variance
 from torch import Tensor
 
+from ..network.potential import Potential, stages_of
 from ..vec_env import GridfoundVecEnv
 from .config import Config
 from .games import Decisions, Games
 from .league import League
 from .muon import Muon
 from .network import HIDDEN_LAYERS, Network, ParcelPolicy
+from .nudge import building_progress
 from .rollout import Batch, Choices, Rollout
-from .shaping import building_progress, coming_output
 
 # The logit of an action that the mask forbids.
 NEVER = -1e4
@@ -37,6 +38,7 @@ class LeaguePPO(MaskablePPO):
         self, config: Config, league: League, device: torch.device, dtype: torch.dtype | None = None
     ) -> None:
         self.config, self.league = config, league
+        self.potential = Potential(config.shaping, config.reward) if config.shaping else None
         self._layout = config.settings()[0].ruleset.observation
         super().__init__(
             ParcelPolicy,
@@ -103,6 +105,7 @@ class LeaguePPO(MaskablePPO):
         end = min(config.imitation_steps, config.steps) if self._cloning else config.steps
         wanted = min(config.rollout, end - self.num_timesteps)
         rollout.reset()
+        self._stages: list[Any] = []
         while rollout.size < wanted:
             decisions = self.games.decisions(wanted - rollout.size)
             actions = self._decide(decisions) if len(decisions.streams) else decisions.streams
@@ -112,6 +115,11 @@ class LeaguePPO(MaskablePPO):
         rollout.finish(values, config.discount, config.gae_lambda, critic_lambda)
         self.num_timesteps += rollout.size
         self.logger.record("train/explained_variance", explained_variance(values, rollout.returns))
+        if self.potential is not None:
+            parts = (np.concatenate(self._stages), values, rollout.returns)
+            rollout.returns[rollout.usable] = self.potential.absorb(
+                *(part[rollout.usable] for part in parts)
+            )
         callback.on_rollout_end()
         return True
 
@@ -127,9 +135,11 @@ class LeaguePPO(MaskablePPO):
         if self._teacher_moves:
             taught = self._tensor(self._rng.random(len(streams)) < self._teacher_moves)
             actions = torch.where(taught, advice, actions)
-        shaping, layout, nudge = self.config.shaping, self._layout, self._nudge
-        potentials = shaping and shaping * coming_output(layout, observations, self.config.reward)
-        nudges = nudge and nudge * building_progress(layout, observations)
+        potentials: Any = 0
+        if self.potential is not None:
+            potentials = self.potential(self._layout, observations)
+            self._stages.append(stages_of(self._layout, observations))
+        nudges = self._nudge and self._nudge * building_progress(self._layout, observations)
         choices = Choices(forbidden, actions, probs.gather(1, actions[:, None])[:, 0].log(), advice)
         self._rollout.add(streams, inputs, choices, potentials, nudges)
         return actions.cpu().numpy()

@@ -54,6 +54,8 @@ class Run(BaseCallback):
         self._scores = load_checkpoint(folder.checkpoint, self._ppo) if resume else []
         if start is not None:
             self._ppo.network.load(start.tensors)
+            if self._ppo.potential and start.potential and start.potential.reward == config.reward:
+                self._ppo.potential.trend[:] = start.potential.trend
         self._seen, self._stopping = self._ppo.num_timesteps, False
         self._console = Console(markup=False, highlight=False, soft_wrap=True)
 
@@ -126,8 +128,10 @@ class Run(BaseCallback):
             save_checkpoint(self._folder.checkpoint, self._ppo, self._scores)
 
     def _policy(self) -> TrainedPolicy:
-        config = self.config
-        return TrainedPolicy(self._ppo.network.tensors(), config.charters[0], config.greedy)
+        config, model = self.config, self._ppo
+        return TrainedPolicy(
+            model.network.tensors(), config.charters[0], config.greedy, model.potential
+        )
 
     def _provenance(self) -> dict[str, object]:
         shown = {key: getattr(self.config, key) for key in ("seed", "charters", "reward", "game")}

@@ -1,0 +1,81 @@
+"""The part of a position's value that needs no network. The critic learns only the rest."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridfound_env import Layout
+from gridfound_env.core.board import SEATS
+from gridfound_env.core.kernels import Indices
+from gridfound_env.core.records import Floats
+from gridfound_env.core.rewards import CERTIFIED_DISTRICT, CREDITS_PER_POINT
+
+# How each reward counts the observer's gains, and each rival's.
+SHARES = {"wealth": [1, 0, 0, 0], "lead": [1, -1 / 3, -1 / 3, -1 / 3], "district": [1 / 4] * 4}
+# Grant, land auction and shift.
+PHASES_BEFORE_PRODUCTION = 3
+# Long or short game, quarters left, and phase.
+STAGES, SHORT_GAME = (2, 25, 5), 6
+TREND_RATE = 0.5
+# Credits for a unit of coolant and of power, up to what a founder needs, with a margin.
+UTILITY_WORTH, SUPPLY_MARGIN, MOST_COOLANT = (110, 130), 1.1, 5
+
+
+@dataclass
+class Potential:
+    """`shaping` times what usual output will earn at today's prices, plus a trend by stage.
+
+    A pod costs more than it books at, so without the first, building is punished long before it
+    pays. Without the second, the critic sees pods grow in number as the reward to come shrinks,
+    and blames the pods.
+    """
+
+    shaping: float
+    reward: str
+    trend: NDArray[np.float64] = field(default_factory=lambda: np.zeros(np.prod(STAGES)))
+
+    def __call__(self, layout: Layout, observations: Floats) -> Floats:
+        def read(block: str, name: str) -> Floats:
+            return in_game_units(layout, observations, block, name)
+
+        output = np.array(SHARES[self.reward], np.float32) @ read("founders", "usual_output")
+        worth, standing = output * read("district", "price"), 0.0
+        if self.reward == "district" and "reliability" in layout.columns["district"]:
+            # The district gains from a utility what it keeps running, whatever the price.
+            coolant = np.minimum(read("district", "requirement") + 1, MOST_COOLANT)
+            power = read("district", "power_use") / SEATS + 1
+            needs = SUPPLY_MARGIN * np.concatenate([coolant, power], axis=1)
+            worth[:, :2] = np.minimum(output[:, :2], needs) * UTILITY_WORTH
+            standing = read("district", "reliability")[:, 0] * CERTIFIED_DISTRICT / 100
+        this_quarter = read("district", "phase")[:, :PHASES_BEFORE_PRODUCTION].sum(axis=1)
+        productions = read("district", "quarters_left")[:, 0] + this_quarter
+        earnings = standing + worth.sum(axis=1) * productions / CREDITS_PER_POINT
+        return self.shaping * earnings + self.trend[stages_of(layout, observations)]
+
+    def absorb(self, stages: Indices, values: Floats, returns: Floats) -> Floats:
+        """Move each stage's mean error into the trend, and return what the critic should fit."""
+        if self.reward == "lead":
+            # It is zero-sum, and so has no trend.
+            return returns
+        counts = np.maximum(np.bincount(stages, minlength=len(self.trend)), 1)
+
+        def means(amounts: Floats) -> Any:
+            return np.bincount(stages, amounts, len(self.trend)) / counts
+
+        self.trend += TREND_RATE * means(returns - values)
+        return returns - means(returns)[stages]
+
+
+def stages_of(layout: Layout, observations: Floats) -> Indices:
+    quarter, left, phase = (
+        in_game_units(layout, observations, "district", name).round().astype(int)
+        for name in ("quarter", "quarters_left", "phase")
+    )
+    places = (quarter + left)[:, 0] <= SHORT_GAME, left[:, 0], phase.argmax(axis=1)
+    return np.ravel_multi_index(places, STAGES, mode="clip")
+
+
+def in_game_units(layout: Layout, observations: Floats, block: str, name: str) -> Floats:
+    return layout.feature(observations, block, name) * layout.feature(layout.scale, block, name)

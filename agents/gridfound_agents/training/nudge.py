@@ -1,0 +1,26 @@
+"""A nudge toward building, which takes three right moves in a row that random play never finds."""
+
+import numpy as np
+
+from gridfound_env import Layout
+from gridfound_env.core.board import MANHATTAN
+from gridfound_env.core.records import Floats
+
+from ..network.potential import in_game_units
+
+# A pod in tow counts as this much of an installed one on the spot, and as nothing this far off.
+ON_THE_SPOT, OUT_OF_REACH = 0.8, 12
+
+
+def building_progress(layout: Layout, observations: Floats) -> Floats:
+    """Pods installed, and part of one for a pod in tow that is nearing an empty parcel."""
+    progress = in_game_units(layout, observations, "founders", "sites")[:, 0].sum(axis=1)
+    towing = layout.feature(observations, "district", "towing").any(axis=1)
+    owner, service, focus = (
+        layout.feature(observations[towing], "parcels", name)
+        for name in ("owner", "service", "focus")
+    )
+    is_empty = (owner[..., 0] > 0) & ~service.any(axis=2)
+    distance = np.where(is_empty, MANHATTAN[focus[..., 0].argmax(axis=1)], OUT_OF_REACH).min(axis=1)
+    progress[towing] += ON_THE_SPOT * (1 - distance / OUT_OF_REACH)
+    return progress
