@@ -67,10 +67,10 @@ class Canvas:
     def fill(self, rect: Rect, colour: Colour) -> None:
         self.surface.fill(colour, self._area(rect))
 
-    def dim(self, rect: Rect, share: float) -> None:
-        """Darken what is there."""
+    def dim(self, rect: Rect, share: float, colour: Colour = INK) -> None:
+        """Move what is there `share` of the way to a colour."""
         veil = pygame.Surface(self._area(rect).size, 0, self.surface)
-        veil.fill(INK)
+        veil.fill(colour)
         veil.set_alpha(round(255 * share))
         self.surface.blit(veil, self._area(rect))
 

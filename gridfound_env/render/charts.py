@@ -40,7 +40,7 @@ def draw_valuations(
     """A line for each founder, from period 1. The last stretch is drawn only `grown` of its way."""
     draw_panel(canvas, rect, title)
     large = rect.w > 500
-    plot = Rect(rect.x + 72, rect.y + 52, rect.w - (196 if large else 96), rect.h - 90)
+    plot = Rect(rect.x + 72, rect.y + 52, rect.w - (212 if large else 96), rect.h - 90)
     step = _round_step(max(max(row) for row in history) / (5 if large else 3))
     top = step * (max(max(row) for row in history) // step + 1)
 
@@ -51,7 +51,8 @@ def draw_valuations(
     for value in range(0, top + 1, step):
         y = at(0, value)[1]
         canvas.fill(Rect(plot.x, y, plot.w, 1), RAISED)
-        canvas.text(f"{value:,}", (plot.x - 10, y), 13, FAINT, align="right", width=56)
+        label = f"{value:,}" if step < 50_000 else f"{value // 1000:,}k"
+        canvas.text(label, (plot.x - 10, y), 13, FAINT, align="right", width=56)
     for period in range(0, periods, math.ceil(periods * 24 / plot.w)):
         colour = MUTED if period < len(history) else FAINT
         canvas.text(
@@ -71,7 +72,7 @@ def draw_valuations(
     for y, seat, x, worth in sorted(ends, reverse=True) if large else ():
         floor = min(y, floor - 30)
         canvas.sprite(art.portrait(seat), (x + 30, floor), 28)
-        canvas.text(f"{worth:,}", (x + 50, floor), 16, SEAT_COLOURS[seat], bold=True, width=70)
+        canvas.text(f"{worth:,}", (x + 50, floor), 16, SEAT_COLOURS[seat], bold=True, width=86)
 
 
 def _round_step(rough: float) -> int:

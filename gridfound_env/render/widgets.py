@@ -135,8 +135,9 @@ class Ui:
         if self._held:
             name, wait = self._held[0], self._held[1] - seconds
             self._held = name, wait if wait > 0 else _REPEAT_EVERY
-            if wait <= 0 and name in self._keys:
-                self._keys[name][0]()
+            action, repeats = self._keys.get(name, (None, False))
+            if action and repeats and wait <= 0:
+                action()
 
     def handle(self, event: pygame.Event) -> None:
         if hasattr(event, "pos"):

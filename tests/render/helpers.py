@@ -161,8 +161,8 @@ class Proof(Canvas):
         if colour == BACKDROP:
             self._cover(rect)
 
-    def dim(self, rect, share):
-        super().dim(rect, share)
+    def dim(self, rect, *tint):
+        super().dim(rect, *tint)
         if rect == FRAME:
             self._placed, self._panels = [], []
 

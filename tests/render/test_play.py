@@ -1,5 +1,7 @@
 """Playing through real mouse and key events. Expected numbers come from the manual."""
 
+import random
+
 import pygame
 import pytest
 
@@ -279,6 +281,33 @@ def test_every_screen_fits_with_long_names(sit):
         s.skip_to(phase)
         for keys in sequences:
             check(*keys.split())
+
+
+@pytest.mark.parametrize(("seats", "timed"), [(PEOPLE, False), ((None, *TABLE[1:]), True)])
+def test_random_input_never_breaks_the_game_or_its_replay(sit, seats, timed):
+    s, chance = sit(seats, timed=timed, size=(160, 90), rules={"quarters": 2}), random.Random(1)
+    keys = [
+        *"1234090bsxroyhmltcpuqan",
+        "space",
+        "up",
+        "down",
+        "left",
+        "right",
+        "tab",
+        "f2",
+        "backspace",
+    ]
+    phases = set()
+    for _ in range(500):
+        if chance.random() < 0.5:
+            s.press(chance.choice(keys + ["return"] * 8))
+        elif (name := chance.choice(list(s.window.ui.hotspots))) != "Pause":
+            s.drag(name, (chance.uniform(-50, 1300), chance.uniform(-50, 750)))
+        s.wait(chance.choice([0.05, 0.3, 1.5]))
+        phases.add(s.match.view["phase"])
+    assert {"grant", "shift", "market"} <= phases
+    s.press("s", mod=pygame.KMOD_CTRL)
+    assert Replay.load(s.app.path).game().view(None) == s.view
 
 
 def run_command(monkeypatch, script, *arguments):

@@ -52,7 +52,7 @@ def scenes_to_check(film):
     film.span()
     found = {}
     for index, cut in enumerate(film.cuts):
-        if cut.quarter >= film.cuts[-1].quarter - 1 and (cut.seconds > 0.09 or index % 9 == 0):
+        if cut.seconds > 0.09 or index % 50 == 0:
             view = film._view(index)
             found[view["phase"], view["active"], bool((view["market"] or {}).get("lock"))] = index
     return sorted(found.values())

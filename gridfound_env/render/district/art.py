@@ -214,7 +214,7 @@ def rotor(pen: Pen, step: int) -> None:
 def spotlight(pen: Pen) -> None:
     """A soft shadow that lifts the rover off a busy map."""
     for ring in range(20):
-        pen.circle((0, 0, 0, 8 * ring), 50, 50, 50 - 1.2 * ring)
+        pen.circle((0, 0, 0, 5 * ring), 50, 50, 50 - 1.2 * ring)
 
 
 @picture

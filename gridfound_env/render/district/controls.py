@@ -77,14 +77,18 @@ class DistrictControls(Controls):
             return self._shift.draw_handoff(ui, shot)
         if phase == "shift":
             return self._shift.draw(ui, shot)
-        scenes.draw_desk(ui.canvas, shot)
         ui.key("space", self.match.proceed)
         if phase == "account":
+            scenes.draw_desk(ui.canvas, shot)
             return "Review the quarter, then continue."
         ui.key("l", self._toggle_ledger)
         if self._ledger_is_open:
             production.draw_ledger(ui.canvas, view["ledger"]["sites"])
-            return "Each site's output, term by term, held within 0 to 8. Press L for the map."
+            production.draw_upkeep(ui.canvas, shot)
+            return (
+                "Base + adjacent + scale + season + incident + luck, within 0 to 8. L for the map."
+            )
+        production.draw_latest_sites(ui.canvas, shot)
         self._map.draw(ui, shot)
         return "Press L for the whole ledger. The exchanges open when you continue."
 

@@ -72,7 +72,7 @@ class MapControls:
         if shot.now < self._pointed_out[1]:
             draw_focus(ui.canvas, self._pointed_out[0], shot.now, GOOD)
         if hovered and click:
-            ui.canvas.box(TILES[hovered], TEXT, 11, outline=2)
+            ui.canvas.dim(TILES[hovered].inflate(-6, -6), 0.14, TEXT)
 
     def _next_overlay(self) -> None:
         self._show_overlay(_OVERLAYS[(_OVERLAYS.index(self.overlay) + 1) % len(_OVERLAYS)])

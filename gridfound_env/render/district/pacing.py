@@ -8,7 +8,7 @@ from ..shot import Pace, View
 
 REVEAL_SECONDS = 1.4
 # Game seconds in one second of video.
-_DRIVING, _BIDDING, _TRADING, _IDLE = 10.5, 7.0, 5.0, 150.0
+_TOWING, _DRIVING, _BIDDING, _TRADING, _IDLE = 7.0, 15.0, 7.0, 5.0, 150.0
 _STRIDE = 2
 # Time to take in a scene that has just opened, and an event that has just happened.
 _OPENINGS = {
@@ -41,7 +41,7 @@ def pace(before: View, view: View, events: Sequence[Event]) -> Pace:
     stride, rate = _STRIDE, _IDLE
     if phase == "shift":
         moving = view["rover"] != before["rover"] or view["rover"]["destination"]
-        rate = _DRIVING if moving else 4 * _DRIVING
+        rate = (_TOWING if view["rover"]["towing"] else _DRIVING) if moving else 3 * _DRIVING
     elif _quotes(view) != _quotes(before) or events or (view["market"] or {}).get("lock"):
         rate = _BIDDING if phase == "land_auction" else _TRADING
     elif ticks and not view["to_act"]:

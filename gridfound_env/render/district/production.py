@@ -99,6 +99,23 @@ def draw_ledger(canvas: Canvas, sites: Sequence[View]) -> None:
             _draw_rows(canvas, rect, part, min(440 / rows, 30))
 
 
+def draw_upkeep(canvas: Canvas, shot: Shot) -> None:
+    """What went before production, on the desk."""
+    draw_panel(canvas, DESK, "Before production")
+    upkeep = [event for event in shot.since("incident") if event["event"] == "upkeep"]
+    for column, name in enumerate(
+        ("power_used", "power_short", "coolant_spoiled", "power_spoiled")
+    ):
+        x = DESK.x + 86 + 78 * column
+        for row, word in enumerate(name.split("_")):
+            canvas.text(word, (x, DESK.y + 54 + 17 * row), 13, MUTED, align="centre")
+        for event in upkeep:
+            at, ink = (x, DESK.y + 108 + 38 * event["seat"]), TEXT if event[name] else FAINT
+            canvas.text(str(event[name]), at, 18, ink, bold=True, align="centre")
+    for seat in range(4):
+        canvas.sprite(emblem(seat), (DESK.x + 24, DESK.y + 108 + 38 * seat), 16)
+
+
 def _draw_rows(canvas: Canvas, rect: Rect, sites: Sequence[View], pitch: float) -> None:
     columns = [rect.x + 104 + (rect.w - 138) * place / 5 for place in range(6)]
     for x, name in zip(columns, _TERMS.values(), strict=True):
