@@ -9,12 +9,13 @@ from ...core.board import RINGS, SEATS
 from ...core.jit import jit
 from ...core.yields import Good, coolant_requirement
 from ..depot import FULL_POD_STOCK, HARDWARE_PER_POD, repriced, supply
-from ..holdings import consumers, known_fibre
+from ..holdings import consumers, known_fibre, surplus
 from ..production import SEASON_MODIFIER, season
 from ..state import District, Private
 from ..words import MAX_QUARTERS, Phase, Season
 
 HORIZON = 3
+LOW_DEPOT, HOARD = 4, 4
 PARCELS_A_QUARTER = 5
 # In tenths of a grade. Any parcel's mean grade is about 1.1.
 _PRIOR_FIBRE, _PRIOR_WEIGHT, _NEIGHBOUR_WEIGHT = 11, 2, 3
@@ -49,6 +50,18 @@ def district_output(district: District, good: int) -> int:
     for seat in range(SEATS):
         output += district.founders[seat].usual_output[good]
     return output
+
+
+@jit
+def is_cornered(district: District, seat: int, good: int) -> bool:
+    """Whether the depot is low while a rival holds far more than it makes and needs."""
+    if district.depot[good] >= LOW_DEPOT:
+        return False
+    for rival in range(SEATS):
+        made = district.founders[rival].usual_output[good]
+        if rival != seat and surplus(district, rival, good) >= made // 2 + HOARD:
+            return True
+    return False
 
 
 @jit

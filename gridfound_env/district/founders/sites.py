@@ -21,6 +21,7 @@ from ..state import District, Private
 from ..words import MAX_RELIABILITY, POD_VALUE
 from .outlook import (
     HORIZON,
+    LOW_DEPOT,
     district_output,
     fibre_outlook,
     findings,
@@ -31,6 +32,7 @@ from .outlook import (
 from .styles import Style
 
 TYPICAL_OUTPUT = 3
+UNSURE_POWER_WORTH = 110
 COOLANT_LEAD = 3
 MAX_GAP = 6
 # Where prices tend to settle. Compute's is above its mean, since a founder can wait for a good one.
@@ -93,7 +95,10 @@ def _supply_premium(district: District, seat: int, style: Style, service: int) -
     spare += district_output(district, service)
     # Seasons, incidents and spoilage call for a margin.
     gap = clamp(shared + shared // 10 - spare, 0, MAX_GAP)
-    premium = clamp(own_gap, 0, TYPICAL_OUTPUT) * district.rules.depot_spread
+    # Where the depot cannot be relied on, making its own is what keeps its sites running.
+    unsure = service == Good.POWER and district.depot[service] < LOW_DEPOT
+    saving = UNSURE_POWER_WORTH if unsure else district.rules.depot_spread
+    premium = clamp(own_gap, 0, TYPICAL_OUTPUT) * saving
     return premium + gap * shortage_worth(district, style) * 2 // 5
 
 

@@ -29,7 +29,7 @@ from ..holdings import CAPACITY, empty_land, is_last_quarter, surplus
 from ..refusals import Refusal
 from ..state import District, Private
 from ..words import Phase, Side
-from .outlook import price_outlook
+from .outlook import is_cornered, price_outlook
 from .sites import shortage_worth
 from .styles import Style
 
@@ -101,6 +101,19 @@ def _good_offer(district: District, private: Private, seat: int, style: Style, s
 
 
 @jit
+def _hoarder_is_bidding(district: District, seat: int) -> bool:
+    """Whether a rival bids over the depot's ask for units that it does not need."""
+    good = district.market.good
+    for rival in range(RIVALS):
+        other = rival_seat(seat, rival)
+        founder = district.founders[other]
+        eager = founder.side == Side.BUY and founder.quote > depot_ask(district, good)
+        if eager and surplus(district, other, good) >= 0:
+            return True
+    return False
+
+
+@jit
 def _utility_order(district: District, seat: int, style: Style) -> int:
     good, stage = district.market.good, _stage(district)
     spare, wanted, offered = surplus(district, seat, good), 0, 0
@@ -116,6 +129,8 @@ def _utility_order(district: District, seat: int, style: Style) -> int:
         buffered = buffered and depot_ask(district, good) <= DEAR_BUFFER and not scarce
         # With rivals to buy from and a depot to fall back on, it can afford to start low.
         rung = Rung.LOW + stage if offered and not scarce else Rung.ASK + max(stage - 1, 0)
+        if _hoarder_is_bidding(district, seat):
+            rung = Rung.X8
         limit = max(_need_worth(district, style), depot_ask(district, good))
         rung = min(rung, Rung.X8) if style.civic_worth or good == Good.POWER else Rung.BID
         while rung_price(district, rung) > limit:
@@ -136,6 +151,10 @@ def _utility_order(district: District, seat: int, style: Style) -> int:
     # A buffer that would fetch little is better kept, unless a neighbour needs it.
     cheap = district.price[good] <= CHEAP_UTILITY
     keep = (buffered or cheap) and not (scarce and stage > 2)
+    if _hoarder_is_bidding(district, seat):
+        return _sell(district, seat, Rung.X4, Amount.RESERVE)
+    if not wanted and is_cornered(district, seat, good):
+        return PASS
     return _sell(district, seat, rung, Amount.BUFFER if keep else Amount.RESERVE)
 
 
