@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 # The smallest extra that brings each optional library.
 EXTRA_OF = {
-    "PIL": "render",
     "imageio_ffmpeg": "render",
     "pygame": "render",
     "choix": "evaluate",
@@ -17,6 +16,7 @@ EXTRA_OF = {
     "stable_baselines3": "train",
     "tensorboard": "train",
     "torch": "train",
+    "PIL": "dataset",
     "h5py": "dataset",
     "minari": "dataset",
     "ray": "ray",

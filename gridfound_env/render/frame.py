@@ -126,7 +126,8 @@ def _draw_card(canvas: Canvas, seat: int, cast: Cast, card: Card) -> None:
         canvas.sprite(good.icon, (slot.x + 14, slot.centery), 19)
         # A shortage is shown as a fraction, so that it does not rest on colour.
         text, ink = (f"{held}/{needed}", WARNING) if short else (str(held), TEXT if held else FAINT)
-        canvas.text(text, (slot.x + 45, slot.centery), 16, ink, bold=True, align="centre", width=41)
+        at, size = (slot.x + 45, slot.centery), 16 if len(text) < 5 else 13
+        canvas.text(text, at, size, ink, bold=True, align="centre", width=42)
 
 
 def draw_caption(

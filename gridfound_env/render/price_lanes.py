@@ -153,7 +153,8 @@ def draw_lock(canvas: Canvas, axis: Axis, trade: Trade, good: GoodStyle, now: fl
     beam = Rect(min(start, end), y - 13, abs(end - start), 26)
     canvas.box(beam, mix(PANEL, good.colour, 0.3), 13)
     canvas.box(beam, good.colour, 13, outline=2)
-    count = max(beam.w // 36, 1)
+    count, start = max(beam.w // 36, 1), max(start, _DEPOT_X + 14)
+    end = max(end, _DEPOT_X + 14)
     for unit in range(count):
         canvas.sprite(good.icon, (between(start, end, (unit + now * 5 % 1) / count), y), 18)
 

@@ -1,6 +1,7 @@
 """Buttons, number fields and keys. Each frame declares its own, and input goes to those."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import pygame
@@ -99,8 +100,10 @@ class Ui:
             left += 23
         canvas.text(label, (left, rect.centery), 15, ink, bold=True, width=right - left)
 
-    def number(self, rect: Rect, field: Field) -> None:
-        """Set with − and +, the wheel, or by typing. Digits go to the frame's first field."""
+    def number(self, rect: Rect, field: Field, keys: tuple[str, ...] = ()) -> None:
+        """Set with − and +, their two `keys`, the wheel, or digits, which go to the first field."""
+        for key, steps in zip(keys, (-1, 1), strict=False):
+            self.key(key, partial(self.nudge, field, steps), repeats=True)
         self._fields[field.name] = field
         typed = self._typing[1] if self._typing and self._typing[0] == field.name else None
         self.area(

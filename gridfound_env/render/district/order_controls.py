@@ -1,4 +1,4 @@
-"""People's bids for land, their quotes in the exchange, and private contracts."""
+"""People's bids for land and their quotes in the exchange."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,16 +6,15 @@ from functools import partial
 
 from pygame import Rect
 
-from ...district.contracts import MAX_CONTRACT_UNITS
 from ...district.state import MAX_ORDER
 from ...district.words import MAX_PRICE
-from ..art import emblem
 from ..frame import draw_panel
 from ..match import Match
 from ..price_lanes import LANES, draw_target
 from ..shot import Shot, View
 from ..theme import DESK, MUTED, SEAT_COLOURS, TEXT, Point
 from ..widgets import Field, Hotspot, Ui, grid
+from .contract_controls import ContractControls
 from .exchange import axis_of
 from .panels import BID_TRACKS, bid_at
 from .words import first_name
@@ -42,7 +41,7 @@ class OrderControls:
         self.match = match
         self._auction: object = None
         self._drafts: dict[int, Draft] = {}
-        self._offer: Draft | None = None  # while the form for a private offer is open
+        self._contracts = ContractControls(match)
 
     def _founder(self, seat: int) -> View:
         return self.match.view["founders"][seat]
@@ -51,7 +50,7 @@ class OrderControls:
         view = self.match.view
         auction = view["quarter"], view["lot"], view["market"] and view["market"]["good"]
         if auction != self._auction:
-            self._auction, self._drafts, self._offer = auction, {}, None
+            self._auction, self._drafts, self._contracts.is_open = auction, {}, False
         if seat not in self._drafts:
             self._drafts[seat] = self._fresh_draft(seat)
         draft, founder = self._drafts[seat], self._founder(seat)
@@ -177,8 +176,8 @@ class OrderControls:
         for each in match.playing:
             if self._draft(each).side and not self._founder(each)["quote"]:
                 draw_target(ui.canvas, axis, each, self._draft(each).price)
-        if self._offer:
-            return self._draw_offer(ui, shot, self._offer)
+        if self._contracts.is_open:
+            return self._contracts.draw_form(ui, shot)
         draw_panel(ui.canvas, DESK, f"{first_name(shot.cast.names[seat])}'s order")
         for column, (side, label, key) in enumerate(
             (("buy", "Buy", "b"), ("sell", "Sell", "s"), (None, "Sit out", "x"))
@@ -193,9 +192,7 @@ class OrderControls:
             )
         units = Field("units", draft.units, 1, MAX_ORDER, partial(self._edit, seat, "units"))
         ui.number(grid(DESK, 1, 0, 2), self._price_field(seat))
-        ui.number(grid(DESK, 1, 1, 2), units)
-        ui.key("left", partial(ui.nudge, units, -1), repeats=True)
-        ui.key("right", partial(ui.nudge, units, 1), repeats=True)
+        ui.number(grid(DESK, 1, 1, 2), units, ("left", "right"))
         self._draw_entry(ui, grid(DESK, 2), "Enter market")
         ui.button(
             grid(DESK, 3, 0, 2),
@@ -204,63 +201,7 @@ class OrderControls:
             partial(self._edit, seat, "protect", not draft.protect),
             enabled=draft.side == "sell",
         )
-        allowed = not self._offer_refusal()
-        ui.button(grid(DESK, 3, 1, 2), "Private offer", "o", self._open_offer, enabled=allowed)
-        return self._draw_offers(ui, shot) or _advice(view, seat, draft)
-
-    def _offer_refusal(self) -> str | None:
-        seat = self.match.focus
-        return self.match.refusal(seat, "propose", buyer=(seat + 1) % 4, price=0, quantity=1)
-
-    def _open_offer(self) -> None:
-        if reason := self._offer_refusal():
-            self.match.refuse(reason)
-        else:
-            self._offer = Draft("sell", self.match.view["market"]["depot_ask"])
-
-    def _draw_offer(self, ui: Ui, shot: Shot, offer: Draft) -> str:
-        seat = self.match.focus
-        draw_panel(ui.canvas, DESK, "Private offer")
-        ui.number(
-            grid(DESK, 0, 0, 2),
-            Field("price", offer.price, 0, MAX_PRICE, partial(setattr, offer, "price")),
-        )
-        units = Field("units", offer.units, 1, MAX_CONTRACT_UNITS, partial(setattr, offer, "units"))
-        ui.number(grid(DESK, 0, 1, 2), units)
-        ui.key("left", partial(ui.nudge, units, -1), repeats=True)
-        ui.key("right", partial(ui.nudge, units, 1), repeats=True)
-        for row, buyer in enumerate(each for each in range(4) if each != seat):
-            label, send = f"Offer to {shot.cast.names[buyer]}", partial(self._propose, offer, buyer)
-            ui.button(grid(DESK, 1 + row), label, f"f{buyer + 1}", send, icon=emblem(buyer))
-        ui.button(grid(DESK, 4), "Never mind", "o", partial(setattr, self, "_offer", None))
-        return "Set a unit price, or 0 for a gift, and choose a buyer. It stands 12 seconds."
-
-    def _propose(self, offer: Draft, buyer: int) -> None:
-        if self.match.command(
-            self.match.focus, "propose", buyer=buyer, price=offer.price, quantity=offer.units
-        ):
-            self._offer = None
-
-    def _draw_offers(self, ui: Ui, shot: Shot) -> str | None:
-        """The offers made to the focused person, or else their own. Returns any advice."""
-        seat, names = self.match.focus, shot.cast.names
-        offers, own = (self._founder(seat)["private"][key] for key in ("offers", "proposal"))
-        for column, offer in enumerate(offers):
-            ui.button(
-                grid(DESK, 4, column, len(offers)),
-                f"{'Accept ' * (len(offers) == 1)}{offer['quantity']} × {offer['price']:,}",
-                None if column else "y",
-                partial(self.match.command, seat, "accept", seller=offer["seller"]),
-                icon=emblem(offer["seller"]),
-            )
-        if offers:
-            terms = "{quantity} at {price:,} each, for {seconds_left:.0f} s".format_map(offers[0])
-            return f"{first_name(names[offers[0]['seller']])} offers you {terms}. Y accepts."
-        if own:
-            buyer = first_name(names[own["buyer"]])
-            text = f"Your offer to {buyer} stands for {own['seconds_left']:.0f} s"
-            ui.canvas.text(text, (DESK.x + 16, grid(DESK, 4).centery), 15, MUTED, width=DESK.w - 32)
-        return None
+        return self._contracts.draw(ui, shot) or _advice(view, seat, draft)
 
     def hint(self, action: str, after: View) -> str:
         """A suggested order is also filled in, unless that would move a live one."""

@@ -8,7 +8,8 @@ from ..shot import Pace, View
 
 REVEAL_SECONDS = 1.4
 # Game seconds in one second of video.
-_TOWING, _DRIVING, _BIDDING, _TRADING, _IDLE = 7.0, 15.0, 7.0, 5.0, 150.0
+_TOWING, _DRIVING, _WAITING = 7.0, 15.0, 45.0
+_BIDDING, _HAGGLING, _AT_THE_DEPOT, _IDLE = 7.0, 2.5, 5.0, 150.0
 _STRIDE = 2
 # Time to take in a scene that has just opened, and an event that has just happened.
 _OPENINGS = {
@@ -41,9 +42,11 @@ def pace(before: View, view: View, events: Sequence[Event]) -> Pace:
     stride, rate = _STRIDE, _IDLE
     if phase == "shift":
         moving = view["rover"] != before["rover"] or view["rover"]["destination"]
-        rate = (_TOWING if view["rover"]["towing"] else _DRIVING) if moving else 3 * _DRIVING
-    elif _quotes(view) != _quotes(before) or events or (view["market"] or {}).get("lock"):
-        rate = _BIDDING if phase == "land_auction" else _TRADING
+        rate = (_TOWING if view["rover"]["towing"] else _DRIVING) if moving else _WAITING
+    elif lock := (view["market"] or {}).get("lock"):
+        rate = _AT_THE_DEPOT if "depot" in lock.values() else _HAGGLING
+    elif _quotes(view) != _quotes(before) or events:
+        rate = _BIDDING if phase == "land_auction" else _HAGGLING
     elif ticks and not view["to_act"]:
         # Nothing more can happen until an order changes.
         stride = left

@@ -122,6 +122,8 @@ def _draw_rows(canvas: Canvas, rect: Rect, sites: Sequence[View], pitch: float) 
         canvas.text(name, (x - 10, rect.y), 13, FAINT, align="centre")
     for row, site in enumerate(sites):
         y = rect.y + pitch * (row + 1)
+        if not row % 2:
+            canvas.box(Rect(rect.x - 7, y - pitch / 2, rect.w + 14, pitch), RAISED, 6)
         canvas.sprite(emblem(site["seat"]), (rect.x + 7, y), 13)
         canvas.text(site["parcel"], (rect.x + 20, y), 14, MUTED, bold=True)
         canvas.sprite(art.GOODS[site["service"]].icon, (rect.x + 56, y), 15)

@@ -157,6 +157,7 @@ class ShiftControls:
         ui.number(
             grid(DESK, 2),
             Field("reserve", self._reserve, MIN_LISTING_RESERVE, MAX_PRICE, change, 50),
+            ("down", "up"),
         )
         ui.button(
             grid(DESK, 3), f"List {self._listing}", "space", self._list, colour=SEAT_COLOURS[seat]
