@@ -62,6 +62,7 @@ def deal(game: State, seed: int) -> None:
         colony.deck[card] = COPIES[card]
     for seat in range(SEATS):
         player = colony.players[seat]
+        player.rank = colony.by_rank[seat] = seat
         player.cash = COMPUTER_CASH[level] if player.computer else CASH[player.species]
         for good in range(GOODS):
             player.stock[good] = PLAYER_GOODS[level, good]

@@ -113,9 +113,11 @@ def call_reward(function: RewardFunction, accounts: Records) -> Floats:
         certified=per_seat(standing["certified"], bool),
     )
     rewards = np.array(function(features), np.float32)
-    if rewards.shape != ended.shape or not np.isfinite(rewards).all():
+    if rewards.shape != ended.shape:
         raise ValueError(
-            f"a reward function must return finite numbers shaped [game, seat] = {ended.shape}, "
+            f"a reward function must return numbers shaped [game, seat] = {ended.shape}, "
             f"but it returned shape {rewards.shape}"
         )
+    if not np.isfinite(rewards).all():
+        raise ValueError("a reward function must return finite numbers, not NaN or infinity")
     return rewards

@@ -11,7 +11,7 @@ from .state import District
 
 FULL_POD_STOCK = 16
 HARDWARE_PER_POD = 2
-OPENING_PRICE = np.array([30, 25, 50, 100])
+OPENING_PRICE = np.array([30, 25, 50])
 LOWEST_PRICE = np.array([15, 15, 25, 50])
 HIGHEST_PRICE = np.array([200, 200, 250, 150])
 

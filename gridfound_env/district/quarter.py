@@ -52,8 +52,10 @@ def deal(game: State, seed: int) -> None:
             district.founders[seat].stock[good] = goods[good]
         set_lot(district.listings[seat], NONE, 0, NONE)
         game.private[seat].listing_parcel = game.private[seat].choice.subject = NONE
-    for good in range(GOODS):
+    for good in range(Good.COMPUTE):
         district.price[good] = OPENING_PRICE[good]
+    # Already quarter 1's, so that no valuation changes before the first decision.
+    district.price[Good.COMPUTE] = _export_price(seed, 1)
     set_lot(district.lot, NONE, 0, NONE)
     district.ledger.burned = NONE
     unlock(district.market)
@@ -111,13 +113,18 @@ def next_phase(game: State, log: Log) -> None:
 
 
 @jit
+def _export_price(seed: int, quarter: int) -> int:
+    word = luck(seed, quarter, Luck.EXPORT_PRICE)
+    return uniform(word, LOWEST_PRICE[Good.COMPUTE], HIGHEST_PRICE[Good.COMPUTE])
+
+
+@jit
 def start_quarter(game: State, log: Log) -> None:
     district = game.district
     district.quarter += 1
     built = manufacture_pods(district)
     district.chassis = chassis_price(district)
-    word = luck(game.secrets.seed, district.quarter, Luck.EXPORT_PRICE)
-    export = uniform(word, LOWEST_PRICE[Good.COMPUTE], HIGHEST_PRICE[Good.COMPUTE])
+    export = _export_price(game.secrets.seed, district.quarter)
     district.price[Good.COMPUTE] = export
     recover_reliability(district)
     rank_founders(district)

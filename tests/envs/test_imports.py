@@ -18,9 +18,10 @@ CORE, RULES, ENCODING, FOUNDERS, SEAM, GAME, RENDER, ENVS, PACKAGE = range(9)
 def layer(parts):
     """Of a module, given its dotted name below `gridfound_env`."""
     if parts[:1] and parts[0] in RULESETS:
-        inner = {"encoding": ENCODING, "founders": FOUNDERS, "computer": FOUNDERS}
         # A redeal asks the founders for plausible hidden choices.
-        return (inner | {"redeal": SEAM, "ruleset": SEAM}).get(parts[1:] and parts[1], RULES)
+        inner = {"encoding": ENCODING, "founders": FOUNDERS, "redeal": SEAM, "ruleset": SEAM}
+        # The 1983 computer player is part of its rules. Only its advice uses the action table.
+        return FOUNDERS if parts[-1] == "advice" else inner.get(parts[1:] and parts[1], RULES)
     if not parts:
         return PACKAGE
     return {"core": CORE, "render": RENDER, "envs": ENVS}.get(parts[0], GAME)

@@ -7,7 +7,7 @@ import pytest
 import gridfound_env
 from envs.helpers import AGENTS, SHORT, Adviser
 from gridfound_env import Game
-from properties.helpers import mixed_action
+from properties.helpers import every_charter, mixed_action
 
 KINDS = ["wealth", "lead", "win", "charter", "district"]
 
@@ -94,6 +94,24 @@ def test_a_return_covers_the_whole_game(reward, play, arguments):
     due = expected("wealth" if reward is wealth else reward, Game().result(), result, True)
     played = ~np.isnan(returns)
     assert returns[played] == pytest.approx(due[played], abs=1e-4)
+
+
+def first_rewards(**settings):
+    env = gridfound_env.batch_env(1, **settings)
+    env.reset(seed=3)
+    before, paid = env.game(0).result(), env.step([[0] * 4]).rewards[0]
+    return paid, pytest.approx(expected("wealth", before, env.game(0).result(), False))
+
+
+@every_charter
+def test_nothing_is_paid_for_the_deal(charter):
+    paid, due = first_rewards(charter=charter)
+    assert paid == due
+
+
+def test_nothing_is_paid_for_the_first_export_price():
+    paid, due = first_rewards(rules={"starting_compute": 50})
+    assert paid == due
 
 
 def test_a_reward_function_gets_named_features_for_every_seat():

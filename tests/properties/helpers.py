@@ -67,7 +67,7 @@ def _positions(charter):
     rng, settings, found = np.random.default_rng(1), Settings(charter=charter), []
     for tables, rows in walk(settings, 200):
         lanes = np.unique(rows // 4)
-        found.append(raw(tables.games)[lanes[rng.random(len(lanes)) < 0.05]])
+        found.append(raw(tables.games)[lanes[rng.random(len(lanes)) < 0.08]])
     games = rng.permutation(np.concatenate(found)).view(settings.template.dtype).ravel()
     # In half of them, the first of several deciding seats has sealed a random choice.
     lanes = Lanes(settings, len(games), games)

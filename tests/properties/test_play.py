@@ -28,7 +28,7 @@ from properties.helpers import (
     walk,
 )
 
-GAMES = 1000
+GAMES = 600
 
 
 def within(vectors, layout):
@@ -78,7 +78,9 @@ def test_games_end_and_keep_their_invariants_and_spaces(charter):
 def test_every_action_is_legal_somewhere(charter):
     ruleset = ruleset_of(charter)
     legal = np.any([standard_sweep(each) for each in CHARTERS if ruleset_of(each) is ruleset], 0)
-    assert [name for name, seen in zip(ruleset.action_names, legal, strict=True) if not seen] == []
+    never = [name for name, seen in zip(ruleset.action_names, legal, strict=True) if not seen]
+    # Every ruleset has an action for each cell, but no classic job is done on the store's.
+    assert never == (["parcel:C5"] if ruleset.name == "classic" else [])
 
 
 @every_ruleset

@@ -88,6 +88,12 @@ def test_a_job_takes_effect_at_once_and_keeps_the_rover_busy_for_a_second():
     assert position.drive("C6").tick == 10 + 17
 
 
+def test_a_listing_on_the_way_parks_the_rover():
+    position = Position().own(0, "A1").shift().command(0, "drive", parcel="C8").run(5)
+    rover = position.job("list", parcel="A1", reserve=10).run(20).view["rover"]
+    assert (rover["x"], rover["destination"]) == (4.4, None)
+
+
 def test_there_is_no_limit_on_builds_but_time_cash_and_stock():
     position = Position().own(0, "C4 C6 B4 B6").shift()
     for label in ("C4", "C6", "B4", "B6"):
