@@ -18,6 +18,8 @@ CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),$(if $(CORE_PYTHON),.venv-co
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 CLIENTS = 'ray[rllib]' torchrl supersuit pytest pytest-xdist
 CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
+# Those that lean most on other libraries, run again on the oldest versions.
+OLDEST_TESTS = tests/envs tests/dataset tests/docs/test_pages.py tests/arena/test_command.py
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
 .DEFAULT_GOAL = help
@@ -47,7 +49,8 @@ format: $(SETUP) ## Sort imports and format the code
 	$(BIN)/ruff format .
 
 test-clients: $(CLIENTS_SETUP) ## Test with RLlib, TorchRL and SuperSuit, on our oldest dependencies
-	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) tests/clients
+	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) \
+		tests/clients $(OLDEST_TESTS)
 
 test-core: $(CORE_SETUP) ## Test the game and its environments on Python 3.13, without torch
 	$(if $(CORE_PYTHON),$(CORE_VENV)/bin/python $(PYTEST) $(CORE_TESTS),@echo "Skipped: there is no python3.13. Name one: make test-core CORE_PYTHON=...")

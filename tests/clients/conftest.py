@@ -46,7 +46,7 @@ def _start_cluster(attempts=ATTEMPTS):
         cluster.add_node(**NODE)
     except Exception as error:
         cluster.shutdown()
-        # Ray gives a node a fixed 30 s to start, which a busy machine can miss.
+        # Ray gives a node's agents a fixed 15 s to start, which a busy machine can miss.
         if attempts == 1 or "timed out" not in str(error).lower():
             raise
         return _start_cluster(attempts - 1)
