@@ -15,7 +15,7 @@ from gridfound_env.game import pilot_of
 from gridfound_env.settings import Settings
 from gridfound_env.tables import Tables
 
-SEEDS, BATCH = 25_000, 1000
+SEEDS, BATCH = 20_000, 1000
 SAMPLE_GAMES = (20, 40, 100, 400)
 SLIPS = 20
 

@@ -1,5 +1,6 @@
 import base64
 import csv
+import io
 import json
 import os
 import signal
@@ -94,6 +95,13 @@ def test_names_stay_text_in_every_output(capsys):
     assert all(HOSTILE in text for text in (page.text, page.plotted(), capsys.readouterr().out))
     assert read_csv()[0]["table"] == f"'{HOSTILE}"
     assert "01-1-1-script-b-x-best.replay.json" in os.listdir("games")
+
+
+def test_a_terminal_that_lacks_a_names_letters_still_gets_the_results(monkeypatch):
+    Path("mine.toml").write_text("[[tables]]\nname = 'été'\ngames = 4", "utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(screen := io.BytesIO(), "ascii"))
+    assert run("--policy", "broker", "--suite", "mine.toml", *SHORT) == 0
+    assert b"(?t?)" in screen.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Playing chunks on a Ray cluster. A chunk depends on nothing else, so Ray may simply retry it."""
 
+import copy
 import re
 import socket
 from collections.abc import Sequence
@@ -30,7 +31,8 @@ def play_on_cluster(
         pending = [task.remote(job, players[job.match], __version__) for job in jobs]
         while pending:
             (done,), pending = ray.wait(pending)
-            yield ray.get(done)
+            # Arrays come as views of Ray's shared memory, which goes when we leave the cluster.
+            yield copy.deepcopy(ray.get(done))
     except ray.exceptions.RayTaskError as error:
         if isinstance(error.cause, PlayerError | ValueError):
             raise error.cause from None

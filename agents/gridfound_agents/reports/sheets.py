@@ -19,7 +19,7 @@ MEASURES = {
     "inequality": ("Inequality (Gini)", ".3f"),
 }
 GROUP_TITLES = {"parts": "Valuation in {}", "sites": "Sites: {}", "behaviour": "{}"}
-MISSING = "–"
+MISSING = "-"
 
 
 class Sheet(NamedTuple):

@@ -11,14 +11,18 @@ from .sheets import behaviour, headline, sheets
 
 def print_results(results: Data) -> None:
     console = Console()
+
+    def text(words: str, style: str = "") -> Text:
+        # As `Text`, brackets in a name are not taken for markup.
+        return Text(words.encode(console.encoding, "replace").decode(console.encoding), style)
+
     lone_table = [behaviour(results)] if "behaviour" in results else []
     for sheet in (*lone_table, *sheets(results)):
-        # As `Text`, brackets in a name are not taken for markup.
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for index, name in enumerate(sheet.header):
-            table.add_column(Text(name), justify="right" if index else "left", overflow="fold")
+            table.add_column(text(name), justify="right" if index else "left", overflow="fold")
         for row in sheet.rows:
-            table.add_row(*map(Text, row))
-        console.print(Text(f"{sheet.title}. {sheet.note}" if sheet.note else sheet.title, "bold"))
+            table.add_row(*map(text, row))
+        console.print(text(f"{sheet.title}. {sheet.note}" if sheet.note else sheet.title, "bold"))
         console.print(table, "")
-    console.print(Text(headline(results), "bold"), soft_wrap=True)
+    console.print(text(headline(results), "bold"), soft_wrap=True)
