@@ -86,10 +86,10 @@ class Evaluation:
         policy = {"policy": row[0].entrants[0].name}
         if self.suite.name is None:
             return _Scored(policy | tables[0].data, tables[0].estimates)
-        names = dict.fromkeys(name for table in tables for name in table.estimates)
         means = {
-            name: average([table.estimates[name] for table in tables if name in table.estimates])
-            for name in names
+            name: average([table.estimates[name] for table in tables])
+            for name in tables[0].estimates
+            if all(name in table.estimates for table in tables)
         }
         overall, score = with_intervals(means), self.suite.score
         data = {
