@@ -19,8 +19,10 @@ PHASES_BEFORE_PRODUCTION = 3
 # Long or short game, quarters left, and phase.
 STAGES, SHORT_GAME = (2, 25, 5), 6
 TREND_RATE = 0.5
-# Credits for a unit of coolant and of power, up to what a founder needs, with a margin.
-UTILITY_WORTH, SUPPLY_MARGIN, MOST_COOLANT = (110, 130), 1.1, 5
+# By good: a founder's needs beyond its shift and its sites, the credits that any unit is worth, and
+# what a needed one adds to that.
+USUAL_NEEDS, MARGIN = np.array([1.0, 1, 3, 0]), 1.1
+SPARE_WORTH, NEEDED_WORTH = np.array([10, 10, 35, 100]), np.array([110, 120, 80, 0])
 
 
 @dataclass
@@ -43,11 +45,11 @@ class Potential:
         output = np.array(SHARES[self.reward], np.float32) @ read("founders", "usual_output")
         worth, standing = output * read("district", "price"), 0.0
         if self.reward == "district" and "reliability" in layout.columns["district"]:
-            # The district gains from a utility what it keeps running, whatever the price.
-            coolant = np.minimum(read("district", "requirement") + 1, MOST_COOLANT)
-            power = read("district", "power_use") / SEATS + 1
-            needs = SUPPLY_MARGIN * np.concatenate([coolant, power], axis=1)
-            worth[:, :2] = np.minimum(output[:, :2], needs) * UTILITY_WORTH
+            # Four learners can drive a price up together, so the district goes by need instead.
+            needs = np.tile(USUAL_NEEDS, (len(output), 1))
+            needs[:, 0] += np.minimum(read("district", "requirement")[:, 0], 4)
+            needs[:, 1] += read("district", "power_use")[:, 0] / SEATS
+            worth = SPARE_WORTH * output + NEEDED_WORTH * np.minimum(output, MARGIN * needs)
             standing = read("district", "reliability")[:, 0] * CERTIFIED_DISTRICT / 100
         this_quarter = read("district", "phase")[:, :PHASES_BEFORE_PRODUCTION].sum(axis=1)
         productions = read("district", "quarters_left")[:, 0] + this_quarter
