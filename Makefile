@@ -31,8 +31,7 @@ help: ## List these targets
 setup: $(SETUP) ## Build .venv, with every extra and the development tools
 
 demo: $(SETUP) ## Train briefly, score the policy and film one of its games, in runs/demo
-	rm -rf runs/demo
-	$(BIN)/python train.py --config configs/smoke.toml --out runs/demo
+	$(BIN)/python train.py --config configs/smoke.toml --out runs/demo --overwrite
 	$(BIN)/python evaluate.py --policy runs/demo --games 400
 	$(BIN)/gridfound render --policy runs/demo --seed 1 --rule quarters=1 --out runs/demo/game.mp4
 
@@ -74,12 +73,12 @@ leaderboard: $(SETUP) ## Score every baseline, and rewrite the leaderboard in do
 clean: ## Remove the environments and the tools' caches, but not runs/
 	rm -rf .venv .venv-* .mypy_cache .pytest_cache .ruff_cache dist
 
-# $(call environment,PYTHON,PINS,WHAT): build the target's folder afresh and install WHAT there.
+# $(call environment,PYTHON,PINS,WHAT): install WHAT in the target's folder, made if it is new.
 define environment
 	@$(1) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "GRIDFOUND needs Python 3.11 or newer. Name one: make PYTHON=python3.11"; exit 1; }
-	$(1) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --quiet --no-compile --constraint $(2) $(3)
+	test -x $(@D)/bin/pip || $(1) -m venv $(@D)
+	$(@D)/bin/python -m pip install --no-compile --constraint $(2) $(3)
 	@touch $@
 endef
 

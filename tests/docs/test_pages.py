@@ -86,7 +86,7 @@ def links(page):
 @each_page
 def test_links_and_images_resolve(page):
     for target, anchor in links(page):
-        assert target.exists()
+        assert target.exists(), target
         if anchor and target.suffix == ".md":
             assert anchor in anchors(target)
 
