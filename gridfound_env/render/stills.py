@@ -24,7 +24,7 @@ class Stills:
     def show(self, game: Game, seat: int | None, fps: int) -> None:
         if self._window is None or not self._window.is_open:
             self._window = Window(unseen=True)
-        pygame.event.clear()
+        pygame.event.pump()
         _draw(self._window.canvas(), game, seat)
         self._window.show()
         if self._window.is_seen:

@@ -1,6 +1,7 @@
 """A resizable window that shows a canvas, and the loop that runs in it."""
 
 import os
+import sys
 from typing import Protocol
 
 import pygame
@@ -90,19 +91,26 @@ class Window:
 
 def _open_display(unseen: bool) -> bool:
     """Returns whether there is a real display."""
+    chosen = os.environ.get("SDL_VIDEODRIVER")
+    hints = {}
+    if sys.platform == "linux" and not (
+        chosen or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
+    ):
+        hints["SDL_VIDEODRIVER"] = "dummy"
+    if unseen:
+        # SDL would turn SIGTERM into an event, which an environment has no loop to act on.
+        hints["SDL_NO_SIGNAL_HANDLERS"] = "1"
+    hints = {name: value for name, value in hints.items() if not os.getenv(name)}
+    os.environ.update(hints)
     try:
         pygame.display.init()
-        # SDL falls back on a driver that shows nothing.
-        found = pygame.display.get_driver() not in ("offscreen", "dummy")
-    except pygame.error:
-        found = False
-    if not found and not unseen and not os.environ.get("SDL_VIDEODRIVER"):
+    except pygame.error as error:
+        raise ValueError(f"cannot open a window: {error}") from None
+    finally:
+        for name in hints:
+            del os.environ[name]
+    found = pygame.display.get_driver() not in ("offscreen", "dummy")
+    if not (found or unseen or chosen):
         pygame.display.quit()
         raise ValueError("there is no display to open a window on. `gridfound render` needs none")
-    if not pygame.display.get_init():
-        os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
-        try:
-            pygame.display.init()
-        except pygame.error as error:
-            raise ValueError(f"cannot open a window: {error}") from None
     return found

@@ -1,5 +1,6 @@
 import os
 import pickle
+import signal
 import subprocess
 import sys
 
@@ -79,14 +80,16 @@ def test_drawing_survives_another_library_quitting_pygame():
 def test_without_a_display_human_mode_works_and_play_says_why_it_cannot(tmp_path):
     hidden = ("SDL_VIDEODRIVER", "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
     code = (
-        "import gridfound_env, gridfound_agents.cli as cli\n"
-        "env = gridfound_env.env(render_mode='human'); env.reset(); env.step(0); env.close()\n"
-        "raise SystemExit(cli.main(['play']))"
+        "import signal, gridfound_env, gridfound_agents.cli as cli\n"
+        "print(cli.main(['play']), flush=True)\n"
+        "env = gridfound_env.env(render_mode='human'); env.reset(); env.step(0)\n"
+        "signal.raise_signal(signal.SIGTERM)"
     )
     variables = {name: value for name, value in os.environ.items() if name not in hidden}
     done = subprocess.run(
         [sys.executable, "-c", code], env=variables, cwd=tmp_path, capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout) == (2, "")
+    # The window must not make the process deaf to a scheduler's SIGTERM.
+    assert (done.returncode, done.stdout) == (-signal.SIGTERM, "2\n")
     assert "there is no display" in done.stderr
     assert not list(tmp_path.iterdir())
