@@ -133,7 +133,7 @@ def stored_move(ruleset: Ruleset, move: object) -> Move:
 def _agree(games: Records, settings: Settings) -> bool:
     """Whether the record holds what the settings put in a fresh one."""
 
-    def field(records: Records, path: str) -> Any:
+    def field(records: Any, path: str) -> Any:
         return functools.reduce(operator.getitem, path.split("."), records)
 
     paths = settings.ruleset.configured

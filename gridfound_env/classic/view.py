@@ -61,9 +61,11 @@ def view(game: State, seat: int | None) -> Data:
         "certification": {"valuation": 0 if colony.level == 0 else SUCCESS * RATING_BAND},
         "ending": _ending(colony, total) if phase == Phase.OVER else None,
         "food_need": food_need(colony.round_number),
-        "shortages": [good for good, short in zip(_GOODS, colony.shortage, strict=False) if short],
+        "shortages": [
+            _GOODS[good] for good in range(len(colony.shortage)) if colony.shortage[good]
+        ],
         "incident": None if colony.ledger.card == NONE else Card(colony.ledger.card).label,
-        "deck": dict(zip(Card.labels(), colony.deck, strict=False)),
+        "deck": {Card(card).label: colony.deck[card] for card in range(len(colony.deck))},
         "personal_event": PlayerEvent(event).label if event else None,
         "used_events": [PlayerEvent(each).label for each in members(colony.used_events)],
         "prices": _by_good(colony.price),

@@ -71,8 +71,7 @@ class LearnerTables:
         return self._rows
 
     def _find_seats(self) -> None:
-        rotating = self._seat is None
-        seats = self.tables.lanes["seed"] & (SEATS - 1) if rotating else self._seat
+        seats = self.tables.lanes["seed"] & (SEATS - 1) if self._seat is None else self._seat
         self._rows = self._first_rows + seats
 
     def reset(self, seed: Any, which: Any = ALL) -> tuple[Floats, Mask]:

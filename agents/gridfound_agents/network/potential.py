@@ -43,7 +43,7 @@ class Potential:
             return in_game_units(layout, observations, block, name)
 
         output = np.array(SHARES[self.reward], np.float32) @ read("founders", "usual_output")
-        worth, standing = output * read("district", "price"), 0.0
+        worth, standing = output * read("district", "price"), np.zeros(len(output), np.float32)
         if self.reward == "district" and "reliability" in layout.columns["district"]:
             # Four learners can drive a price up together, so the district goes by need instead.
             needs = np.tile(USUAL_NEEDS, (len(output), 1))

@@ -55,7 +55,7 @@ class LeaguePPO(MaskablePPO):
         )
         weights = dict(self.network.named_parameters())
         hidden = [weights.pop(f"{layer}.weight") for layer in HIDDEN_LAYERS]
-        value = {"params": [weights.pop("value.weight")], "share": VALUE_RATE_SHARE}
+        value: dict[str, Any] = {"params": [weights.pop("value.weight")], "share": VALUE_RATE_SHARE}
         self.policy.optimizer = torch.optim.Adam(
             [{"params": weights.values()}, value], betas=(0.9, 0.99), eps=1e-7, fused=True
         )
