@@ -46,6 +46,12 @@ def test_pettingzoo_seeds_and_state(charter):
     state_test(aec(), parallel())
 
 
+def test_pettingzoo_rendering(monkeypatch):
+    pytest.importorskip("pygame")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    official.render_test(gridfound_env.env)
+
+
 @every_ruleset
 @pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="PettingZoo has no registry yet")
 def test_pettingzoo_makes_it_by_name(charter):

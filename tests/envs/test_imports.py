@@ -3,12 +3,11 @@
 import ast
 import functools
 import importlib.util
-import subprocess
-import sys
 from pathlib import Path
 
 import gridfound_env
 from gridfound_env.rulesets import CHARTERS, ruleset_of
+from properties.helpers import python
 
 ROOT = Path(gridfound_env.__file__).parent
 RULESETS = {ruleset_of(charter).folder.name for charter in CHARTERS}
@@ -78,7 +77,4 @@ def test_playing_loads_no_heavy_library():
         "env.reset(); env.step(0); env.render(); "
         "print(sorted({'torch', 'pygame', 'matplotlib', 'gridfound_agents'} & set(sys.modules)))"
     )
-    done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    assert done.stdout == "[]\n"
+    assert python("-c", script).stdout == "[]\n"

@@ -1,6 +1,9 @@
 """Seeded games of random and scripted play, one at a time or in batches."""
 
 import functools
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -17,6 +20,15 @@ every_charter = pytest.mark.parametrize("charter", CHARTERS)
 # The first charter of each ruleset.
 ONE_EACH = list({ruleset_of(charter): charter for charter in reversed(CHARTERS)}.values())[::-1]
 every_ruleset = pytest.mark.parametrize("charter", ONE_EACH)
+
+
+def python(*arguments, **variables):
+    """Runs another interpreter, with these environment variables."""
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), **variables}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(
+        command, env=variables, capture_output=True, encoding="utf-8", timeout=1800
+    )
 
 
 def faults(settings, games):

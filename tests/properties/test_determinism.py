@@ -2,11 +2,8 @@
 
 import copy
 import itertools
-import os
 import pickle
 import random
-import subprocess
-import sys
 
 import gymnasium
 import numpy as np
@@ -23,6 +20,7 @@ from properties.helpers import (
     meddle,
     mixed_action,
     play_on,
+    python,
     record,
 )
 from properties.playthrough import GOLDEN, golden, playthrough
@@ -52,9 +50,7 @@ def test_the_interpreted_rules_play_the_same_game(settings):
         "import sys; from properties.playthrough import playthrough; "
         f"sys.stdout.buffer.write('|'.join(playthrough(7, **{settings})).encode())"
     )
-    variables = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
-    command = [sys.executable, "-W", "error::RuntimeWarning", "-c", script]
-    done = subprocess.run(command, env=variables, capture_output=True, encoding="utf-8")
+    done = python("-W", "error::RuntimeWarning", "-c", script, NUMBA_DISABLE_JIT="1")
     assert done.returncode == 0, done.stderr
     assert done.stdout.split("|") == "|".join(playthrough(7, **settings)).split("|")
 

@@ -1,10 +1,8 @@
 """Saved games: the fixture, damaged and edited files, and interrupted writes."""
 
 import json
-import os
 import random
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,17 +11,11 @@ import pytest
 from gridfound_env import Game, Replay, saves
 from gridfound_env.core.records import to_data
 from gridfound_env.settings import Settings
-from properties.helpers import every_charter, every_ruleset, play_on, record
+from properties.helpers import every_charter, every_ruleset, play_on, python, record
 from saves.fuzz import holder, leaves
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "game-v1.json"
 JUNK = [None, True, -1, 1.5, 2**64, 1e400, "", "pass", [], [[]], {}, {"self": 1}, [0, 0, 0, 0]]
-
-
-def python(*arguments, **variables):
-    variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), **variables}
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=900)
 
 
 @pytest.fixture
