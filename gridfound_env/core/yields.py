@@ -32,10 +32,11 @@ def base_output(parcel: int, service: int, brownfield: int, fibre: int) -> int:
     """The terrain table, given the parcel's brownfield grade (0 for none) and fibre grade."""
     if has(CANAL, parcel):
         return 4 if service == Good.COOLANT else 2 if service == Good.POWER else 0
+    # Grades are stored in one byte, which uncompiled arithmetic would overflow.
     if service == Good.COMPUTE:
-        return fibre
+        return int(fibre)
     if service == Good.HARDWARE:
-        return 1 + brownfield
+        return 1 + int(brownfield)
     if brownfield:
         return 1
     return 2 if service == Good.COOLANT else 3

@@ -2,6 +2,8 @@
 
 import pytest
 
+from gridfound_env.core.board import LABELS
+from gridfound_env.district.land import timeout_pick
 from rules.helpers import Position, refused
 
 
@@ -42,7 +44,10 @@ def test_grants_stop_when_land_runs_out():
     ],
 )
 def test_a_grant_that_times_out_takes_the_best_visible_parcel(free, taken):
-    assert Position().leave_free(free).command(3, "pass").events("grant", "parcel") == [taken]
+    position = Position().leave_free(free)
+    # Called from here it runs uncompiled, where narrow integers can overflow.
+    assert LABELS[timeout_pick(position.district)] == taken
+    assert position.command(3, "pass").events("grant", "parcel") == [taken]
 
 
 def test_public_lots_are_distinct_free_parcels_with_a_reserve_of_250():
