@@ -2,12 +2,13 @@
 
 from ..core.bits import count
 from ..core.board import SEATS
-from ..core.chance import luck, uniform
+from ..core.chance import uniform
 from ..core.jit import jit
 from ..core.rewards import Standing
 from ..core.turn import Log, report
 from ..core.yields import GOODS, OUTFIT_FEE
 from .events import Event
+from .fortune import round_luck
 from .holdings import colony_stock, consumers, food_need, sites_of
 from .state import Colony, State
 from .store import mule_demand
@@ -51,7 +52,7 @@ def rating(total: int) -> int:
 @jit
 def _merit(game: State, seat: int) -> int:
     """The score, with ties broken at random."""
-    word = luck(game.secrets.seed, game.colony.round_number, Luck.RANK, seat)
+    word = round_luck(game, Luck.RANK, seat)
     return int(score(game.colony, seat)) << 24 | uniform(word, 0, 2**22 - 1) << 2 | seat
 
 
@@ -75,9 +76,8 @@ def _has_run_out(colony: Colony, good: int) -> bool:
 def summarise(game: State, log: Log) -> None:
     colony, total = game.colony, 0
     _rank_players(game)
-    colony.shortage[Good.FOOD] = colony_stock(colony, Good.FOOD) < SEATS * food_need(
-        colony.round_number + 1
-    )
+    mouths = SEATS * food_need(colony.round_number + 1)
+    colony.shortage[Good.FOOD] = colony_stock(colony, Good.FOOD) < mouths
     colony.shortage[Good.ENERGY] = colony_stock(colony, Good.ENERGY) < count(consumers(colony))
     colony.shortage[Good.SMITHORE] = colony.mules < mule_demand(colony)
     if colony.round_number == 0:

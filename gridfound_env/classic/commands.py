@@ -5,6 +5,7 @@ from ..core.board import LABELS
 from ..core.jit import jit
 from ..core.ruleset import Argument, CommandSpec
 from ..core.turn import Command, Log, command
+from .floor import is_trading
 from .grant import claim_refusal
 from .jobs import job_refusal
 from .land import LOWEST_OPENING
@@ -69,7 +70,7 @@ def rule_refusal(colony: Colony, private: Private, seat: int, order: Command) ->
         if kind == Do.OPENING:
             return Refusal.NOT_THE_SELLER
         return Refusal.NONE if kind == Do.BID or private.target else Refusal.NO_ORDER
-    if not Phase.DECLARATION <= phase <= Phase.MARKET or kind < Do.WITHDRAW:
+    if not is_trading(colony) or kind < Do.WITHDRAW:
         return Refusal.NOT_NOW
     if kind == Do.WITHDRAW:
         return Refusal.NONE if private.quantity else Refusal.NO_ORDER

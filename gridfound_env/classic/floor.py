@@ -6,10 +6,15 @@ from ..core.jit import jit
 from .holdings import surplus, worst
 from .state import Colony
 from .store import TOP_NOTCH, price_at
-from .words import MAX_STOCK, STORE, Level, Side
+from .words import MAX_STOCK, STORE, Level, Phase, Side
 
 BUYER_START = -10
 SELLER_START = TOP_NOTCH + 1
+
+
+@jit
+def is_trading(colony: Colony) -> bool:
+    return Phase.DECLARATION <= colony.phase <= Phase.MARKET
 
 
 @jit

@@ -20,13 +20,13 @@ from ..core.yields import GOODS
 from .bids import START_NOTCH, bid_of
 from .clocks import AUCTION_ATU, DECLARATION_ATU, rounds_left, ticks_per_atu
 from .commands import rule_refusal
-from .floor import BUYER_START, SELLER_START
+from .floor import BUYER_START, SELLER_START, is_trading
 from .holdings import installed, owner_of
 from .land import LOWEST_OPENING
 from .refusals import Refusal
 from .round_events import COPIES
 from .state import DECK, MAX_PTU, Colony, State
-from .store import TOP_NOTCH, price_at
+from .store import BEGINNER_MULES, TOP_NOTCH, opening_low, price_at
 from .turns import turn_seat
 from .words import CRATER_GRADE, MAX_PRICE, STORE, Card, Do, Good, Level, Phase, Side
 
@@ -95,17 +95,12 @@ def fault(game: State) -> int:
 
 
 @jit
-def _trading(colony: Colony) -> bool:
-    return Phase.DECLARATION <= colony.phase <= Phase.MARKET
-
-
-@jit
 def _clock_holds(game: State) -> bool:
     colony, phase = game.colony, game.colony.phase
     bell = 1 if phase == Phase.GRANT else 0
     if phase == Phase.SHIFT:
         bell = min(colony.bell, MAX_PTU)
-    elif phase == Phase.LAND_AUCTION or _trading(colony):
+    elif phase == Phase.LAND_AUCTION or is_trading(colony):
         atu = DECLARATION_ATU if phase == Phase.DECLARATION else AUCTION_ATU
         bell = atu * ticks_per_atu(colony)
     finished = rounds_left(colony) == 0 or colony.failed != 0
@@ -180,25 +175,24 @@ def _grades_hold(game: State) -> bool:
 @jit
 def _stocks_hold(colony: Colony) -> bool:
     for good in range(GOODS):
-        lowest = 25 if colony.phase == Phase.PRODUCTION and good <= Good.ENERGY else LOWEST_PRICE
-        if _trading(colony) and _is_still_to_trade(colony, good) and good <= Good.ENERGY:
-            lowest = 25
-        if colony.price[good] < lowest or colony.store[good] < 0:
+        due = _is_still_to_trade(colony, good)
+        low = opening_low(colony, good) if due else colony.price[good]
+        if low < LOWEST_PRICE or colony.store[good] < 0:
             return False
         for seat in range(SEATS):
             player = colony.players[seat]
             if player.stock[good] < 0 or player.cash < 0:
                 return False
-            if player.output[good] and not _is_still_to_trade(colony, good):
+            if player.output[good] and not due:
                 return False
-    return 0 <= colony.mules + count(installed(colony)) <= 25 + CELLS and colony.mules >= 0
+    return 0 <= colony.mules <= BEGINNER_MULES + CELLS - count(installed(colony))
 
 
 @jit
 def _is_still_to_trade(colony: Colony, good: int) -> bool:
     """Markets go round the goods from smithore, which is the third."""
     later = (good + 2) % GOODS > (colony.market.good + 2) % GOODS
-    return colony.phase == Phase.PRODUCTION or (_trading(colony) and later)
+    return colony.phase == Phase.PRODUCTION or (is_trading(colony) and later)
 
 
 @jit
@@ -208,7 +202,7 @@ def _deck_holds(colony: Colony) -> bool:
         if colony.deck[card] > COPIES[card]:
             return False
         drawn += COPIES[card] - colony.deck[card]
-    produced = _trading(colony) or colony.phase >= Phase.PRODUCTION
+    produced = is_trading(colony) or colony.phase >= Phase.PRODUCTION
     this_round = 1 if produced and rounds_left(colony) else 0
     return drawn == colony.round_number - 1 + this_round and produced == (
         colony.ledger.card != NONE
@@ -289,7 +283,7 @@ def _place_holds(colony: Colony, seat: int) -> bool:
             return player.side == Side.SELL and notch == START_NOTCH and not player.computer
         covered = notch == START_NOTCH or bid_of(colony, seat) <= min(player.cash, MAX_PRICE)
         return player.side == Side.BUY and covered
-    if not _trading(colony):
+    if not is_trading(colony):
         return player.side == Side.OUT
     if player.side == Side.SELL:
         return 0 <= notch <= SELLER_START
@@ -312,7 +306,7 @@ def _choice_holds(game: State, seat: int) -> bool:
 def _market_holds(colony: Colony) -> bool:
     market = colony.market
     if (
-        _trading(colony)
+        is_trading(colony)
         and not LOWEST_PRICE <= market.low <= price_at(colony, TOP_NOTCH) <= MAX_PRICE
     ):
         return False

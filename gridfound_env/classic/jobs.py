@@ -2,13 +2,14 @@
 
 from ..core.bits import NONE, bit, has
 from ..core.board import HUB
-from ..core.chance import luck, uniform
+from ..core.chance import uniform
 from ..core.jit import jit
 from ..core.turn import Command, Log, report
 from ..core.yields import OUTFIT_FEE, permitted
 from .charts import deposit_bit, infer, reveal, tell_computers, true_grade
 from .clocks import btu_per_ptu, rounds_left, ticks_left, tier
 from .events import Event
+from .fortune import round_luck
 from .holdings import DISTANCE, good_at, goods_made, installed, remove_mule
 from .refusals import Refusal
 from .state import Colony, State
@@ -185,7 +186,7 @@ def pub_winnings(word: int, tier_: int, ptu_left: int) -> int:
 @jit
 def visit_pub(game: State, log: Log) -> None:
     colony, seat = game.colony, game.colony.active
-    word = luck(game.secrets.seed, colony.round_number, Luck.PUB, seat)
+    word = round_luck(game, Luck.PUB, seat)
     colony.shift.winnings = pub_winnings(word, tier(colony), ticks_left(colony))
     colony.players[seat].cash += colony.shift.winnings
     start_job(colony, Do.PUB, NONE, 0)

@@ -2,16 +2,16 @@
 
 from ..core.bits import NONE, bit, clamp, has, lowest
 from ..core.board import SEATS
-from ..core.chance import luck, pick
+from ..core.chance import pick
 from ..core.jit import jit
 from ..core.turn import Log, report
 from .bids import BID_NOTCH, START_NOTCH, bid_of, nearest_rival
 from .clocks import AUCTION_ATU, open_auction, spend_step
 from .computer.land import bid_stride, set_limits
 from .events import Event
+from .fortune import round_luck, variation
 from .holdings import computers, owner_of, worst
 from .state import Colony, State
-from .variation import variation
 from .words import MAX_PRICE, Level, Luck, Phase, Side
 
 FIRST_OPENING = 160
@@ -37,15 +37,15 @@ def next_opening(colony: Colony, new_set: bool) -> int:
 @jit
 def open_next_lot(game: State, log: Log, after_resale: bool) -> bool:
     """Put up the next plot, if there is one. `after_resale`: a player's plot was just auctioned."""
-    colony, lot, seed = game.colony, game.colony.lot, game.secrets.seed
+    colony, lot = game.colony, game.colony.lot
     if colony.listed:
         plot, new_set = lowest(colony.listed), not after_resale
         colony.listed &= ~bit(plot)
     else:
-        due = plots_for_sale(luck(seed, colony.round_number, Luck.LOTS), colony.level)
+        due = plots_for_sale(round_luck(game, Luck.LOTS), colony.level)
         if lot.offered >= due or not colony.free:
             return False
-        plot = pick(luck(seed, colony.round_number, Luck.LOT, lot.offered), colony.free)
+        plot = pick(round_luck(game, Luck.LOT, lot.offered), colony.free)
         new_set = lot.offered == 0
         lot.offered += 1
     lot.plot, lot.seller, lot.opening = plot, owner_of(colony, plot), next_opening(colony, new_set)

@@ -39,9 +39,9 @@ def open_declaration(game: State, log: Log, good: int) -> None:
     open_auction(colony, Phase.DECLARATION, DECLARATION_ATU)
     for seat in range(SEATS):
         side = Side.SELL if surplus(colony, seat, good) > 0 else Side.BUY
-        declare(
-            colony, seat, declared_side(colony, seat) if colony.players[seat].computer else side
-        )
+        if colony.players[seat].computer:
+            side = declared_side(colony, seat)
+        declare(colony, seat, side)
     game.turn.deciding = ALL_SEATS
     report(log, Event.MARKET, (good, price_at(colony, 0), price_at(colony, TOP_NOTCH)))
 
@@ -233,9 +233,8 @@ def _end_run(game: State, log: Log) -> None:
     market = game.colony.market
     if market.run:
         note_run(game)
-        report(
-            log, Event.TRADE, (market.buyer, market.seller, market.good, market.price, market.run)
-        )
+        run = (market.buyer, market.seller, market.good, market.price, market.run)
+        report(log, Event.TRADE, run)
     unlock(market)
 
 

@@ -4,11 +4,12 @@ import numpy as np
 
 from ..core.bits import NONE, bit, count, members
 from ..core.board import set_of
-from ..core.chance import happens, luck, pick
+from ..core.chance import happens, pick
 from ..core.jit import jit
 from ..core.turn import Log, report
 from .clocks import tier
 from .events import Event
+from .fortune import round_luck
 from .holdings import destroy_mule, mules_of, sites_of
 from .state import Colony, State
 from .words import MAX_STOCK, Good, Luck, PlayerEvent
@@ -54,12 +55,10 @@ def eligible_events(colony: Colony, seat: int) -> int:
 
 @jit
 def draw_player_event(game: State, seat: int) -> int:
-    colony, seed = game.colony, game.secrets.seed
-    if not happens(luck(seed, colony.round_number, Luck.PLAYER_EVENT, seat, 0), 275, 1000):
+    colony = game.colony
+    if not happens(round_luck(game, Luck.PLAYER_EVENT, seat, 0), 275, 1000):
         return PlayerEvent.NONE
-    event = pick(
-        luck(seed, colony.round_number, Luck.PLAYER_EVENT, seat, 1), eligible_events(colony, seat)
-    )
+    event = pick(round_luck(game, Luck.PLAYER_EVENT, seat, 1), eligible_events(colony, seat))
     if event == NONE:
         return PlayerEvent.NONE
     starving = colony.players[seat].stock[Good.FOOD] == 0 and colony.players[seat].rank > 0
@@ -82,13 +81,10 @@ def apply_player_event(game: State, log: Log, seat: int, event: int) -> None:
     elif event == PlayerEvent.GIFT_SMITHORE:
         smithore = _give(colony, seat, Good.SMITHORE, 2)
     elif event == PlayerEvent.FOOD_LOSS:
-        food = _give(
-            colony, seat, Good.FOOD, player.stock[Good.FOOD] // 2 - player.stock[Good.FOOD]
-        )
+        held = player.stock[Good.FOOD]
+        food = _give(colony, seat, Good.FOOD, held // 2 - held)
     elif event == PlayerEvent.PLOT_GIFT:
-        plot = pick(
-            luck(game.secrets.seed, colony.round_number, Luck.PLAYER_EVENT, seat, 2), colony.free
-        )
+        plot = pick(round_luck(game, Luck.PLAYER_EVENT, seat, 2), colony.free)
         colony.free &= ~bit(plot)
         player.land |= bit(plot)
     elif event == PlayerEvent.PLOT_LOSS:

@@ -2,17 +2,16 @@
 
 from ..core.bits import NONE, clamp, count, has, members
 from ..core.board import CELLS, SEATS
-from ..core.chance import luck
 from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import GOODS, MAX_OUTPUT, power_cuts, spoilage
 from .clocks import open_phase
 from .events import Event
+from .fortune import round_luck, variation
 from .holdings import capacity, consumers, sites_of, use_of
 from .round_events import draw_card, play_card
 from .state import Colony, State
 from .store import update_prices
-from .variation import variation
 from .words import MAX_STOCK, Good, Luck, Phase
 
 ORE_LIMIT = 50
@@ -29,21 +28,19 @@ def produce(game: State, log: Log) -> None:
 
 @jit
 def run_mules(game: State) -> None:
-    colony, ledger, seed = game.colony, game.colony.ledger, game.secrets.seed
+    colony, ledger = game.colony, game.colony.ledger
     ledger.unpowered, ledger.struck, ledger.moved_to = 0, NONE, NONE
     for cell in range(CELLS):
         ledger.output[cell] = 0
     for seat in range(SEATS):
-        player, word = colony.players[seat], luck(seed, colony.round_number, Luck.POWER_CUTS)
+        player, word = colony.players[seat], round_luck(game, Luck.POWER_CUTS)
         cuts = power_cuts(word, player.land & consumers(colony), player.stock[Good.ENERGY])
         ledger.unpowered |= cuts
         player.tally.power_shortage += count(cuts)
         for good in range(GOODS):
             sites = sites_of(colony, seat, good)
             for plot in members(sites & ~cuts):
-                swing = variation(
-                    luck(seed, colony.round_number, Luck.VARIATION, plot), colony.level
-                )
+                swing = variation(round_luck(game, Luck.VARIATION, plot), colony.level)
                 output = capacity(colony, sites, plot, good) + swing
                 ledger.output[plot] = clamp(output, 0, MAX_OUTPUT)
 

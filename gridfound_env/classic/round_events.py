@@ -4,13 +4,14 @@ import numpy as np
 
 from ..core.bits import NONE, bit, clamp, members
 from ..core.board import CELLS, COLUMNS, DRY_LAND, ROWS, SEATS, set_of
-from ..core.chance import happens, luck, mix, pick, uniform
+from ..core.chance import happens, mix, pick, uniform
 from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import MAX_OUTPUT
 from .charts import tell_computers
 from .clocks import rounds_left
 from .events import Event
+from .fortune import round_luck
 from .holdings import destroy_mule, installed, random_mountain
 from .state import DECK, Colony, State
 from .words import STORE, Card, Good, Level, Luck
@@ -27,7 +28,7 @@ def draw_card(game: State) -> int:
         return Card.SHIP_RETURN
     for card in range(DECK):
         cards += colony.deck[card]
-    left, card = uniform(luck(game.secrets.seed, colony.round_number, Luck.CARD), 1, cards), 0
+    left, card = uniform(round_luck(game, Luck.CARD), 1, cards), 0
     while left > colony.deck[card]:
         left -= colony.deck[card]
         card += 1
@@ -38,7 +39,7 @@ def draw_card(game: State) -> int:
 @jit
 def play_card(game: State, log: Log, card: int) -> None:
     colony, ledger = game.colony, game.colony.ledger
-    word = luck(game.secrets.seed, colony.round_number, Luck.STRIKE)
+    word = round_luck(game, Luck.STRIKE)
     leaders = colony.players[colony.by_rank[0]].land | colony.players[colony.by_rank[1]].land
     ledger.card = card
     if card == Card.PEST:
@@ -128,7 +129,7 @@ def _quake(colony: Colony, log: Log, word: int) -> None:
 
 @jit
 def _meteor(game: State, log: Log, word: int) -> None:
-    """It spares the richest ground, of which there are at most six plots."""
+    """It spares the grades above 2: the centres of deposits, and an earlier crater."""
     colony = game.colony
     plot = pick(word, DRY_LAND & ~game.secrets.deposits & ~colony.craters)
     colony.craters |= bit(plot)

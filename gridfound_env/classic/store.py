@@ -4,13 +4,13 @@ import numpy as np
 
 from ..core.bits import clamp, count
 from ..core.board import PARCELS, SEATS
-from ..core.chance import luck, uniform
+from ..core.chance import uniform
 from ..core.jit import jit
 from ..core.turn import Log, report
 from .events import Event
+from .fortune import round_luck, variation
 from .holdings import consumers, food_need, installed, use_of
 from .state import Colony, State
-from .variation import variation
 from .words import Good, Level, Luck
 
 OPENING_PRICE = np.array([30, 25, 50, 100])
@@ -68,11 +68,9 @@ def update_prices(game: State) -> None:
         supply = mule_supply(colony) if good == Good.SMITHORE else _supply(colony, good)
         price[good] = max(reprice(good, price[good], demand[good], supply), FLOOR[good])
     if colony.level != Level.BEGINNER:
-        noise = 7 * variation(
-            luck(game.secrets.seed, colony.round_number, Luck.PRICE, Good.SMITHORE), 2
-        )
+        noise = 7 * variation(round_luck(game, Luck.PRICE, Good.SMITHORE), 2)
         price[Good.SMITHORE] = clamp(price[Good.SMITHORE] + noise, 20, HIGHEST_PRICE)
-    word = luck(game.secrets.seed, colony.round_number, Luck.PRICE, Good.CRYSTITE)
+    word = round_luck(game, Luck.PRICE, Good.CRYSTITE)
     price[Good.CRYSTITE] = uniform(word, 50, 149)
 
 

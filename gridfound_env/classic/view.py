@@ -22,7 +22,7 @@ from .clocks import (
     ticks_left,
     ticks_per_atu,
 )
-from .floor import is_live
+from .floor import is_live, is_trading
 from .holdings import (
     DISTANCE,
     capacity,
@@ -41,6 +41,7 @@ from .words import STORE, Card, Do, Good, Level, Phase, PlayerEvent, Side, Speci
 Data = dict[str, Any]
 _GOODS = Good.labels()
 _AUCTIONS = (Phase.LAND_AUCTION, Phase.DECLARATION, Phase.MARKET)
+SECONDS_FOR_PEOPLE = 30
 _VERDICTS = ("failure", "failure", "survival")
 
 
@@ -55,10 +56,13 @@ def view(game: State, seat: int | None) -> Data:
         "quarter": colony.round_number,
         "quarters": int(ROUNDS[colony.level]),
         **_clock(colony),
+        "seconds_for_people": SECONDS_FOR_PEOPLE if _waits_for_people(game) else None,
         "active": _seat(colony.active),
         "reliability": 0 if colony.failed else 100,
         "district_valuation": total,
-        "certification": {"valuation": 0 if colony.level == 0 else SUCCESS * RATING_BAND},
+        "certification": {
+            "valuation": 0 if colony.level == Level.BEGINNER else SUCCESS * RATING_BAND
+        },
         "ending": _ending(colony, total) if phase == Phase.OVER else None,
         "food_need": food_need(colony.round_number),
         "shortages": [
@@ -80,7 +84,7 @@ def view(game: State, seat: int | None) -> Data:
             for plot in members(colony.listed)
         ],
         "turn": _turn(colony) if colony.active != NONE else None,
-        "market": _market(colony) if phase in (Phase.DECLARATION, Phase.MARKET) else None,
+        "market": _market(colony) if is_trading(colony) else None,
         "ledger": None if colony.ledger.card == NONE else _ledger(colony),
         "history": _history(game),
     }
@@ -126,6 +130,15 @@ def _clock(colony: Colony) -> Data:
         "seconds_left": float(ticks_left(colony) * per_tick / FRAMES_PER_SECOND),
         "seconds_per_moment": float(frames / FRAMES_PER_SECOND),
     }
+
+
+def _waits_for_people(game: State) -> bool:
+    """At a report, at a choice that opens a phase, and at each choice of a job."""
+    colony = game.colony
+    if colony.phase >= Phase.HANDOFF:
+        return colony.phase != Phase.OVER
+    at_a_beat = colony.phase == Phase.MARKET or (colony.phase in _AUCTIONS and colony.tick > 0)
+    return bool(game.turn.deciding) and not at_a_beat
 
 
 def _ending(colony: Colony, total: int) -> Data:

@@ -2,32 +2,40 @@
 
 from ..core.bits import NONE
 from ..core.board import ALL_CELLS
-from ..core.chance import happens, luck, mix, uniform
+from ..core.chance import happens, mix, uniform
 from ..core.jit import jit
 from ..core.turn import Log, report
 from .clocks import tier
 from .events import Event
+from .fortune import round_luck
 from .holdings import random_mountain
 from .state import Colony, State
-from .words import Do, Luck
+from .words import Do, Luck, PlayerEvent
 
 BOUNTY = 100
 MOVING_PTU = 2
 
 
 @jit
+def first_showing(waited_btu: int, after_event: bool) -> int:
+    """The PTU at which it first shows: later for a player who was slow to start the turn."""
+    return max(min(waited_btu, 255) - (100 if after_event else 0), 0) // 4
+
+
+@jit
 def wake_wampus(game: State, log: Log) -> None:
-    """A turn starts without a wait, so the wampus shows at once."""
+    """A turn here starts without a wait."""
     colony, wampus = game.colony, game.secrets.wampus
-    word = luck(game.secrets.seed, colony.round_number, Luck.WAMPUS, colony.active, 255)
-    wampus.lair, wampus.showing, wampus.until = random_mountain(colony, word, ALL_CELLS), 0, 0
+    word = round_luck(game, Luck.WAMPUS, colony.active, 255)
+    wampus.lair, wampus.showing = random_mountain(colony, word, ALL_CELLS), 0
+    wampus.until = first_showing(0, colony.shift.event != PlayerEvent.NONE)
     watch_wampus(game, log)
 
 
 @jit
 def _stir(game: State) -> None:
     colony, wampus = game.colony, game.secrets.wampus
-    word = luck(game.secrets.seed, colony.round_number, Luck.WAMPUS, colony.active, colony.tick)
+    word = round_luck(game, Luck.WAMPUS, colony.active, colony.tick)
     wampus.showing = 1 - wampus.showing
     if wampus.showing:
         wampus.until = colony.tick + uniform(word, 1, 4)

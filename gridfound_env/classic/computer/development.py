@@ -2,11 +2,12 @@
 
 from ...core.bits import NONE, count, members
 from ...core.board import DRY_LAND
-from ...core.chance import happens, luck, mix
+from ...core.chance import happens, mix
 from ...core.jit import jit
 from ...core.turn import Command, command
 from ..charts import Chart, shared_chart
 from ..clocks import ticks_left
+from ..fortune import round_luck
 from ..holdings import capacity, good_at, sites_of
 from ..jobs import install_refusal
 from ..refusals import Refusal
@@ -65,7 +66,7 @@ def next_job(game: State) -> Command:
         if change.kind != Do.PASS:
             return change
     if left >= PTU_TO_ASSAY:
-        word = luck(game.secrets.seed, colony.round_number, Luck.ASSAY, colony.active)
+        word = round_luck(game, Luck.ASSAY, colony.active)
         plot = assay_target(colony, chart, DRY_LAND, word)
         if plot != NONE:
             return command(Do.ASSAY, plot)

@@ -2,11 +2,12 @@
 
 from ...core.bits import NONE, bit, count, has, members
 from ...core.board import COLUMNS, SEATS
-from ...core.chance import happens, luck, mix, uniform
+from ...core.chance import happens, mix, uniform
 from ...core.jit import jit
 from ..bids import BID_NOTCH, bid_of, gap
 from ..charts import Chart, shared_chart
 from ..clocks import atu_left, rounds_left
+from ..fortune import round_luck
 from ..holdings import DISTANCE, computers, worst
 from ..state import Colony, State
 from ..words import MAX_PRICE, Good, Luck
@@ -61,7 +62,7 @@ def aim_computers(game: State, seats: int) -> None:
         if not has(computers(colony) & ~colony.grant.served, seat):
             continue
         private, plots = game.private[seat], colony.grant.ahead
-        word = luck(game.secrets.seed, colony.round_number, Luck.TARGET, seat)
+        word = round_luck(game, Luck.TARGET, seat)
         due = has(seats, seat)
         while due or (private.plot != NONE and has(taken, private.plot)):
             plots &= ~(0 if due else bit(private.plot))
@@ -86,7 +87,7 @@ def bid_limit(colony: Colony, chart: Chart, seat: int, word: int) -> int:
 def set_limits(game: State) -> None:
     colony, chart = game.colony, shared_chart(game.secrets.minds)
     for seat in members(computers(colony)):
-        word = luck(game.secrets.seed, colony.round_number, Luck.LIMIT, seat, colony.lot.plot)
+        word = round_luck(game, Luck.LIMIT, seat, colony.lot.plot)
         game.private[seat].target = bid_limit(colony, chart, seat, word)
 
 
@@ -107,9 +108,7 @@ def bid_stride(game: State, seat: int) -> int:
         chased = chased or (behind <= 2 and player.stride > 0)
         menaced = menaced or (behind <= 2 and not player.computer)
     if bid >= 1000 and (chased or menaced) and atu_left(colony) < 4:
-        word = luck(
-            game.secrets.seed, colony.round_number, Luck.GIVE_UP, colony.lot.plot, colony.steps
-        )
+        word = round_luck(game, Luck.GIVE_UP, colony.lot.plot, colony.steps)
         if happens(word, 1, 2):
             minds.stalled |= bit(seat)
             return -1

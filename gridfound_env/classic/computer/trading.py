@@ -2,10 +2,11 @@
 
 from ...core.bits import NONE, bit, has, members
 from ...core.board import ALL_SEATS, SEATS
-from ...core.chance import happens, luck, mix
+from ...core.chance import happens, mix
 from ...core.jit import jit
 from ..clocks import atu_left, rounds_left
 from ..floor import SELLER_START, seats_on, top_bidder
+from ..fortune import round_luck
 from ..holdings import computers, requirement, surplus
 from ..state import Colony, Minds, State
 from ..store import TOP_NOTCH, price_at
@@ -33,7 +34,7 @@ def plan_trades(game: State) -> None:
             market.available += max(spare, 0)
             market.plenty |= 1 if player.computer and spare >= PLENTY else 0
         if player.computer:
-            word = luck(game.secrets.seed, colony.round_number, Luck.OFFER, seat, market.good)
+            word = round_luck(game, Luck.OFFER, seat, market.good)
             game.private[seat].quantity = units_wanted(colony, seat, player.side, word)
     weigh_market(colony)
 
@@ -98,7 +99,7 @@ def is_haggling(colony: Colony) -> bool:
 @jit
 def _luck(game: State, purpose: int, seat: int) -> int:
     subject = game.colony.market.good * SEATS + seat
-    return luck(game.secrets.seed, game.colony.round_number, purpose, subject, game.colony.steps)
+    return round_luck(game, purpose, subject, game.colony.steps)
 
 
 @jit

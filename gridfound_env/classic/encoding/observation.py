@@ -12,7 +12,7 @@ from ..accounts import RATING_BAND, SUCCESS, score
 from ..bids import bid_of
 from ..charts import charted_grade, own_chart, shared_chart, true_grade
 from ..clocks import beats_left, btu_per_ptu, rounds_left, ticks_left, ticks_per_atu
-from ..floor import BUYER_START, is_live
+from ..floor import BUYER_START, is_live, is_trading
 from ..holdings import (
     DISTANCE,
     consumers,
@@ -67,13 +67,8 @@ def _fill(colony: Colony, private: Private, seat: int, seen: Observation) -> Non
         _fill_land_auction(colony, seat, seen)
     elif colony.phase == Phase.SHIFT:
         _fill_turn(colony, private, seen)
-    elif _trading(colony):
+    elif is_trading(colony):
         _fill_market(colony, seat, seen)
-
-
-@jit
-def _trading(colony: Colony) -> bool:
-    return Phase.DECLARATION <= colony.phase <= Phase.MARKET
 
 
 @jit
@@ -208,7 +203,7 @@ def _fill_market(colony: Colony, observer: int, seen: Observation) -> None:
 def _fill_private(colony: Colony, private: Private, row: PrivateRow) -> None:
     if colony.phase == Phase.SHIFT:
         row.picked, row.moving = private.plot != NONE, private.moving
-    elif not _trading(colony):
+    elif not is_trading(colony):
         row.land_target = private.target
     elif private.quantity:
         row.target, row.quantity = private.target / price_at(colony, TOP_NOTCH), private.quantity

@@ -1,9 +1,10 @@
-"""The bell-shaped luck of outputs, smithore prices and the number of plots for sale."""
+"""A round's luck, and the bell-shaped variation of outputs, smithore and plots for sale."""
 
 import numpy as np
 
-from ..core.chance import uniform
+from ..core.chance import luck, uniform
 from ..core.jit import jit
+from .state import State
 
 WIDEST = 4
 # Chances in 100,000 of -4 to +4, for amplitudes 0, 1 and 2.
@@ -15,6 +16,11 @@ ODDS = np.array(
     ]
 )
 _AT_MOST = ODDS.cumsum(axis=1)
+
+
+@jit
+def round_luck(game: State, purpose: int, subject: int = 0, ordinal: int = 0) -> int:
+    return luck(game.secrets.seed, game.colony.round_number, purpose, subject, ordinal)
 
 
 @jit
