@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .pen import CLEAR, Art, Pen, arc, picture
-from .theme import GOLD, INK, PANEL, RAISED, SEAT_COLOURS, TEXT, Colour, mix
+from .theme import GOLD, INK, MUTED, PANEL, RAISED, SEAT_COLOURS, TEXT, WARNING, Colour, mix
 
 WHITE = (255, 255, 255)
 _SKIN = ((176, 116, 78), (240, 200, 160), (250, 208, 182), (124, 78, 54))
@@ -111,3 +111,28 @@ def verdict(pen: Pen, passed: bool, colour: Colour) -> None:
     else:
         pen.line(INK, 11, 33, 33, 67, 67)
         pen.line(INK, 11, 33, 67, 67, 33)
+
+
+@picture
+def bolt(pen: Pen, colour: Colour) -> None:
+    pen.polygon(colour, 62, 0, 16, 57, 45, 57, 36, 100, 85, 39, 54, 39)
+
+
+@picture
+def depot(pen: Pen) -> None:
+    pen.polygon(MUTED, 50, 6, 100, 38, 90, 38, 90, 94, 10, 94, 10, 38, 0, 38)
+    pen.rect(CLEAR, 32, 52, 36, 44)
+
+
+@picture
+def alarm(pen: Pen, colour: Colour = WARNING) -> None:
+    pen.polygon(colour, 50, 12, 92, 86, 8, 86)
+    pen.line(colour, 12, 50, 12, 92, 86, 8, 86, 50, 12)
+    pen.line(INK, 10, 50, 36, 50, 60)
+    pen.circle(INK, 50, 76, 6)
+
+
+@picture
+def flame(pen: Pen) -> None:
+    pen.polygon((240, 96, 56), 46, 2, 68, 32, 76, 22, *arc(50, 64, 34, 70, 290), 28, 26, 36, 38)
+    pen.polygon(GOLD, 52, 42, *arc(50, 76, 18, 60, 300))

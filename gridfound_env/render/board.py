@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pygame import Rect
 
-from ..core.board import COLUMNS, LABELS
+from ..core.board import COLUMNS, LABELS, ROWS
 from . import art
 from .canvas import Canvas
 from .pen import Art, Pen, picture
@@ -18,6 +18,7 @@ TILES = {
     label: Rect(STAGE.x + cell % COLUMNS * TILE, STAGE.y + cell // COLUMNS * TILE, TILE, TILE)
     for cell, label in enumerate(LABELS)
 }
+ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _LABEL_INK = (214, 224, 226)
 
 
@@ -31,6 +32,12 @@ class Tile(NamedTuple):
 def place(x: float, y: float) -> Point:
     """Where a position lies on the frame, in parcel widths from the centre of A1."""
     return STAGE.x + (x + 0.5) * TILE, STAGE.y + (y + 0.5) * TILE
+
+
+def neighbour(label: str, arrow: str) -> str:
+    row, column = divmod(LABELS.index(label), COLUMNS)
+    column = min(max(column + ARROWS[arrow][0], 0), COLUMNS - 1)
+    return LABELS[min(max(row + ARROWS[arrow][1], 0), ROWS - 1) * COLUMNS + column]
 
 
 def draw_board(canvas: Canvas, tiles: Sequence[Tile]) -> None:

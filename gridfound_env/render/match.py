@@ -27,10 +27,16 @@ class Controls(abc.ABC):
 
     # For the pause screen: each key, and what it does.
     keys: ClassVar[Sequence[tuple[str, str]]] = ()
-    moment_seconds = 0.1
 
     def __init__(self, match: "Match") -> None:
         self.match = match
+
+    def moment_seconds(self, view: View) -> float:
+        return 0.1
+
+    def is_half_made(self, view: View, seat: int) -> bool:
+        """Whether the seat's choice needs another action, so that a hint must go on."""
+        return False
 
     @abc.abstractmethod
     def concerned(self, view: View) -> Sequence[int]:
@@ -113,7 +119,7 @@ class Match:
         if not self.playing:
             self.queued, self._seconds = None, seconds * _LEISURE
         elif self.is_live:
-            self._seconds, self._stride = self.controls.moment_seconds, 1
+            self._seconds, self._stride = self.controls.moment_seconds(self.view), 1
         else:
             self._seconds = self.view["seconds_for_people"] if self.timed else math.inf
         self._seconds /= _HURRY if self.hurried else 1
@@ -218,6 +224,9 @@ class Match:
         action = ask_one(self._adviser, game, seat, True)
         for each in game.to_act:
             game.play(each, action if each == seat else 0, skip=False)
+        while self.controls.is_half_made(game.view(seat), seat):
+            action = ask_one(self._adviser, game, seat)
+            game.play(seat, action, skip=False)
         self.say("Hint: " + self.controls.hint(game.action_names[action], game.view(seat)))
 
     def replay(self) -> Replay:

@@ -11,10 +11,12 @@ from .art import GoodStyle
 from .canvas import Canvas, disc
 from .frame import draw_panel
 from .pen import Art, Pen, picture
-from .shot import Cast
+from .prose import label
+from .shot import Cast, View
 from .theme import (
     FAINT,
     GOLD,
+    INFO,
     INK,
     MUTED,
     PANEL,
@@ -57,6 +59,10 @@ class Axis(NamedTuple):
     def price(self, y: float) -> int:
         prices, shares = self._knots()
         return max(round(float(np.interp((_BOTTOM - y) / (_BOTTOM - _TOP), shares, prices))), 1)
+
+
+def axis_of(view: View) -> Axis:
+    return Axis(view["market"]["depot_bid"], view["market"]["depot_ask"])
 
 
 class Quote(NamedTuple):
@@ -127,9 +133,9 @@ def draw_target(canvas: Canvas, axis: Axis, seat: int, price: int) -> None:
     canvas.box(canvas.tag(f"{price:,}", (x - 60, y), INK, colour), colour, 12, outline=1)
 
 
-def draw_bystander(canvas: Canvas, seat: int) -> None:
-    """A founder without a quote waits, dimmed, above the prices."""
-    at = LANES[seat].centerx, _TOP - 36
+def draw_bystander(canvas: Canvas, seat: int, below: bool = False) -> None:
+    """A founder without a quote waits, dimmed, above or below the prices."""
+    at = LANES[seat].centerx, _BOTTOM if below else _TOP - 36
     canvas.sprite(art.portrait(seat), at, 46)
     canvas.sprite(disc((0, 0, 0, 90)), at, 46)
 
@@ -173,6 +179,39 @@ def _draw_tape(canvas: Canvas, trades: Sequence[tuple[int, Trade]], depot: Art) 
         for who, x in ((trade.seller, 26), (trade.buyer, 64)):
             canvas.sprite(depot if who is None else art.emblem(who), (TAPE.x + x, y), 17)
         canvas.text("→", (TAPE.x + 45, y), 14, MUTED, align="centre")
-        words = f"{trade.units} × {trade.price:,}" if trade.private else f"{trade.price:,}"
+        words = f"{trade.units} × " * (trade.private or trade.units > 1) + f"{trade.price:,}"
         colour = GOLD if trade.private else mix(TEXT, FAINT, row / TAPE_LINES)
         canvas.text(words, (TAPE.right - 16, y), 15, colour, bold=True, align="right", width=80)
+
+
+def draw_market_facts(
+    canvas: Canvas,
+    style: GoodStyle,
+    order: Sequence[str],
+    state: str,
+    depot: str,
+    stock: int,
+    volume: int,
+    mean: float | None,
+) -> None:
+    """The info panel. `order` holds the goods in the order of their markets."""
+    draw_panel(canvas, INFO)
+    good, left = style.name, INFO.x + 16
+    canvas.box(Rect(left, INFO.y + 16, 68, 68), mix(PANEL, style.colour, 0.18), 16)
+    canvas.sprite(style.icon, (left + 34, INFO.y + 50), 44)
+    canvas.text(label(good), (left + 84, INFO.y + 37), 25, style.colour, bold=True)
+    canvas.text(state, (left + 84, INFO.y + 66), 16)
+    facts = {
+        f"{depot} holds": stock,
+        "traded": volume,
+        "mean price": f"{mean:,.1f}" if mean else "–",
+    }
+    for place, (name, value) in enumerate(facts.items()):
+        x = left + 116 * place
+        canvas.text(str(value), (x, INFO.y + 113), 22, bold=True, width=108)
+        canvas.text(name, (x, INFO.y + 136), 13, MUTED)
+    for place, each in enumerate(order):
+        slot, now = Rect(left + 86 * place, INFO.y + 166, 82, 30), each == good
+        canvas.box(slot, mix(PANEL, style.colour, 0.3) if now else RAISED, 8)
+        ink = TEXT if now else FAINT
+        canvas.text(each, slot.center, 13, ink, bold=now, align="centre")

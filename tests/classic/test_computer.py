@@ -203,7 +203,7 @@ def test_it_skips_what_it_cannot_pay_for_or_gains_nothing_by():
     pub = [("pub", None, None)]
     assert jobs(computer().own(0, "B5").store(mules=0)) == pub
     assert jobs(computer().own(0, "B5").give(0, cash=124)) == pub
-    assert jobs(computer().own(0, "B5", "food").own(0, "C4", "energy")) == pub
+    assert jobs(computer(round_=1).own(0, "A9", "smithore")) == pub
     refit = computer().own(0, "B5", "energy").own(0, "C4", "energy").give(0, cash=25)
     assert jobs(refit.store(mules=0)) == [("refit", "B5", "food"), *pub]
 

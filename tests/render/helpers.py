@@ -10,6 +10,7 @@ from gridfound_env.render.match import Match
 from gridfound_env.render.play import Play
 from gridfound_env.render.theme import BACKDROP, FRAME, PANEL, STAGE, TEXT
 from gridfound_env.render.window import Window
+from gridfound_env.settings import Settings
 
 TABLE = ("cooperative", "systems", "broker", "frontier")
 LONG_NAMES = (
@@ -78,10 +79,11 @@ class Sitting(Hands):
         size=(320, 180),
         **settings,
     ):
-        self.game = Game(seed, **settings)
-        ruleset = self.game._ruleset
-        players = [seat and find_player(seat, ruleset) for seat in seats]
-        self.match = Match(self.game, players, names, find_player("systems", ruleset), timed)
+        checked = Settings(**settings)
+        players = [seat and find_player(seat, checked.ruleset) for seat in seats]
+        self.game = Game._dealt(checked.seated([each and each.pilot for each in players]), seed)
+        adviser = find_player(checked.ruleset.default_opponents[0], checked.ruleset)
+        self.match = Match(self.game, players, names, adviser, timed)
         super().__init__(Play(self.match, path), size)
 
     @property

@@ -7,9 +7,8 @@ import pytest
 
 from gridfound_agents.cli import main
 from gridfound_env import Replay
-from gridfound_env.render.district.exchange import axis_of
-from gridfound_env.render.district.panels import BID_TRACKS
-from gridfound_env.render.price_lanes import LANES
+from gridfound_env.render.panels import BID_TRACKS
+from gridfound_env.render.price_lanes import LANES, axis_of
 from gridfound_env.render.window import Window
 from render.helpers import LONG_NAMES, TABLE, Hands, Proof, Sitting
 

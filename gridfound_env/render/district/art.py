@@ -2,9 +2,9 @@
 
 import random
 
-from ..art import WHITE, GoodStyle, head
+from ..art import WHITE, GoodStyle, bolt, head
 from ..pen import CLEAR, SHADOW, Pen, arc, picture
-from ..theme import GOLD, INK, MUTED, SEAT_COLOURS, WARNING, Colour, mix
+from ..theme import GOLD, INK, MUTED, SEAT_COLOURS, Colour, mix
 
 COOLANT, POWER = (125, 222, 245), (250, 236, 140)
 HARDWARE, COMPUTE = (232, 178, 146), (200, 170, 255)
@@ -23,11 +23,6 @@ ROTOR_STEPS = 10
 @picture
 def drop(pen: Pen, colour: Colour = COOLANT) -> None:
     pen.polygon(colour, 50, 2, *arc(50, 64, 34, 56, 304))
-
-
-@picture
-def bolt(pen: Pen, colour: Colour = POWER) -> None:
-    pen.polygon(colour, 62, 0, 16, 57, 45, 57, 36, 100, 85, 39, 54, 39)
 
 
 @picture
@@ -53,7 +48,7 @@ def chip(pen: Pen, colour: Colour = COMPUTE, hole: Colour = CLEAR) -> None:
 
 GOODS = {
     "coolant": GoodStyle("coolant", COOLANT, drop()),
-    "power": GoodStyle("power", POWER, bolt()),
+    "power": GoodStyle("power", POWER, bolt(POWER)),
     "hardware": GoodStyle("hardware", HARDWARE, gear()),
     "compute": GoodStyle("compute", COMPUTE, chip()),
 }
@@ -64,26 +59,6 @@ def _stencil(pen: Pen, service: str, ground: Colour) -> None:
     """A good's icon in dark ink, on something of the colour `ground`."""
     icons = {"coolant": drop(INK), "power": bolt(INK), "hardware": gear(INK, ground)}
     pen.art(icons.get(service) or chip(INK, ground), 50, 50, 100)
-
-
-@picture
-def depot(pen: Pen) -> None:
-    pen.polygon(MUTED, 50, 6, 100, 38, 90, 38, 90, 94, 10, 94, 10, 38, 0, 38)
-    pen.rect(CLEAR, 32, 52, 36, 44)
-
-
-@picture
-def alarm(pen: Pen, colour: Colour = WARNING) -> None:
-    pen.polygon(colour, 50, 12, 92, 86, 8, 86)
-    pen.line(colour, 12, 50, 12, 92, 86, 8, 86, 50, 12)
-    pen.line(INK, 10, 50, 36, 50, 60)
-    pen.circle(INK, 50, 76, 6)
-
-
-@picture
-def flame(pen: Pen) -> None:
-    pen.polygon((240, 96, 56), 46, 2, 68, 32, 76, 22, *arc(50, 64, 34, 70, 290), 28, 26, 36, 38)
-    pen.polygon(GOLD, 52, 42, *arc(50, 76, 18, 60, 300))
 
 
 @picture

@@ -8,10 +8,10 @@ from ...district.words import MAX_PRICE
 from ..art import emblem
 from ..frame import draw_panel
 from ..match import Match
+from ..prose import first_name
 from ..shot import Shot
 from ..theme import DESK, MUTED
 from ..widgets import Field, Ui, grid
-from .words import first_name
 
 
 class ContractControls:

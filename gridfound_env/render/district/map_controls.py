@@ -5,9 +5,9 @@ from functools import partial
 
 from pygame import Rect
 
-from ...core.board import COLUMNS, HUB, LABELS, ROWS
+from ...core.board import HUB, LABELS
 from ...core.yields import Good, base_output, permitted
-from ..board import TILES, draw_focus
+from ..board import ARROWS, TILES, draw_focus, neighbour
 from ..canvas import Canvas
 from ..frame import draw_panel
 from ..match import MESSAGE_SECONDS, Match
@@ -16,7 +16,6 @@ from ..theme import DESK, FAINT, GOOD, INK, MUTED, RAISED, SEAT_COLOURS, STAGE, 
 from ..widgets import Action, Hotspot, Ui, grid, ignoring_place
 from .art import GOODS
 
-ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _OVERLAYS = (None, *GOODS)
 _TERRAIN = {"open": "Open estate", "canal": "Canal easement", "brownfield": "Brownfield"}
 
@@ -29,12 +28,6 @@ def base_of(parcel: View, service: str) -> str:
     if good == Good.COMPUTE and parcel["fibre"] is None:
         return "?"
     return str(base_output(cell, good, parcel["brownfield"], parcel["fibre"] or 0))
-
-
-def neighbour(label: str, arrow: str) -> str:
-    row, column = divmod(LABELS.index(label), COLUMNS)
-    column = min(max(column + ARROWS[arrow][0], 0), COLUMNS - 1)
-    return LABELS[min(max(row + ARROWS[arrow][1], 0), ROWS - 1) * COLUMNS + column]
 
 
 class MapControls:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from ...district.words import TICKS_PER_SECOND
 from ...moves import Event
+from ..harvest import REVEAL_SECONDS
 from ..shot import Pace, View
 
-REVEAL_SECONDS = 1.4
 # Game seconds in one second of video.
 _TOWING, _DRIVING, _WAITING = 7.0, 15.0, 45.0
 _BIDDING, _HAGGLING, _AT_THE_DEPOT, _IDLE = 7.0, 2.5, 5.0, 150.0

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 from pygame import Rect
 
-from ..art import emblem
+from ..art import alarm, emblem, flame
 from ..board import TILES
 from ..canvas import Canvas
 from ..frame import draw_panel
+from ..harvest import draw_totals_by_seat, draw_yields, revealed
+from ..prose import label
 from ..shot import Shot, View
-from ..theme import DESK, FAINT, INFO, INK, MUTED, RAISED, STAGE, TEXT, WARNING, ease, signed
+from ..theme import DESK, FAINT, INFO, MUTED, RAISED, STAGE, TEXT, WARNING, signed
 from . import art, words
-from .pacing import REVEAL_SECONDS
 
 _TERMS = {
     "base": "base",
@@ -25,31 +26,12 @@ _TERMS = {
 _DESK_ROWS = 9
 
 
-def revealed(shot: Shot) -> list[View]:
-    sites = shot.view["ledger"]["sites"]
-    return sites[: math.ceil(len(sites) * min(shot.age / REVEAL_SECONDS, 1))]
-
-
 def draw_outputs(canvas: Canvas, shot: Shot) -> None:
     ledger = shot.view["ledger"]
-    for order, site in enumerate(revealed(shot)):
-        tile = TILES[site["parcel"]]
-        age = shot.age - REVEAL_SECONDS * order / len(ledger["sites"])
-        rect = Rect(tile.x + 7, tile.bottom - 34 + 12 * (1 - ease(age * 4)), 60, 27)
-        good = art.GOODS[site["service"]]
-        colour = good.colour if site["powered"] else WARNING
-        if not site["powered"]:
-            canvas.dim(tile.inflate(-10, -10), 0.5)
-        canvas.box(rect, INK, 9)
-        canvas.box(rect, colour, 9, outline=2)
-        icon, text = (
-            (good.icon, f"+{site['output']}") if site["powered"] else (art.bolt(colour), "off")
-        )
-        canvas.sprite(icon, (rect.x + 15, rect.centery), 16)
-        canvas.text(text, (rect.x + 40, rect.centery), 17, colour, bold=True, align="centre")
+    draw_yields(canvas, shot, art.GOODS)
     if ledger["burned"]:
         size = 56 + 4 * (int(shot.now * 8) % 3)
-        canvas.sprite(art.flame(), TILES[ledger["burned"]].center, size)
+        canvas.sprite(flame(), TILES[ledger["burned"]].center, size)
 
 
 def draw_totals(canvas: Canvas, shot: Shot) -> None:
@@ -60,24 +42,14 @@ def _draw_totals(canvas: Canvas, incident: str | None, season: str, sites: Seque
     draw_panel(canvas, INFO)
     left = INFO.x + 16
     if incident:
-        canvas.sprite(art.alarm(), (left + 11, INFO.y + 25), 22)
-        canvas.text(words.label(incident), (left + 32, INFO.y + 25), 21, WARNING, bold=True)
+        canvas.sprite(alarm(), (left + 11, INFO.y + 25), 22)
+        canvas.text(label(incident), (left + 32, INFO.y + 25), 21, WARNING, bold=True)
         canvas.text(words.INCIDENTS[incident], (left, INFO.y + 51), 15, width=INFO.w - 32)
     else:
         canvas.text("No incident", (left, INFO.y + 25), 21, bold=True)
-    effect = f"{words.label(season)}: {words.SEASONS[season]}"
+    effect = f"{label(season)}: {words.SEASONS[season]}"
     canvas.text(effect, (left, INFO.y + (72 if incident else 51)), 15, MUTED)
-    for seat in range(4):
-        y = INFO.y + 105 + 28 * seat
-        canvas.sprite(emblem(seat), (left + 8, y), 15)
-        for column, good in enumerate(art.GOODS.values()):
-            own = [site for site in sites if (site["seat"], site["service"]) == (seat, good.name)]
-            slot = Rect(left + 28 + 79 * column, y - 12, 75, 24)
-            canvas.box(slot, RAISED, 7)
-            if own:
-                made = f"+{sum(site['output'] for site in own)}"
-                canvas.sprite(good.icon, (slot.x + 15, y), 15)
-                canvas.text(made, (slot.right - 9, y), 15, bold=True, align="right")
+    draw_totals_by_seat(canvas, sites, art.GOODS)
 
 
 def draw_latest_sites(canvas: Canvas, shot: Shot) -> None:

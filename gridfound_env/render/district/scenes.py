@@ -1,26 +1,21 @@
 """Which scene each phase has, and what the header and cards say."""
 
-import itertools
-
 from ..art import verdict
 from ..canvas import Canvas
-from ..charts import draw_parts, draw_podium, draw_valuations
+from ..charts import draw_podium, draw_valuations
 from ..frame import (
-    NEWS_LINES,
-    Card,
     Gauge,
-    draw_cards,
-    draw_clock,
     draw_header,
-    draw_news,
     draw_panel,
 )
+from ..harvest import REVEAL_SECONDS
+from ..panels import draw_actor, draw_bids
 from ..shot import Shot, View
-from ..theme import DESK, GOOD, INFO, MUTED, STAGE, WARNING, between, ease
-from . import panels, production, words
+from ..standing import draw_account, draw_founders, draw_latest, history_of
+from ..theme import DESK, GOOD, INFO, MUTED, WARNING
+from . import production, words
 from .art import GOODS
 from .exchange import draw_exchange
-from .pacing import REVEAL_SECONDS
 from .site_map import draw_activity, draw_map
 
 
@@ -33,11 +28,7 @@ def draw(canvas: Canvas, shot: Shot) -> None:
     if view["market"]:
         draw_exchange(canvas, shot)
     elif phase == "account":
-        grown = ease(shot.age / 0.9)
-        draw_valuations(
-            canvas, STAGE, "Valuation by quarter", _history(view), view["quarters"], grown
-        )
-        canvas.layer(INFO, draw_parts, INFO, [founder["parts"] for founder in view["founders"]])
+        draw_account(canvas, shot, "Valuation by quarter")
     elif phase == "over":
         result = view["result"]
         draw_podium(canvas, shot.cast, result["valuations"], result["winner"], shot.age)
@@ -48,7 +39,7 @@ def draw(canvas: Canvas, shot: Shot) -> None:
         production.draw_totals(canvas, shot)
     else:
         draw_map(canvas, shot)
-        (panels.draw_bids if view["lot"] else panels.draw_turn)(canvas, shot)
+        _draw_info(canvas, shot)
         draw_activity(canvas, shot)
 
 
@@ -57,16 +48,9 @@ def draw_desk(canvas: Canvas, shot: Shot) -> None:
     if view["phase"] == "production":
         production.draw_latest_sites(canvas, shot)
     elif view["phase"] == "over":
-        canvas.layer(DESK, draw_valuations, DESK, "By quarter", _history(view), view["quarters"])
-    elif shot.events:
-        headlines = (words.headline(event, shot.cast.names) for event in reversed(shot.events))
-        draw_news(canvas, list(itertools.islice(filter(None, headlines), NEWS_LINES)))
+        canvas.layer(DESK, draw_valuations, DESK, "By quarter", history_of(view), view["quarters"])
     else:
-        canvas.layer(DESK, draw_parts, DESK, [founder["parts"] for founder in view["founders"]])
-
-
-def _history(view: View) -> list[list[int]]:
-    return [account["valuations"] for account in view["history"]]
+        draw_latest(canvas, shot, words.headline)
 
 
 def _draw_standing(canvas: Canvas, shot: Shot, standing: View) -> None:
@@ -89,24 +73,20 @@ def _draw_standing(canvas: Canvas, shot: Shot, standing: View) -> None:
     )
     date = f"Quarter {view['quarter']} of {view['quarters']}  ·  {view['season']}"
     draw_header(canvas, date, words.title(shot), gauges)
-    earlier = shot.before["seconds_left"] or view["seconds_left"]
-    left = between(earlier, view["seconds_left"], shot.blend)
-    draw_clock(canvas, left if view["seconds"] else None, view["seconds"])
-    worths = [founder["valuation"] for founder in standing["founders"]]
-    cards = [
-        Card(
-            founder["valuation"],
-            founder["cash"],
-            tuple(
-                (GOODS[good], held, founder["reserve"][good])
-                for good, held in founder["stock"].items()
-            ),
-            leads=seat == worths.index(max(worths)) and min(worths) < max(worths),
-            active=seat == view["active"],
-        )
-        for seat, founder in enumerate(standing["founders"])
-    ]
-    draw_cards(canvas, shot.cast, cards)
+    draw_founders(canvas, shot, standing, GOODS)
+
+
+def _draw_info(canvas: Canvas, shot: Shot) -> None:
+    view, seat, pods = shot.view, shot.view["active"], shot.view["depot"]["pods"]
+    if view["lot"]:
+        bidders = [founder for founder in view["founders"] if founder["quote"]]
+        best = max(bidders, key=lambda each: (each["quote"]["price"], each["rank"]), default=None)
+        draw_bids(canvas, shot, best["seat"] if best else None)
+        return
+    stock = f"{pods} pod{'s' * (pods != 1)} at {view['chassis']}" if pods else "no pods left"
+    prices = tuple((GOODS[good], price) for good, price in view["prices"].items())
+    name, doing = shot.cast.names[seat], words.doing(view)
+    canvas.layer(INFO, draw_actor, seat, name, doing, "Depot", stock, prices)
 
 
 def _draw_verdict(canvas: Canvas, view: View) -> None:

@@ -9,14 +9,14 @@ from ...core.board import COLUMNS, HUB, LABELS
 from ...core.yields import OUTFIT_FEE
 from ...district.commands import MIN_LISTING_RESERVE
 from ...district.words import MAX_PRICE, PARCEL_VALUE
-from ..board import draw_focus
+from ..board import ARROWS, draw_focus, neighbour
 from ..frame import draw_panel
 from ..match import Match
 from ..shot import Shot, View
 from ..theme import DESK, MUTED, SEAT_COLOURS, TEXT, WARNING
 from ..widgets import Field, Ui, grid
 from .art import GOODS
-from .map_controls import ARROWS, MapControls, base_of, draw_base, neighbour
+from .map_controls import MapControls, base_of, draw_base
 
 # Each command's label and key.
 JOBS = {

@@ -10,6 +10,7 @@ from ...district.words import TICKS_PER_SECOND
 from ..art import dial, portrait
 from ..board import TILES, Tile, draw_board, draw_focus, draw_notice, place
 from ..canvas import Canvas, disc
+from ..prose import label
 from ..shot import Shot, View
 from ..theme import (
     GOLD,
@@ -135,7 +136,7 @@ def _draw_personal_event(canvas: Canvas, shot: Shot) -> None:
     canvas.box(rect, PANEL, 14)
     canvas.box(rect, SEAT_COLOURS[seat], 14, outline=2)
     canvas.sprite(portrait(seat), (rect.x + 48, rect.centery), 68)
-    name = words.label(shot.view["personal_event"])
+    name = label(shot.view["personal_event"])
     canvas.text(name, (rect.x + 98, rect.y + 32), 23, bold=True)
     for event in shot.since("personal_event")[:1]:
         if event["event"] == "personal_event":

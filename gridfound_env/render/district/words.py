@@ -1,8 +1,9 @@
 """What the screen says about phases, incidents and events."""
 
 from ...moves import Event
-from ..art import emblem
+from ..art import alarm
 from ..frame import Headline
+from ..prose import label, named
 from ..shot import Shot, View
 from ..theme import signed
 from . import art
@@ -59,10 +60,6 @@ _HEADLINES = {
 }
 
 
-def label(name: str) -> str:
-    return name.replace("_", " ").capitalize()
-
-
 def title(shot: Shot) -> str:
     view = shot.view
     if view["market"]:
@@ -104,24 +101,17 @@ def doing(view: View) -> str:
 
 
 def headline(event: Event, names: tuple[str, ...]) -> Headline | None:
-    kind = event["event"]
-    roles = [role for role in ("seat", "buyer", "seller") if isinstance(event.get(role), int)]
-    facts = event | {role: first_name(names[event[role]]) for role in roles}
-    icon = emblem(event[roles[0]]) if roles else art.depot()
+    kind, (facts, icon) = event["event"], named(event, names)
     if kind in _HEADLINES:
         return Headline(icon, _HEADLINES[kind].format_map(facts))
     if kind == "personal_event":
         return Headline(icon, f"{label(event['personal_event'])}: {personal_effect(event)}")
     if kind == "incident" and event["incident"] in INCIDENTS:
-        return Headline(art.alarm(), label(event["incident"]))
+        return Headline(alarm(), label(event["incident"]))
     if kind == "market_closed":
         words = "{volume} {good} traded, now worth {reference}".format_map(event)
         return Headline(art.GOODS[event["good"]].icon, words)
     for good in ("coolant", "power"):
         if short := event.get(f"{good}_short"):
-            return Headline(art.alarm(), f"{facts['seat']} is {short} {good} short")
+            return Headline(alarm(), f"{facts['seat']} is {short} {good} short")
     return None
-
-
-def first_name(name: str) -> str:
-    return (name.split() or ["?"])[0][:12]

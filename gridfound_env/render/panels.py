@@ -2,48 +2,41 @@
 
 from pygame import Rect
 
-from ..art import emblem, portrait
-from ..canvas import Canvas, disc
-from ..frame import draw_panel
-from ..shot import Shot, View
-from ..theme import FAINT, INFO, INK, MUTED, RAISED, SEAT_COLOURS, TEXT, between
-from . import words
-from .art import GOODS
+from .art import GoodStyle, emblem, logo, portrait
+from .canvas import Canvas, disc
+from .frame import draw_panel
+from .shot import Shot, View
+from .theme import FAINT, INFO, INK, MUTED, RAISED, SEAT_COLOURS, TEXT, between
 
 BID_TRACKS = tuple(Rect(INFO.x + 46, INFO.y + 76 + 33 * seat, 238, 24) for seat in range(4))
 # Credits above the reserve that a track spans.
 _BID_SPAN = 1600
 
 
-def draw_turn(canvas: Canvas, shot: Shot) -> None:
-    view, seat = shot.view, shot.view["active"]
-    depot = view["depot"]["pods"], view["chassis"], tuple(view["prices"].items())
-    canvas.layer(INFO, _draw_turn, seat, shot.cast.names[seat], words.doing(view), *depot)
-
-
-def _draw_turn(
+def draw_actor(
     canvas: Canvas,
-    seat: int,
+    seat: int | None,
     name: str,
     doing: str,
-    pods: int,
-    chassis: int,
-    prices: tuple[tuple[str, int], ...],
+    depot: str,
+    stock: str,
+    prices: tuple[tuple[GoodStyle, int], ...],
 ) -> None:
+    """Whose turn it is, over what the `depot` has. A seat of None is everyone's."""
     draw_panel(canvas, INFO)
     left, right = INFO.x + 16, INFO.right - 16
-    canvas.sprite(portrait(seat), (left + 40, INFO.y + 56), 80)
-    canvas.text(name, (left + 94, INFO.y + 42), 23, SEAT_COLOURS[seat], bold=True, width=246)
+    picture, colour = (logo(), TEXT) if seat is None else (portrait(seat), SEAT_COLOURS[seat])
+    canvas.sprite(picture, (left + 40, INFO.y + 56), 80)
+    canvas.text(name, (left + 94, INFO.y + 42), 23, colour, bold=True, width=246)
     canvas.text(doing, (left + 94, INFO.y + 71), 17, width=246)
     canvas.fill(Rect(left, INFO.y + 112, right - left, 1), RAISED)
-    canvas.text("DEPOT", (left, INFO.y + 135), 13, MUTED, bold=True)
-    stock = f"{pods} pod{'s' * (pods != 1)} at {chassis}" if pods else "no pods left"
+    canvas.text(depot.upper(), (left, INFO.y + 135), 13, MUTED, bold=True)
     canvas.text(stock, (right, INFO.y + 135), 16, bold=True, align="right")
     for place, (good, price) in enumerate(prices):
         x = left + 88 * place
-        canvas.sprite(GOODS[good].icon, (x + 10, INFO.y + 168), 20)
+        canvas.sprite(good.icon, (x + 10, INFO.y + 168), 20)
         canvas.text(str(price), (x + 26, INFO.y + 168), 18, bold=True)
-        canvas.text(good, (x, INFO.y + 191), 13, MUTED)
+        canvas.text(good.name, (x, INFO.y + 191), 13, MUTED)
 
 
 def bid_x(view: View, price: float) -> float:
@@ -69,14 +62,12 @@ def target_of(founder: View) -> int | None:
     return order["target"] if order else None
 
 
-def draw_bids(canvas: Canvas, shot: Shot) -> None:
+def draw_bids(canvas: Canvas, shot: Shot, leader: int | None) -> None:
     view, lot = shot.view, shot.view["lot"]
     draw_panel(canvas, INFO)
-    bidders = [founder for founder in view["founders"] if founder["quote"]]
-    best = max(bidders, key=lambda each: (each["quote"]["price"], each["rank"]), default=None)
     heading = f"{lot['parcel']} for sale"
     if not view["seconds_left"]:
-        heading = f"Sold to {shot.cast.names[best['seat']]}" if best else "Unsold"
+        heading = "Unsold" if leader is None else f"Sold to {shot.cast.names[leader]}"
     canvas.text(heading, (INFO.x + 16, INFO.y + 26), 21, bold=True, width=INFO.w - 32)
     source = "Public land" if lot["seller"] is None else "Resale"
     canvas.text(f"{source}, reserve {lot['reserve']:,}", (INFO.x + 16, INFO.y + 52), 15, MUTED)
@@ -85,7 +76,7 @@ def draw_bids(canvas: Canvas, shot: Shot) -> None:
         colour, end = SEAT_COLOURS[seat], (INFO.right - 16, y)
         canvas.sprite(emblem(seat), (INFO.x + 23, y), 15)
         canvas.box(track.inflate(8, -16), RAISED, 4)
-        if not founder["quote"]:
+        if not founder["quote"] or seat == lot["seller"] or not founder["quote"].get("live", True):
             canvas.text("seller" if lot["seller"] == seat else "out", end, 15, FAINT, align="right")
             continue
         price = moving_quote(shot, seat)
@@ -94,7 +85,7 @@ def draw_bids(canvas: Canvas, shot: Shot) -> None:
         if (target := target_of(founder)) is not None:
             canvas.sprite(disc(colour, 0.78), (bid_x(view, target), y), 20)
         canvas.sprite(disc(colour), (x, y), 16)
-        if founder is best:
+        if seat == leader:
             canvas.tag(f"{round(price):,}", (INFO.right - 42, y), colour, INK, 15)
         else:
             canvas.text(f"{round(price):,}", end, 15, TEXT, bold=True, align="right")

@@ -1,0 +1,58 @@
+"""How the founders stand, from the keys that every ruleset's view has."""
+
+import itertools
+from collections.abc import Callable, Mapping
+
+from ..moves import Event
+from .art import GoodStyle
+from .canvas import Canvas
+from .charts import draw_parts, draw_valuations
+from .frame import NEWS_LINES, Card, Headline, draw_cards, draw_clock, draw_news
+from .shot import Shot, View
+from .theme import DESK, INFO, STAGE, between, ease
+
+
+def history_of(view: View) -> list[list[int]]:
+    return [account["valuations"] for account in view["history"]]
+
+
+def draw_founders(
+    canvas: Canvas, shot: Shot, standing: View, goods: Mapping[str, GoodStyle]
+) -> None:
+    """The clock, and the cards as they are in the view `standing`."""
+    view = shot.view
+    earlier = shot.before["seconds_left"] or view["seconds_left"]
+    left = between(earlier, view["seconds_left"], shot.blend)
+    draw_clock(canvas, left if view["seconds"] else None, view["seconds"])
+    worths = [founder["valuation"] for founder in standing["founders"]]
+    cards = [
+        Card(
+            founder["valuation"],
+            founder["cash"],
+            tuple(
+                (goods[good], held, founder["reserve"][good])
+                for good, held in founder["stock"].items()
+            ),
+            leads=seat == worths.index(max(worths)) and min(worths) < max(worths),
+            active=seat == view["active"],
+        )
+        for seat, founder in enumerate(standing["founders"])
+    ]
+    draw_cards(canvas, shot.cast, cards)
+
+
+def draw_account(canvas: Canvas, shot: Shot, title: str) -> None:
+    view = shot.view
+    draw_valuations(canvas, STAGE, title, history_of(view), view["quarters"], ease(shot.age / 0.9))
+    canvas.layer(INFO, draw_parts, INFO, [founder["parts"] for founder in view["founders"]])
+
+
+def draw_latest(
+    canvas: Canvas, shot: Shot, headline: Callable[[Event, tuple[str, ...]], Headline | None]
+) -> None:
+    """The news on the desk. A game that reports no events shows its valuations there."""
+    if shot.events:
+        headlines = (headline(event, shot.cast.names) for event in reversed(shot.events))
+        draw_news(canvas, list(itertools.islice(filter(None, headlines), NEWS_LINES)))
+    else:
+        canvas.layer(DESK, draw_parts, DESK, [each["parts"] for each in shot.view["founders"]])
