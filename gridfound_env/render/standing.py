@@ -41,10 +41,15 @@ def draw_founders(
     draw_cards(canvas, shot.cast, cards)
 
 
-def draw_account(canvas: Canvas, shot: Shot, title: str) -> None:
+def draw_account(canvas: Canvas, shot: Shot, title: str, pods: str = "pods") -> None:
+    """`pods` is the ruleset's word for them."""
     view = shot.view
     draw_valuations(canvas, STAGE, title, history_of(view), view["quarters"], ease(shot.age / 0.9))
-    canvas.layer(INFO, draw_parts, INFO, [founder["parts"] for founder in view["founders"]])
+    parts = [
+        {pods if name == "pods" else name: value for name, value in founder["parts"].items()}
+        for founder in view["founders"]
+    ]
+    canvas.layer(INFO, draw_parts, INFO, parts)
 
 
 def draw_latest(

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from gridfound_env.classic.ruleset import RULESET as CLASSIC
 from gridfound_env.district.ruleset import RULESET
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -17,6 +18,7 @@ def events_table():
 
 
 TABLES = {
+    "classic.md": ("features", CLASSIC.observation.markdown),
     "game.md": ("events", events_table),
     "observations.md": ("features", RULESET.observation.markdown),
 }

@@ -63,14 +63,8 @@ class Colonist(Sitting):
 
     def next_choice(self):
         """Wait for the next stop at which the person is wanted."""
-        match, moment = self.match, self.game.moment
-        self.until(
-            lambda: (
-                self.game.is_over
-                or (match.playing and not match.is_live and self.game.moment > moment)
-            ),
-            limit=20_000,
-        )
+        match = self.match
+        self.until(lambda: self.game.is_over or (match.playing and not match.is_live), 20_000)
 
 
 def test_a_person_claims_bids_builds_moves_lists_assays_and_trades(tmp_path):
@@ -81,7 +75,7 @@ def test_a_person_claims_bids_builds_moves_lists_assays_and_trades(tmp_path):
     person.next_choice()
     assert person.founder()["parcels"] == ["C4"]
     while person.view["phase"] != "shift":
-        if person.view["lot"]:
+        if person.view["lot"] and len(person.founder()["parcels"]) == 1:
             person.type(1200)
             person.press("space")
         else:

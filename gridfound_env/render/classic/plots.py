@@ -10,7 +10,6 @@ from ..board import TILES, Tile, draw_board, draw_focus, draw_notice
 from ..canvas import Canvas, disc
 from ..shot import Shot, View
 from ..theme import (
-    GOLD,
     GOOD,
     MUTED,
     PANEL,
@@ -44,7 +43,7 @@ def draw_map(canvas: Canvas, shot: Shot) -> None:
         draw_focus(canvas, view["lot"]["parcel"], shot.now)
         canvas.tag("For sale", TILES[view["lot"]["parcel"]].center, TEXT)
     if view["grant"] and view["grant"]["cursor"]:
-        draw_focus(canvas, view["grant"]["cursor"], 0, GOLD)
+        draw_focus(canvas, view["grant"]["cursor"], 0)
         for player in view["founders"]:
             if target := player["private"] and player["private"]["parcel"]:
                 at = TILES[target].x + 18 + 20 * player["seat"], TILES[target].bottom - 18

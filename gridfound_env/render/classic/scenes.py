@@ -27,7 +27,7 @@ def draw(canvas: Canvas, shot: Shot) -> None:
     if view["market"]:
         draw_auction(canvas, shot)
     elif phase == "account":
-        draw_account(canvas, shot, "Score by round")
+        draw_account(canvas, shot, "Score by round", "mules")
     elif phase == "over":
         result = view["result"]
         draw_podium(canvas, shot.cast, result["valuations"], result["winner"], shot.age)
