@@ -38,7 +38,7 @@ def open_declaration(game: State, log: Log, good: int) -> None:
     colony.market.good, colony.market.low = good, opening_low(colony, good)
     open_auction(colony, Phase.DECLARATION, DECLARATION_ATU)
     for seat in range(SEATS):
-        side = Side.SELL if surplus(colony, seat, good) > 0 else Side.BUY
+        side: int = Side.SELL if surplus(colony, seat, good) > 0 else Side.BUY
         if colony.players[seat].computer:
             side = declared_side(colony, seat)
         declare(colony, seat, side)

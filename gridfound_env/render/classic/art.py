@@ -132,7 +132,8 @@ def colonist(pen: Pen, seat: int, stepping: bool) -> None:
 def wampus(pen: Pen) -> None:
     for ink, swell in ((INK, 4), (FUR, 0)):
         for angle in range(0, 360, 30):
-            pen.circle(ink, *arc(50, 54, 30, angle, angle, 1)[:2], 10 + swell)
+            x, y = arc(50, 54, 30, angle, angle, 1)[:2]
+            pen.circle(ink, x, y, 10 + swell)
     pen.circle(FUR, 50, 54, 32)
     for x in (32, 50, 68):
         pen.circle(WHITE, x, 50 - 7 * (x == 50), 9)
