@@ -30,7 +30,7 @@ def draw_actor(
     canvas.text(name, (left + 94, INFO.y + 42), 23, colour, bold=True, width=246)
     canvas.text(doing, (left + 94, INFO.y + 71), 17, width=246)
     canvas.fill(Rect(left, INFO.y + 112, right - left, 1), RAISED)
-    canvas.text(depot.upper(), (left, INFO.y + 135), 13, MUTED, bold=True)
+    canvas.text(f"{depot} prices".upper(), (left, INFO.y + 135), 13, MUTED, bold=True)
     canvas.text(stock, (right, INFO.y + 135), 16, bold=True, align="right")
     for place, (good, price) in enumerate(prices):
         x = left + 88 * place
