@@ -73,8 +73,10 @@ class Rollout:
         potentials: Floats | float = 0,
         nudges: Floats | float = 0,
     ) -> None:
-        """A rise in `potentials` by a seat's next decision is a reward. A rise in `nudges` is added
-        to the advantage alone, since the critic would learn to cancel it.
+        """A rise in `potentials` by a seat's next decision is a reward, taken back at the end.
+
+        A rise in `nudges` is a reward to keep. It is also added straight to the advantage, where
+        the critic cannot learn to cancel it.
         """
         turn = slice(self.size, self.size + len(streams))
         held = slice(self._parcels_held, self._parcels_held + len(inputs.picking))
@@ -107,9 +109,10 @@ class Rollout:
     ) -> None:
         """The critic looks further ahead, or a long game's end would take too long to reach it."""
         self.usable = np.flatnonzero(self._next[: self.size] != PENDING)
-        self.advantages = self._advantages(values, discount, gae_lambda)
-        nudges, following = self._nudges[: self.size], self._next[: self.size]
-        self.advantages += np.where(following >= 0, self._nudges[following] - nudges, 0)
+        following = self._next[: self.size]
+        rises = np.where(following >= 0, self._nudges[following] - self._nudges[: self.size], 0)
+        self._rewards[: self.size] += rises
+        self.advantages = self._advantages(values, discount, gae_lambda) + rises
         self.returns = values + self._advantages(values, discount, critic_lambda)
 
     def _advantages(self, values: Floats, discount: float, decay: float) -> Floats:
