@@ -43,7 +43,11 @@ class Film:
         self._playback = Playback(replay)
         ruleset = self._playback.game._ruleset
         self.scenes = scenes_of(ruleset.name)
-        self.cast = self.scenes.cast(replay.names, replay.players)
+        # A seat knows neither who plays its rivals nor the seed.
+        players = [
+            each if self.seat in (None, at) else "" for at, each in enumerate(replay.players)
+        ]
+        self.cast = self.scenes.cast(replay.names, players)
         self._thinker = None if overlay is None else seat_number(overlay[0])
         if overlay is not None:
             self._explain = explainer(find_player(overlay[1], ruleset))
@@ -113,7 +117,8 @@ class Film:
         """The frame at `time`, within a span that has been asked for."""
         if time < TITLE_SECONDS:
             charter = self.replay.settings["charter"].replace("_", " ").capitalize()
-            draw_title(canvas, self.cast, f"{charter} charter  ·  seed {self.replay.seed}", time)
+            whose = f"seed {self.replay.seed}" if self.seat is None else f"seat {self.seat}'s view"
+            draw_title(canvas, self.cast, f"{charter} charter  ·  {whose}", time)
             if (fade := 1 - (TITLE_SECONDS - time) / FADE_SECONDS) > 0:
                 canvas.dim(FRAME, fade)
         else:

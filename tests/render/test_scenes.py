@@ -48,6 +48,12 @@ def test_a_seats_film_reports_only_its_own_findings():
     assert finders(3) == {"Tess"}
 
 
+def test_a_seats_film_names_neither_the_seed_nor_its_rivals_players():
+    for seat, named in ((None, {"seed", *TABLE}), (2, {"broker"})):
+        Film(short_replay(), seat).draw(proof := Proof((160, 90)), 1)
+        assert set(" ".join(proof.asked).split()) & {"seed", *TABLE} == named
+
+
 def scenes_to_check(film):
     """The last cut of each kind of scene."""
     film.span()
