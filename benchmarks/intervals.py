@@ -6,6 +6,7 @@ One large sample at the mixed table gives the truth. It is then cut into small s
 
 import numpy as np
 
+from gridfound_agents.arena import evaluate
 from gridfound_agents.arena.estimates import mean_by_seed
 from gridfound_agents.arena.matches import game_seeds
 from gridfound_env.asking import row_seeds
@@ -58,12 +59,24 @@ def report(name, values, is_rate):
         )
 
 
+def report_pairing():
+    first = evaluate("frontier", games=2000, compare=["broker"])
+    (second,) = first["compared"]
+    for name in ("win_rate", "mean_valuation"):
+        *apart, paired = (
+            np.ptp(each[f"{name}_ci"]) for each in (first, second, second["difference"])
+        )
+        width = paired / np.hypot(*apart)
+        print(f"frontier less broker, {name}: {width:.2f} times as wide as on separate seeds.")
+
+
 def main():
     batches = [game_seeds(0, range(first, first + BATCH)) for first in range(0, SEEDS, BATCH)]
     by_seat = [np.hstack([play(seeds, seat) for seeds in batches]) for seat in range(SEATS)]
     wins, valuations = np.stack(by_seat, axis=2).astype(float)
     report("Win rate", wins, is_rate=True)
     report("Valuation", valuations, is_rate=False)
+    report_pairing()
 
 
 if __name__ == "__main__":
