@@ -15,8 +15,8 @@ SCRIPTED = ("cooperative", "systems", "broker", "frontier", "random")
 TRAINED = ("champion", "steward")
 # Games a table on `standard` and `heldout`. None is the suite's own 400. Rollouts are slow, so
 # the planner plays few games there, on a small budget, and has its usual one in the tournament.
-GAMES = dict.fromkeys((*TRAINED, *SCRIPTED), (None, None)) | {"planner:32": (40, 20)}
-TOURNAMENT_GAMES = 320
+GAMES = dict.fromkeys((*TRAINED, *SCRIPTED), (None, None)) | {"planner:32": (20, 16)}
+TOURNAMENT_GAMES = 240
 CLASSIC = ("classic-champion", "computer", "random")
 
 
