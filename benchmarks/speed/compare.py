@@ -31,6 +31,7 @@ ROWS = [
     Row("Vector env of 256, two threads", "vector_256_two_threads", "one", "vector_256", "1.7×"),
     Row("the same, of 2,560", "vector_2560_two_threads", "one", "vector_2560", "1.7×"),
     Row("Vector env of 2,560", "vector_2560", "256", "vector_256", "0.67×"),
+    Row("`classic-standard`, vector env of 256", "classic", "GRIDFOUND", "vector_256", "0.33×"),
     Row(SELF_PLAY, "self_play", "the vector env", "vector_256", ""),
     Row("the same, `observe_idle=False`", "self_play_acting_only", "the same", "vector_256", ""),
 ]

@@ -17,9 +17,9 @@ PROFILES = ["cooperative", "systems", "broker", "frontier"]
 STEPS_A_TRIAL = 200
 
 
-def vector(games: int, threads: int = 1) -> Trial:
+def vector(games: int, threads: int = 1, charter: str = "quick") -> Trial:
     """Only `step` is timed. The learner's uniform legal actions are drawn between steps."""
-    env: Any = gymnasium.make_vec("Gridfound-v0", num_envs=games, threads=threads)
+    env: Any = gymnasium.make_vec("Gridfound-v0", num_envs=games, threads=threads, charter=charter)
     env.reset(seed=0)
     learner = env.unwrapped._learner
 
@@ -78,6 +78,7 @@ if __name__ == "__main__":
             "vector_256_two_threads": partial(vector, 256, 2),
             "vector_2560": partial(vector, 2560),
             "vector_2560_two_threads": partial(vector, 2560, 2),
+            "classic": partial(vector, 256, charter="classic-standard"),
             "self_play": partial(self_play, True),
             "self_play_acting_only": partial(self_play, False),
             "bare_copy": bare_copy,
