@@ -1,17 +1,16 @@
-"""An agent that searches: it plays out each profile's pick at a grant, and takes the best.
+"""An agent that searches: at the last beat of a land auction, it plays out every possible bid.
 
-python evaluate.py --policy examples/search_agent.py:GrantSearcher --games 40
+python evaluate.py --policy examples/search_agent.py:Sniper --compare frontier --games 40
 """
 
-PROFILES = ("cooperative", "systems", "broker", "frontier")
 
-
-class GrantSearcher:
+class Sniper:
     def act(self, game, seat):
-        if game.view(seat)["phase"] != "grant":
+        view = game.view(seat)
+        if view["phase"] != "land_auction" or view["seconds_left"] > game.settings["beat"]:
             return game.suggest(seat, "frontier")
-        picks = sorted({game.suggest(seat, profile) for profile in PROFILES})
-        return max(picks, key=lambda pick: sum(worth(game, seat, pick, n) for n in range(16)))
+        bids = game.legal_actions(seat)
+        return max(bids, key=lambda bid: sum(worth(game, seat, bid, seed) for seed in range(16)))
 
 
 def worth(game, seat, action, seed):

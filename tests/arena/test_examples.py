@@ -18,7 +18,7 @@ def test_the_array_policy_plays_legally():
 
 
 def test_the_searching_agent_departs_from_its_profile():
-    agent = f"{EXAMPLES / 'search_agent.py'}:GrantSearcher"
+    agent = f"{EXAMPLES / 'search_agent.py'}:Sniper"
     results = evaluate(agent, games=4, compare=["frontier"], strict=True)
     assert results["compared"][0]["difference"]["mean_valuation"] != 0
 
