@@ -16,7 +16,9 @@ SETUP = $(if $(filter .venv,$(VENV)),.venv/.ready)
 CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.ready)
 CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),$(if $(CORE_PYTHON),.venv-core/.ready))
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
-CLIENTS = 'ray[rllib]' torchrl supersuit pytest pytest-xdist
+# Named here because a comma would end an argument of `call`.
+CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit pytest pytest-xdist
+CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
 # Those that lean most on other libraries, run again on the oldest versions.
 OLDEST_TESTS = tests/envs tests/dataset tests/docs/test_pages.py tests/arena/test_command.py
@@ -86,10 +88,10 @@ endef
 	$(call environment,$(PYTHON),requirements/pinned.txt,--editable '.[dev]')
 
 .venv-clients/.ready: pyproject.toml requirements/clients.txt
-	$(call environment,$(PYTHON),requirements/clients.txt,--editable '.[all,ray]' $(CLIENTS))
+	$(call environment,$(PYTHON),requirements/clients.txt,$(CLIENTS))
 
 .venv-core/.ready: pyproject.toml requirements/pinned.txt
-	$(call environment,$(CORE_PYTHON),requirements/pinned.txt,--editable '.[evaluate,render]' pytest pytest-xdist)
+	$(call environment,$(CORE_PYTHON),requirements/pinned.txt,$(CORE))
 
 .venv-peers/.ready: requirements/peers.txt
 	$(call environment,$(PYTHON),requirements/peers.txt,catanatron jax open_spiel pettingzoo pgx pygame-ce)
