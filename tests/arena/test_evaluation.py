@@ -99,7 +99,6 @@ def test_only_the_tested_policys_illegal_actions_count():
 @pytest.mark.parametrize(
     "policy",
     ["broker", players.seeded, "arena.players:careless", "arena.players:Recurrent"],
-    ids=str,
 )
 def test_any_number_of_workers_gives_the_same_numbers(policy):
     games = 600 if policy == "broker" else 150
