@@ -157,7 +157,9 @@ def test_the_dataset_extra_is_enough_to_record(wheel, tmp_path):
 
 
 def test_a_git_url_trains_scores_and_films(repository, tmp_path):
-    environment = Environment(tmp_path).install(f"git+{repository.as_uri()}", "all")
+    # The pip that comes with Python 3.11 refuses extras beside a URL that names no host.
+    url = f"git+{repository.as_uri()}".replace("file://", "file://localhost")
+    environment = Environment(tmp_path).install(url, "all")
     gridfound(environment, TRAIN)
     assert_scores(environment, "--policy run --opponents champion champion champion")
     assert_films(environment, "run")

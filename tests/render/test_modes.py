@@ -33,6 +33,7 @@ def record(env):
 
 @pytest.mark.parametrize("kind", MAKERS)
 def test_rgb_array_draws_fresh_frames_and_changes_nothing(kind):
+    pygame.display.quit()  # an earlier test may have opened it
     make, action = MAKERS[kind]
     env, undrawn = make(render_mode="rgb_array"), make()
     env.reset(seed=1), undrawn.reset(seed=1)
