@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .core.board import SEATS
-from .core.checks import signed_seed
 from .core.kernels import HOLD, Autoreset, Indices, Lane, Watch
 from .core.records import Floats, Mask, Records, blank, duplicate
 from .core.turn import Log
@@ -43,7 +42,7 @@ class Lanes:
 
     def queue(self, seeds: Iterable[int], which: Any = ALL) -> None:
         """Have the next `run` deal these seeds."""
-        self.lanes["seed"][which] = [signed_seed(seed) for seed in seeds]
+        self.lanes["seed"][which] = np.fromiter(seeds, np.uint64).view(np.int64)
         self.lanes["restart"][which] = 1
 
     def run(

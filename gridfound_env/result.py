@@ -12,6 +12,13 @@ class Result:
     certified: bool
 
 
+def results_of(accounts: Any, indices: Any) -> list[Result]:
+    standing, names = accounts["standing"], ("valuation", "leader", "reliability", "certified")
+    rows = zip(*(standing[name][indices].tolist() for name in names), strict=True)
+    return [
+        Result(tuple(worth), leader, grid, bool(passed)) for worth, leader, grid, passed in rows
+    ]
+
+
 def result_of(accounts: Any, index: int = 0) -> Result:
-    valuations, _, reliability, leader, certified = accounts.item(index)[0]
-    return Result(tuple(valuations.tolist()), leader, reliability, bool(certified))
+    return results_of(accounts, slice(index, index + 1))[0]

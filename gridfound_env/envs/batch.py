@@ -12,7 +12,7 @@ from ..core.kernels import Autoreset, Watch
 from ..core.records import Floats, Mask
 from ..game import Game, pilot_of
 from ..policy import PlayerLike
-from ..result import Result, result_of
+from ..result import Result, results_of
 from ..settings import Settings
 from ..tables import Tables
 from . import common
@@ -82,9 +82,11 @@ class BatchEnv:
             self.render()
         tables, results = self._tables, {}
         illegal = tables.lanes["illegal"].copy()
-        for lane in np.flatnonzero(tables.ended).tolist() if endings else ():
-            results[lane] = result_of(tables.final_lanes["account"], lane)
-            illegal[lane] = tables.final_lanes["illegal"][lane]
+        if endings:
+            lanes = np.flatnonzero(tables.ended)
+            finals = results_of(tables.final_lanes["account"], lanes)
+            results = dict(zip(lanes.tolist(), finals, strict=True))
+            illegal[lanes] = tables.final_lanes["illegal"][lanes]
         rewards, ended = tables.rewards.copy(), tables.ended.copy()
         # A scripted seat may be deciding at the same instant, but that is not the caller's job.
         acting = tables.deciding & self._yours

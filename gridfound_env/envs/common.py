@@ -48,9 +48,11 @@ def following_seed(asked: object, previous: int | None) -> int:
 
 def lane_seeds(asked: Any, previous: Iterable[int] | None, count: int) -> list[int]:
     """`seed + lane` for one seed, or a list's own seeds."""
-    if asked is None or np.ndim(asked) == 0:
-        first = None if asked is None else whole(asked, "seed", 0, MAX_SEED)
-        asked = [None if first is None else (first + lane) % 2**64 for lane in range(count)]
+    if asked is None:
+        asked = [None] * count
+    elif np.ndim(asked) == 0:
+        first = whole(asked, "seed", 0, MAX_SEED)
+        return [(first + lane) % 2**64 for lane in range(count)]
     if len(asked) != count:
         raise ValueError(f"give one seed, or a list of {count}, not of {len(asked)}")
     before = [None] * count if previous is None else [int(seed) % 2**64 for seed in previous]

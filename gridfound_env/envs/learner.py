@@ -100,19 +100,22 @@ class LearnerTables:
         illegal = self.tables.lanes["illegal"].take(rows)
         return {"seat": rows & (SEATS - 1), "illegal_actions": illegal.astype(np.int64)}
 
-    def final_info(self, row: int) -> dict[str, Any]:
-        """The `info` of a game's last step."""
-        lane, seat = divmod(int(row), SEATS)
-        (standing, *_), _, _, illegal, *_ = self.tables.final_lanes.item(lane)
-        valuations, _, reliability, leader, certified = standing
+    def final_infos(self, rows: Indices) -> Infos:
+        """The `info` of each of these games' last step."""
+        lanes, seats = np.divmod(rows, SEATS)
+        finals = self.tables.final_lanes
+        standing = finals["account"]["standing"]
         return {
-            "seat": seat,
-            "illegal_actions": int(illegal[seat]),
-            "valuation": int(valuations[seat]),
-            "won": leader == seat,
-            "reliability": reliability,
-            "certified": bool(certified),
+            "seat": seats,
+            "illegal_actions": finals["illegal"][lanes, seats].astype(np.int64),
+            "valuation": standing["valuation"][lanes, seats].astype(np.int64),
+            "won": standing["leader"][lanes] == seats,
+            "reliability": standing["reliability"][lanes].astype(np.int64),
+            "certified": standing["certified"][lanes] != 0,
         }
+
+    def final_info(self, row: int) -> dict[str, Any]:
+        return {key: values.item() for key, values in self.final_infos(np.array([row])).items()}
 
     def close(self) -> None:
         self._stepper.close()

@@ -13,6 +13,8 @@ from ..lanes import ALL
 from ..tables import Tables
 
 MAX_THREADS = 256
+# Extra games for the calling thread, which it plays while the others are still waking.
+HEAD_START = 32
 
 
 class Stepper:
@@ -23,7 +25,8 @@ class Stepper:
         count = len(tables.games)
         self._shape = (count,) if watch == Watch.LEARNER else (count, SEATS)
         parts = min(whole(threads, "threads", 1, MAX_THREADS), count)
-        edges = [count * part // parts for part in range(parts + 1)]
+        ahead = min(HEAD_START, count // (4 * parts))
+        edges = [0, *(ahead + (count - ahead) * part // parts for part in range(1, parts + 1))]
         self._parts = [slice(*pair) for pair in itertools.pairwise(edges)]
         self._pool: ThreadPoolExecutor | None = None
         self._owner = os.getpid()

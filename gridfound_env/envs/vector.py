@@ -101,16 +101,20 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         return info | {f"_{key}": self._everywhere.copy() for key in info}
 
     def _add_endings(self, info: Info, rows: Indices) -> None:
-        finals = [self._learner.final_info(row) for row in rows]
+        lanes = rows // SEATS
         if self._autoreset == Autoreset.SAME_STEP:
             vectors, masks = self._learner.tables.observe(rows, final=True)
-            for index, final in enumerate(finals):
+            for index, row in enumerate(rows):
+                final = self._learner.final_info(row)
                 if self._mask_in_info:
                     final["action_mask"] = masks[index].copy()
                 seen = self._observation(vectors[index], masks[index])
-                finals[index] = {"final_obs": seen, "final_info": final}
-        for row, final in zip(rows, finals, strict=True):
-            self._add_info(info, final, row // SEATS)
+                self._add_info(info, {"final_obs": seen, "final_info": final}, lanes[index])
+            return
+        for key, values in self._learner.final_infos(rows).items():
+            if key not in info:
+                info[key] = np.zeros(self.num_envs, values.dtype)
+                info[key][lanes], info[f"_{key}"] = values, self._learner.tables.ended.copy()
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self._learner.tables.observe(self._learner.rows())[1] != 0
