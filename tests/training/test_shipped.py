@@ -32,3 +32,8 @@ def test_four_stewards_are_mostly_certified():
 def test_weights_are_refused_by_the_other_ruleset():
     with pytest.raises(ValueError, match="made for Gridfound-v0"):
         evaluate("champion", games=4, charter="classic-standard")
+
+
+def test_stewards_do_not_bid_land_up():
+    # The public reserve is 250.
+    assert evaluate("steward", [], games=8)["behaviour"]["land_price"] < 275

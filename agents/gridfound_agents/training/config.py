@@ -117,6 +117,7 @@ class Config:
     imitation_rate: float = _number(0.004)
     pull: float = _number(0.02, 100)
     pull_steps: int = _count(1_000_000)
+    thrifty_teacher: bool = _flag(False)
 
     opponents: tuple[tuple[str, ...], ...] = _key((), _tables)
     favour: float = _number(1.0, 10)

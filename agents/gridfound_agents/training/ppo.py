@@ -39,7 +39,8 @@ class LeaguePPO(MaskablePPO):
     ) -> None:
         self.config, self.league = config, league
         self.potential = Potential(config.shaping, config.reward) if config.shaping else None
-        self._layout = config.settings()[0].ruleset.observation
+        ruleset = config.settings()[0].ruleset
+        self._layout, self._lowest_bid = ruleset.observation, ruleset.action_numbers["land:+0"]
         super().__init__(
             ParcelPolicy,
             # It gives the spaces, and is never stepped.
@@ -132,6 +133,9 @@ class LeaguePPO(MaskablePPO):
         draws = self._tensor(1 - self._rng.random((len(streams), 1), np.float32))
         actions = torch.searchsorted(running, draws * running[:, -1:])[:, 0]
         advice = self._tensor(self.games.advice()) if self._pull else actions
+        if self._pull and self.config.thrifty_teacher:
+            # Bidding land up only sends the district's money away.
+            advice = torch.where(forbidden[:, self._lowest_bid], advice, self._lowest_bid)
         if self._teacher_moves:
             taught = self._tensor(self._rng.random(len(streams)) < self._teacher_moves)
             actions = torch.where(taught, advice, actions)
