@@ -6,7 +6,7 @@ import numpy as np
 
 from gridfound_env.classic.accounts import RATING_BAND, SUCCESS
 from gridfound_env.classic.settings import CHARTERS
-from gridfound_env.core.kernels import Autoreset
+from gridfound_env.core.batch import Autoreset
 from gridfound_env.settings import Settings
 from gridfound_env.tables import Tables
 

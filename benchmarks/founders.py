@@ -5,7 +5,7 @@ import itertools
 
 import numpy as np
 
-from gridfound_env.core.kernels import Autoreset
+from gridfound_env.core.batch import Autoreset
 from gridfound_env.settings import Settings
 from gridfound_env.tables import Tables
 

@@ -10,8 +10,8 @@ from gridfound_agents.arena import evaluate
 from gridfound_agents.arena.estimates import mean_by_seed
 from gridfound_agents.arena.matches import game_seeds
 from gridfound_env.asking import row_seeds
+from gridfound_env.core.batch import LEARNER, RANDOM, Autoreset
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.kernels import LEARNER, RANDOM, Autoreset
 from gridfound_env.game import pilot_of
 from gridfound_env.settings import Settings
 from gridfound_env.tables import Tables

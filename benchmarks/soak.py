@@ -17,9 +17,9 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import numpy as np
 
+from gridfound_env.core.batch import DEFERRED, RANDOM, Autoreset
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.kernels import DEFERRED, RANDOM, Autoreset, Indices
-from gridfound_env.core.records import Records, duplicate, fields
+from gridfound_env.core.records import Indices, Records, duplicate, fields
 from gridfound_env.district.state import Overrides
 from gridfound_env.rulesets import CHARTERS, ruleset_of
 from gridfound_env.settings import Settings

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .core.board import SEATS
-from .core.kernels import Indices
-from .core.records import Records
+from .core.records import Indices, Records
 from .game import Game
 from .moves import action_number
 from .policy import Player

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import saves
+from .core.batch import RANDOM
 from .core.bits import NONE, members
 from .core.board import ALL_SEATS, SEATS
 from .core.checks import choose, signed_seed, whole
 from .core.files import PathLike
-from .core.kernels import ILLEGAL, RANDOM
+from .core.kernels import ILLEGAL
 from .core.layout import Layout
 from .core.records import Floats, Records, blank, duplicate, snapshot
 from .core.rewards import Account

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .core.batch import HOLD, Autoreset, Lane, Watch
 from .core.board import SEATS
-from .core.kernels import HOLD, Autoreset, Indices, Lane, Watch
-from .core.records import Floats, Mask, Records, blank, duplicate
+from .core.crew import ALONE, Member
+from .core.records import Floats, Indices, Mask, Records, blank, duplicate
 from .core.turn import Log
 from .settings import Settings
 
@@ -46,23 +47,24 @@ class Lanes:
         self.lanes["restart"][which] = 1
 
     def run(
-        self, reward: int, autoreset: int, part: slice = ALL, watch: Watching = _UNWATCHED
+        self, reward: int, autoreset: int, watch: Watching = _UNWATCHED, member: Member = ALONE
     ) -> int:
         """Take the actions in `chosen`, and play on until Python must decide or a game ends."""
         return self.kernels.run(
-            self.games[part],
-            self.lanes[part],
+            self.games,
+            self.lanes,
             SILENT_LOG,
             self.settings.template,
-            self.chosen[part],
+            self.chosen,
             reward,
             autoreset,
-            self.rewards[part],
-            self.ended[part],
-            self.deciding[part],
-            self.final_games[part],
-            self.final_lanes[part],
+            self.rewards,
+            self.ended,
+            self.deciding,
+            self.final_games,
+            self.final_lanes,
             *watch,
+            member,
         )
 
     def buffers(self, *shape: int) -> tuple[Floats, Mask]:

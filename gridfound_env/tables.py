@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from .asking import ask
+from .core.batch import DEFERRED, HOLD, LEARNER, Autoreset
 from .core.board import SEATS
-from .core.kernels import DEFERRED, HOLD, LEARNER, Autoreset, Indices
-from .core.records import Floats
+from .core.records import Floats, Indices
 from .core.rewards import call_reward
 from .game import Game, illegal_action
 from .lanes import ALL, Lanes
@@ -55,10 +55,13 @@ class Tables(Lanes):
         self._found.append((spec, pilot))
         return pilot
 
+    def queue(self, seeds: Iterable[int], which: Any = ALL) -> None:
+        super().queue(seeds, which)
+        self._starting.reshape(-1, SEATS)[which] = True
+
     def reset(self, seeds: Iterable[int], which: Any = ALL) -> None:
         """Deal these lanes, and play until the caller must decide. Others are left as they are."""
         self.queue(seeds, which)
-        self._starting.reshape(-1, SEATS)[which] = True
         self.chosen[:] = HOLD
         self.run(DEFERRED, Autoreset.OFF.value)
         self._let_players_act()

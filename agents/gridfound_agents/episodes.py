@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from gridfound_env import Result
 from gridfound_env.asking import ask
+from gridfound_env.core.batch import LEARNER, Autoreset
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.kernels import LEARNER, Autoreset, Indices
-from gridfound_env.core.records import Floats, Mask
+from gridfound_env.core.records import Floats, Indices, Mask
 from gridfound_env.policy import Player
 from gridfound_env.result import result_of
 from gridfound_env.settings import Settings

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env import Game
+from gridfound_env.core.batch import Autoreset
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.chance import next_seed
 from gridfound_env.core.checks import signed_seed
-from gridfound_env.core.kernels import Autoreset
 from gridfound_env.core.records import Floats
 from gridfound_env.envs import common
 from gridfound_env.envs.learner import LearnerTables

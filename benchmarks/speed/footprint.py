@@ -11,7 +11,7 @@ from typing import Any
 
 import gymnasium
 
-from gridfound_env.core.kernels import RANDOM
+from gridfound_env.core.batch import RANDOM
 from gridfound_env.rulesets import CHARTERS
 from gridfound_env.settings import Settings
 

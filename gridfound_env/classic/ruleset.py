@@ -9,8 +9,8 @@ from pathlib import Path
 from ..core.bits import NONE
 from ..core.chance import mix
 from ..core.jit import jit
-from ..core.kernels import Rules
 from ..core.records import Floats, Mask
+from ..core.rules import Rules
 from ..core.ruleset import Ruleset
 from ..core.turn import Command
 from .accounts import write_standing

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from .compiler import register_native
 
 Records = NDArray[Any]
+Indices = NDArray[Any]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.int8]
 

@@ -121,3 +121,23 @@ def call_reward(function: RewardFunction, accounts: Records) -> Floats:
     if not np.isfinite(rewards).all():
         raise ValueError("a reward function must return finite numbers, not NaN or infinity")
     return rewards
+
+
+def build_accounting(
+    write_standing: Callable[[Any, Standing], None],
+) -> tuple[Callable[[Any, Account], None], Callable[[Any, Account, int], None]]:
+    """For one ruleset's games: open an account, and pay a step's reward into it."""
+
+    @jit
+    def settle(game: Any, account: Account, reward: int) -> None:
+        open_step(account)
+        write_standing(game, account.standing)
+        close_step(account, game.turn.over, reward)
+
+    @jit
+    def open_account(game: Any, account: Account) -> None:
+        write_standing(game, account.standing)
+        account.over = game.turn.over
+        settle(game, account, 0)
+
+    return open_account, settle

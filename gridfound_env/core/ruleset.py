@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .kernels import Kernels, Rules, build_kernels
+from .kernels import Kernels, build_kernels
 from .layout import Layout
 from .records import Records
+from .rules import Rules
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..core.chance import mix
 from ..core.jit import jit
-from ..core.kernels import Rules
 from ..core.records import Floats, Mask
+from ..core.rules import Rules
 from ..core.ruleset import Ruleset
 from ..core.turn import Command
 from ..core.yields import Good

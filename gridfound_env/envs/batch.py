@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.batch import Autoreset, Watch
 from ..core.board import SEATS
 from ..core.checks import flag, whole
-from ..core.kernels import Autoreset, Watch
 from ..core.records import Floats, Mask
 from ..game import Game, pilot_of
 from ..policy import PlayerLike

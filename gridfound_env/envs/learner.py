@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.batch import Watch
 from ..core.board import SEATS
 from ..core.checks import whole
-from ..core.kernels import Indices, Watch
-from ..core.records import Floats, Mask
+from ..core.records import Floats, Indices, Mask
 from ..core.ruleset import Ruleset
 from ..lanes import ALL
 from ..policy import PlayerLike

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.kernels import Autoreset
+from ..core.batch import Autoreset
 from ..core.records import Floats, Mask
 from ..game import Game
 from ..moves import action_number

@@ -8,10 +8,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from ..core.batch import Autoreset
 from ..core.board import SEATS
 from ..core.checks import choose
-from ..core.kernels import Autoreset, Indices
-from ..core.records import Floats, Mask
+from ..core.records import Floats, Indices, Mask
 from ..game import Game
 from ..lanes import ALL
 from ..policy import PlayerLike

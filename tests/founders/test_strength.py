@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game
-from gridfound_env.core.kernels import Autoreset
+from gridfound_env.core.batch import Autoreset
 from gridfound_env.core.yields import Good
 from gridfound_env.district.founders.styles import PROFILES
 from gridfound_env.settings import Settings

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game
-from gridfound_env.core.kernels import DEFERRED, RANDOM, Autoreset
+from gridfound_env.core.batch import DEFERRED, RANDOM, Autoreset
 from gridfound_env.core.records import duplicate
 from gridfound_env.lanes import Lanes
 from gridfound_env.rulesets import CHARTERS, ruleset_of

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game, lanes
-from gridfound_env.core.kernels import DEFERRED, RANDOM, Autoreset
+from gridfound_env.core.batch import DEFERRED, RANDOM, Autoreset
 from gridfound_env.core.records import blank
 from gridfound_env.core.turn import LOG_SIZE, Log
 from gridfound_env.moves import drain_log

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game, IllegalMoveError, Replay
-from gridfound_env.core.kernels import DEFERRED, LEARNER, RANDOM, Autoreset
+from gridfound_env.core.batch import DEFERRED, LEARNER, RANDOM, Autoreset
 from gridfound_env.core.records import fields, from_data, to_data
 from gridfound_env.district.state import Overrides
 from gridfound_env.lanes import Lanes

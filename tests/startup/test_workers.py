@@ -20,7 +20,7 @@ def child(env, results):
     results.put(finish(env))
 
 if __name__ == "__main__":
-    env = gridfound_env.batch_env(4, threads=2)
+    env = gridfound_env.batch_env(16, threads=2)
     env.reset(seed=0)
     finish(env)
     context = multiprocessing.get_context(sys.argv[1])

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gridfound_env.core.batch import HOLD, Autoreset
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.kernels import HOLD, Autoreset
 from gridfound_env.policy import Player
 from gridfound_env.tables import Tables
 

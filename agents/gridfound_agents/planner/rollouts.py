@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env import Game
+from gridfound_env.core.batch import DEFERRED, LEARNER, Autoreset
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.kernels import DEFERRED, LEARNER, Autoreset, Indices
-from gridfound_env.core.records import Records, duplicate
+from gridfound_env.core.records import Indices, Records, duplicate
 from gridfound_env.core.turn import PASS
 from gridfound_env.district.ruleset import RULESET
 from gridfound_env.district.words import Phase

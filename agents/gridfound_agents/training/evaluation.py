@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridfound_env.core.batch import Autoreset
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.kernels import Autoreset
 from gridfound_env.core.rewards import CERTIFIED_DISTRICT, CREDITS_PER_POINT
 from gridfound_env.policy import as_player
 from gridfound_env.settings import Settings

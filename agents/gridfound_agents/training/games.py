@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridfound_env.core.batch import HOLD, LEARNER, Autoreset
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.kernels import HOLD, LEARNER, Autoreset, Indices
-from gridfound_env.core.records import Floats, Mask
+from gridfound_env.core.records import Floats, Indices, Mask
 from gridfound_env.tables import Tables
 
 from .config import Config, teacher_pilot
@@ -111,4 +111,3 @@ class Games:
             tables.seat(self._league.tables[table].seats, lane)
         seeds: Any = self._rng.integers(FIRST_TRAINING_SEED, 2**64, len(lanes), np.uint64)
         tables.queue(seeds, lanes)
-        tables._starting.reshape(-1, SEATS)[lanes] = True

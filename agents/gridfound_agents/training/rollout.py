@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from gridfound_env.core.board import CELLS
-from gridfound_env.core.kernels import Indices
-from gridfound_env.core.records import Floats
+from gridfound_env.core.records import Floats, Indices
 
 from ..network.features import Inputs
 from .network import Network
