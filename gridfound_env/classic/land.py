@@ -84,6 +84,7 @@ def step_land(game: State) -> None:
     resale = colony.lot.seller != NONE
     if resale and _move_opening(game):
         _send_to_start(colony)
+        set_limits(game)
     else:
         # All choose their step before any takes it.
         for seat in range(SEATS):

@@ -12,6 +12,7 @@ from .clocks import ticks_left
 from .events import Event
 from .holdings import installed, is_last_quarter, recount, remove_pod, scanned
 from .land import set_lot
+from .packet import catch_packet
 from .refusals import Refusal
 from .rover import at_hub, park, set_course, standing_on
 from .state import District, Private, State
@@ -140,6 +141,8 @@ def do_job(game: State, log: Log, job: Command) -> None:
         private.listing, private.listing_parcel = Listing.CLOSED, NONE
         park(rover)
         rover.busy_until = rover.decide_at = district.tick + JOB_TICKS
+        # Deploying empties the hitch, perhaps on the packet's last tick.
+        catch_packet(game, log)
 
 
 @jit

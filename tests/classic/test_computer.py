@@ -136,6 +136,14 @@ def test_with_few_plots_they_clash_and_a_loser_aims_again_at_what_is_ahead():
     assert position.run_to_bell().events("grant", "seat", "parcel") == [(3, "B5"), (1, "E1")]
 
 
+def test_they_still_aim_apart_late_in_the_pass_while_four_plots_are_free():
+    position = Position(round_=5, computers=[0, 1]).give_all(food=20, energy=20)
+    position.leave_free("A2 A3 C2 D5 E3 E5", to=2).grant()
+    assert position.state.private["plot"][:2].tolist() == [cell("E5"), cell("D5")]
+    position.command(3, "claim", parcel="D5").run_to_bell()
+    assert position.events("grant", "seat", "parcel") == [(3, "D5"), (0, "E3"), (1, "E5")]
+
+
 def limits(cash, round_=2, opening=200):
     colony = Position(round_=round_).give(0, cash=cash).auction("A9", opening).colony
     return {land.bid_limit(colony, BLANK, 0, mix(3, word)) for word in range(2500)}
@@ -146,6 +154,12 @@ def test_the_limit_for_land_is_its_worth_or_the_cash_above_a_reserve():
     assert limits(1000) == set(range(1000 - 655, 1000 - 400 + 1))
     assert limits(10_000, round_=12) == {0}
     assert (limits(399, opening=99), limits(399, opening=100)) == ({99}, {0})
+
+
+def test_a_poor_computer_bids_once_the_seller_has_lowered_the_opening_price():
+    position = Position(round_=5, computers=[1]).own(0, "B4").give(1, cash=390).auction("B4", 300)
+    position.command(0, "opening", price=52).finish_phase()
+    assert position.events("land_sale", "buyer", "price") == [(1, 52)]
 
 
 def bidding(limit, cash=5000):
@@ -365,6 +379,13 @@ def test_a_buyer_holds_once_the_store_is_empty_and_the_sellers_have_left():
     position = Position(computers=[1]).give_all(food=3).give(0, food=9).give(1, food=0)
     assert position.store(food=0).market().run(30).notches()[1] == -10
     assert position.command(0, "sell", price=999, quantity=1).run(10).notches()[1] == 0
+
+
+@pytest.mark.parametrize("quantity", [1, 5])
+def test_a_person_who_has_sold_out_has_left_whatever_it_offered(quantity):
+    position = Position(round_=5, computers=[1, 2, 3]).give_all(cash=2000, food=0).give(0, food=1)
+    position.store(food=0).market(s0=("sell", 15, quantity)).run(150)
+    assert position.stock(0, "food") == 0 and not position.view["market"]["risen"]
 
 
 def test_after_prices_have_risen_a_buyer_stalls_5_times_in_256():

@@ -255,6 +255,12 @@ def test_a_pod_prevents_the_catch_but_being_busy_does_not():
     assert len(position.command(0, "deploy").run(1).events("bounty")) == 1
 
 
+@pytest.mark.parametrize(("wait", "caught"), [(39, 1), (40, 0)])
+def test_deploying_catches_the_packet_up_to_its_last_tick(wait, caught):
+    position = showing(Position().own(0, "C9", "power").shift(at="C9").job("lift")).run(wait)
+    assert len(position.job("deploy").events("bounty")) == caught
+
+
 def test_the_packet_interrupts_a_trip_and_pass_drives_on():
     position = Position().shift(at="C2", packet=True)
     position.district.packet.earliest = position.district.packet.latest = 30

@@ -15,7 +15,7 @@ from .valuation import Weights, best_use, crystite_weight, weights
 
 GRANT_ROUNDS = 3
 FAVOURITE_WEIGHT = 32
-# With fewer plots to choose from, computers may go for the same one.
+# With fewer plots free, computers may go for the same one.
 ROOM_FOR_ALL = 4
 
 
@@ -67,7 +67,7 @@ def aim_computers(game: State, seats: int) -> None:
         while due or (private.plot != NONE and has(taken, private.plot)):
             plots &= ~(0 if due else bit(private.plot))
             private.plot, due = grant_target(colony, chart, seat, plots, word), False
-        if private.plot != NONE and count(colony.grant.ahead) >= ROOM_FOR_ALL:
+        if private.plot != NONE and count(colony.free) >= ROOM_FOR_ALL:
             taken |= bit(private.plot)
 
 
