@@ -77,8 +77,8 @@ def hold_to_cores(count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers-python", required=True, help="the Python that has the peers")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=1.0, help="of each measurement a round")
+    parser.add_argument("--rounds", type=int, default=25)
+    parser.add_argument("--seconds", type=float, default=0.3, help="of each measurement a round")
     arguments = parser.parse_args()
     names = dict.fromkeys(name for row in ROWS for name in (row.ours, row.other))
     runners = [Runner(name, arguments.peers_python) for name in names]

@@ -1,10 +1,10 @@
 """Spending a shift: survey, build, chase the packet when it is near, and pitch."""
 
-from ...core.bits import NONE, bit, count, has, members
+from ...core.bits import NONE, bit, count, has, lowest, members
 from ...core.board import CELLS, DRY_LAND, HUB, MANHATTAN, NEIGHBOURS
 from ...core.jit import jit
 from ...core.turn import PASS
-from ...core.yields import GOODS, Good
+from ...core.yields import GOODS, Good, permitted
 from ..clocks import ticks_left
 from ..encoding.actions import PARCEL, POD, job_action
 from ..holdings import consumers, empty_land, is_last_quarter, known_fibre, scanned
@@ -111,13 +111,16 @@ def _plan_build(district: District, private: Private, seat: int, style: Style) -
 
 @jit
 def _deliver(district: District, private: Private, seat: int, style: Style) -> int:
-    parcels = empty_land(district, seat)
+    parcels, service = empty_land(district, seat), district.rover.towing
     for parcel in members(parcels):
-        if _ticks_to(district, parcel, PACE_TOWING) >= ticks_left(district):
+        late = _ticks_to(district, parcel, PACE_TOWING) >= ticks_left(district)
+        if late or not permitted(parcel, service):
             parcels &= ~bit(parcel)
-    parcel = best_site_for(district, private, seat, style, parcels, district.rover.towing).parcel
-    if parcel == NONE:
+    if not parcels:
         return _go_and(district, HUB, job_action(Do.RETURN))
+    parcel = lowest(parcels)
+    if count(parcels) > 1:
+        parcel = best_site_for(district, private, seat, style, parcels, service).parcel
     return _go_and(district, parcel, job_action(Do.DEPLOY))
 
 
