@@ -45,7 +45,7 @@ class ColonyRow(Protocol):
     used_events: A[Reals, F("Player events that have happened, in the rules' order", 22)]
     free_parcels: A[float, F("Unowned", scale=44)]
     public_lots: A[float, F("Colony plots offered this round", scale=2, high=2.5)]
-    next_opening: A[float, F("Of the next set, from the lots closed in this one", scale=500, high=10)]
+    next_opening: A[float, F("Of the next set, from the lots closed so far", scale=500, high=10)]
     weakest_first: A[float, F("The order of the latest turns")]
     price: A[Reals, F("Of each good", 4, scale=100, high=6)]
     depot: A[Reals, F("The store's stocks", 4, scale=30, high=8.5)]
