@@ -146,6 +146,13 @@ def test_building_progress_grows_from_the_hub_to_the_deployment():
     progress_after("parcel:C7")
     while game.action_names.index("pitch") not in game.legal_actions(0):
         assert progress_after("pass") == 0
-    assert progress_after("pod:power") == pytest.approx(0.8 * (1 - 2 / 12))
-    assert progress_after("parcel:C7") == pytest.approx(0.8)
+    assert progress_after("pod:power") == pytest.approx(np.log2(1 + 0.8 * (1 - 2 / 12)))
+    assert progress_after("parcel:C7") == pytest.approx(np.log2(1.8))
     assert progress_after("deploy") == 1
+
+
+def test_a_new_service_is_more_progress_than_another_pod_of_an_old_one():
+    seen = np.zeros((2, LAYOUT.size), np.float32)
+    scale = LAYOUT.feature(LAYOUT.scale, "founders", "sites")[0]
+    LAYOUT.feature(seen, "founders", "sites")[:, 0] = np.array([[3, 0, 0, 0], [1, 1, 0, 1]]) / scale
+    assert building_progress(LAYOUT, seen) == pytest.approx([2, 3])

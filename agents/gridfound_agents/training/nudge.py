@@ -13,14 +13,19 @@ ON_THE_SPOT, OUT_OF_REACH = 0.8, 12
 
 
 def building_progress(layout: Layout, observations: Floats) -> Floats:
-    """Pods installed, and part of one for a pod in tow that is nearing an empty parcel."""
-    progress = in_game_units(layout, observations, "founders", "sites")[:, 0].sum(axis=1)
-    towing = layout.feature(observations, "district", "towing").any(axis=1)
+    """Pods installed, and part of one for a pod in tow that is nearing an empty parcel.
+
+    Each further pod of a service counts for less, or the first service found would be the only one
+    ever tried.
+    """
+    pods = in_game_units(layout, observations, "founders", "sites")[:, 0]
+    towed = layout.feature(observations, "district", "towing")
+    towing = towed.any(axis=1)
     owner, service, focus = (
         layout.feature(observations[towing], "parcels", name)
         for name in ("owner", "service", "focus")
     )
     is_empty = (owner[..., 0] > 0) & ~service.any(axis=2)
     distance = np.where(is_empty, MANHATTAN[focus[..., 0].argmax(axis=1)], OUT_OF_REACH).min(axis=1)
-    progress[towing] += ON_THE_SPOT * (1 - distance / OUT_OF_REACH)
-    return progress
+    pods[towing] += towed[towing] * ON_THE_SPOT * (1 - distance[:, None] / OUT_OF_REACH)
+    return np.log2(1 + pods).sum(axis=1)
