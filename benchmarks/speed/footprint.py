@@ -26,7 +26,8 @@ def seconds_to_run(code: str, cache: str) -> float:
     start = time.perf_counter()
     subprocess.run(
         [sys.executable, "-c", f"import gymnasium, gridfound_env; {code}"],
-        env=os.environ | {"GRIDFOUND_CACHE_DIR": cache},
+        # Python keeps its bytecode, as in any ordinary install, even if this shell says not to.
+        env=os.environ | {"GRIDFOUND_CACHE_DIR": cache, "PYTHONDONTWRITEBYTECODE": ""},
         stderr=subprocess.DEVNULL,
         check=True,
     )
