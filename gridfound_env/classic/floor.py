@@ -4,7 +4,7 @@ from ..core.bits import NONE, bit
 from ..core.board import SEATS
 from ..core.jit import jit
 from .holdings import surplus, worst
-from .state import Colony
+from .state import Colony, State
 from .store import TOP_NOTCH, price_at
 from .words import MAX_STOCK, STORE, Level, Phase, Side
 
@@ -44,6 +44,12 @@ def can_sell(colony: Colony, trader: int) -> bool:
     if trader == STORE:
         return colony.store[colony.market.good] > 0
     return colony.players[trader].side == Side.SELL and saleable(colony, trader) > 0
+
+
+@jit
+def is_offering(game: State, seat: int) -> bool:
+    """Whether a person has an order to sell, and a unit to fill it."""
+    return game.private[seat].quantity > 0 and can_sell(game.colony, seat)
 
 
 @jit

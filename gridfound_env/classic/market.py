@@ -8,7 +8,7 @@ from .clocks import AUCTION_ATU, DECLARATION_ATU, open_auction, spend_step, step
 from .computer.orders import declared_side
 from .computer.trading import lose_patience, note_run, note_unit, plan_trades, trade_stride
 from .events import Event
-from .floor import BUYER_START, SELLER_START, can_buy, can_sell, is_live, top_bidder
+from .floor import BUYER_START, SELLER_START, can_buy, can_sell, is_live, is_offering, top_bidder
 from .holdings import colony_stock, computers, surplus, worst
 from .production import update_stocks
 from .state import Colony, Market, State
@@ -122,7 +122,7 @@ def _walk(game: State, seat: int) -> int:
     colony, player, private = game.colony, game.colony.players[seat], game.private[seat]
     if player.side == Side.BUY:
         goal = notch_within(colony, private.target) if private.quantity else BUYER_START
-    elif private.quantity and can_sell(colony, seat):
+    elif is_offering(game, seat):
         goal = notch_within(colony, private.target - 1) + 1
     else:
         goal = SELLER_START

@@ -5,7 +5,7 @@ from ...core.board import ALL_SEATS, SEATS
 from ...core.chance import happens, mix
 from ...core.jit import jit
 from ..clocks import atu_left, rounds_left
-from ..floor import SELLER_START, can_sell, seats_on, top_bidder
+from ..floor import SELLER_START, is_offering, seats_on, top_bidder
 from ..fortune import round_luck
 from ..holdings import computers, requirement, surplus
 from ..state import Colony, Minds, State
@@ -151,8 +151,7 @@ def _sellers_have_left(game: State) -> bool:
     """A person has left when it stands off the floor with no order that it can fill."""
     for seat in members(seats_on(game.colony, Side.SELL) & ~game.secrets.minds.left):
         player = game.colony.players[seat]
-        offering = game.private[seat].quantity > 0 and can_sell(game.colony, seat)
-        if player.computer or player.notch < SELLER_START or offering:
+        if player.computer or player.notch < SELLER_START or is_offering(game, seat):
             return False
     return True
 
