@@ -4,25 +4,29 @@ import json
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from gridfound_agents.arena import evaluate, tournament
 from gridfound_env import PlayerError
+from waiting import PATIENCE, wait_until
 
 ROOT = Path(__file__).parents[2]
 SHORT = {"rules": {"quarters": 1}}
 # Stochastic. On a node that has a file named after it, it leaves a sign and waits to be killed.
+# The other node waits for that sign, or it might play every game before its neighbour is up.
 POLICY = """
 import pathlib, sys, time
 
 def policy(observations, masks, seeds):
     ray, here = sys.modules.get("ray"), pathlib.Path(__file__).parent
-    if ray and ray.is_initialized() and (here / ray.get_runtime_context().get_node_id()).exists():
-        (here / "caught").touch()
-        time.sleep(600)
+    if ray and ray.is_initialized():
+        if (here / ray.get_runtime_context().get_node_id()).exists():
+            (here / "caught").touch()
+            time.sleep(600)
+        while not (here / "caught").exists():
+            time.sleep(0.1)
     return (masks.cumsum(axis=1) > (seeds % masks.sum(axis=1))[:, None]).argmax(axis=1)
 """
 
@@ -42,11 +46,9 @@ def test_a_suite_gives_the_local_numbers_though_a_node_dies_midway(ray_cluster, 
     command += ["--games", "70", "--rule", "quarters=1", "--json", tmp_path / "out.json"]
     process = subprocess.Popen([*command, "--ray", ray_cluster.address])
     try:
-        while not (tmp_path / "caught").exists():
-            assert process.poll() is None, "it ended without giving the second node a game"
-            time.sleep(0.1)
+        wait_until((tmp_path / "caught").exists, process, "the second node got a game")
         ray_cluster.remove_node(doomed, allow_graceful=False)
-        assert process.wait(timeout=300) == 0
+        assert process.wait(timeout=PATIENCE) == 0
     finally:
         process.kill()
     assert numbers(json.loads((tmp_path / "out.json").read_text())) == numbers(local)
