@@ -131,5 +131,7 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         return tuple(self._screen.render(self.game(row // SEATS), row % SEATS) for row in rows)
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._learner.close()
-        self._screen.close()
+        # Gymnasium 1.2 closes an env as it is collected, even one that refused its settings.
+        if hasattr(self, "_screen"):
+            self._learner.close()
+            self._screen.close()

@@ -7,6 +7,7 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from envs.helpers import Adviser, any_legal, assert_same, last_legal, seeded
+from gridfound_env.envs.vector import GridfoundVectorEnv
 from gridfound_env.rulesets import ruleset_of
 from properties.helpers import ONE_EACH
 
@@ -135,5 +136,8 @@ def test_gymnasiums_vector_wrappers_work_on_it():
     ],
 )
 def test_bad_arguments(settings, cause):
+    env = GridfoundVectorEnv.__new__(GridfoundVectorEnv)
     with pytest.raises(ValueError, match=cause):
-        native(2, **settings)
+        env.__init__(2, **settings)
+    # Gymnasium 1.2 does this as the half-made env is collected.
+    env.close()
