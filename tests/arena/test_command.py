@@ -6,7 +6,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -18,6 +17,7 @@ import pytest
 from gridfound_agents.arena import evaluate
 from gridfound_agents.cli import main
 from gridfound_env import Replay
+from waiting import PATIENCE, wait_until
 
 ROOT = Path(__file__).parents[2]
 SHORT = ("--rule", "quarters=1")
@@ -167,12 +167,31 @@ def test_bad_input_fails_before_any_game(arguments, message, capsys):
     assert sorted(os.listdir()) == ["mine.toml", "model.zip"]
 
 
+# `gridfound evaluate`, leaving a file in `counted` for each chunk that has come back to it.
+COUNTS = """
+import os, pathlib, sys
+from gridfound_agents.arena.workers import Ledger
+from gridfound_agents.cli import main
+
+def play(ledger, workers, advance, play=Ledger.play):
+    def count(games):
+        advance(games)
+        pathlib.Path("counted", str(len(os.listdir("counted")))).touch()
+
+    play(ledger, workers, count)
+
+Ledger.play = play
+sys.exit(main(["evaluate", *sys.argv[1:]]))
+"""
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal to a process group")
 @pytest.mark.parametrize("workers", [1, 2])
 def test_ctrl_c_keeps_the_finished_games(workers, tmp_path):
-    stalled = tmp_path / "stalled"
+    stalled, counted = tmp_path / "stalled", tmp_path / "counted"
     stalled.mkdir()
-    command = [sys.executable, ROOT / "evaluate.py", "--workers", str(workers), *SHORT]
+    counted.mkdir()
+    command = [sys.executable, "-c", COUNTS, "--workers", str(workers), *SHORT]
     command += ["--policy", f"{ROOT / 'tests' / 'arena' / 'players.py'}:Stalls"]
     process = subprocess.Popen(
         [*command, "--json", "out.json", "--csv", "out.csv"],
@@ -184,11 +203,10 @@ def test_ctrl_c_keeps_the_finished_games(workers, tmp_path):
         # A shell starts background jobs with Ctrl-C ignored, and that is inherited.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     )
-    while len(os.listdir(stalled)) < workers and process.poll() is None:
-        time.sleep(0.1)
-    time.sleep(0.5)
+    wait_until(lambda: len(os.listdir(stalled)) == workers, process, "every worker stalled")
+    wait_until(lambda: len(os.listdir(counted)) == 2 * workers, process, "their games were counted")
     os.killpg(process.pid, signal.SIGINT)
-    output, _ = process.communicate(timeout=120)
+    output, _ = process.communicate(timeout=PATIENCE)
     assert process.returncode == 130
     assert "(interrupted)" in output
     assert "Traceback" not in output and "Warning" not in output

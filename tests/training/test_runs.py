@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pytest
@@ -176,17 +175,29 @@ def test_ctrl_c_saves_and_resuming_ends_at_the_total_on_fresh_games(tmp_path, mo
     assert len(set(seeds)) == len(seeds)
 
 
+# It dies with no clean-up, as under `kill -9`, when its second checkpoint is about to be renamed.
+DIES = """
+import os, sys
+from gridfound_agents.cli import main
+
+def die(event, arguments):
+    is_checkpoint = event == "os.rename" and str(arguments[1]).endswith("checkpoint.safetensors")
+    if is_checkpoint and os.path.exists(arguments[1]):
+        os._exit(9)
+
+sys.addaudithook(die)
+main(sys.argv[1:])
+"""
+
+
 def test_a_killed_run_goes_on(tmp_path):
     (tmp_path / "tiny.toml").write_text(TINY)
     run = tmp_path / "run"
     command = ["train", "--config", str(tmp_path / "tiny.toml"), "--out", str(run)]
     command += ["--steps", "10000"]
-    with subprocess.Popen([sys.executable, "-m", "gridfound_agents", *command]) as process:
-        while process.poll() is None and not (run / "checkpoint.safetensors").exists():
-            time.sleep(0.01)
-        process.kill()
+    assert subprocess.run([sys.executable, "-c", DIES, *command]).returncode == 9
     assert checkpoint(run)[1]["steps"] < 10000
-    (run / ".checkpoint.0a0a0a0a.part.safetensors").write_bytes(b"half")
+    assert [name for name in os.listdir(run) if ".part." in name]
     assert main([*command, "--resume"]) == 0
     assert checkpoint(run)[1]["steps"] == 10000
     assert not [name for name in os.listdir(run) if ".part." in name]
