@@ -17,7 +17,7 @@ import pytest
 from gridfound_agents.arena import evaluate
 from gridfound_agents.cli import main
 from gridfound_env import Replay
-from waiting import PATIENCE, wait_until
+from waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
 SHORT = ("--rule", "quarters=1")
@@ -206,7 +206,7 @@ def test_ctrl_c_keeps_the_finished_games(workers, tmp_path):
     wait_until(lambda: len(os.listdir(stalled)) == workers, process, "every worker stalled")
     wait_until(lambda: len(os.listdir(counted)) == 2 * workers, process, "their games were counted")
     os.killpg(process.pid, signal.SIGINT)
-    output, _ = process.communicate(timeout=PATIENCE)
+    output, _ = process.communicate(timeout=120)
     assert process.returncode == 130
     assert "(interrupted)" in output
     assert "Traceback" not in output and "Warning" not in output

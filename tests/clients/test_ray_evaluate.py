@@ -10,7 +10,7 @@ import pytest
 
 from gridfound_agents.arena import evaluate, tournament
 from gridfound_env import PlayerError
-from waiting import PATIENCE, wait_until
+from waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
 SHORT = {"rules": {"quarters": 1}}
@@ -48,7 +48,7 @@ def test_a_suite_gives_the_local_numbers_though_a_node_dies_midway(ray_cluster, 
     try:
         wait_until((tmp_path / "caught").exists, process, "the second node got a game")
         ray_cluster.remove_node(doomed, allow_graceful=False)
-        assert process.wait(timeout=PATIENCE) == 0
+        assert process.wait(timeout=300) == 0
     finally:
         process.kill()
     assert numbers(json.loads((tmp_path / "out.json").read_text())) == numbers(local)

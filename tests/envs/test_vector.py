@@ -136,6 +136,8 @@ def test_gymnasiums_vector_wrappers_work_on_it():
     ],
 )
 def test_bad_arguments(settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        native(2, **settings)
     env = GridfoundVectorEnv.__new__(GridfoundVectorEnv)
     with pytest.raises(ValueError, match=cause):
         env.__init__(2, **settings)
