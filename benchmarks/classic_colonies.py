@@ -4,16 +4,16 @@ import argparse
 
 import numpy as np
 
+from gridfound_env.batch.kernel import Autoreset
+from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.classic.accounts import RATING_BAND, SUCCESS
 from gridfound_env.classic.settings import CHARTERS
-from gridfound_env.core.batch import Autoreset
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.game.settings import Settings
 
 
 def measure(charter: str, games: int) -> list[str]:
     """Seeds from 0."""
-    batch = Tables(Settings(charter=charter), games, ["computer"] * 4)
+    batch = SeatedBatch(Settings(charter=charter), games, ["computer"] * 4)
     batch.reset(range(games))
     batch.step(Autoreset.OFF.value)
     totals = batch.lanes["account"]["standing"]["valuation"].sum(axis=1)

@@ -5,16 +5,16 @@ import itertools
 
 import numpy as np
 
-from gridfound_env.core.batch import Autoreset
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.batch.kernel import Autoreset
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.game.settings import Settings
 
 PROFILES = ("cooperative", "systems", "broker", "frontier")
 
 
 def play(charter: str, tables: list[tuple[str, ...]], games: int) -> tuple[np.ndarray, np.ndarray]:
     """Seeds from 0, taking `tables` in turn. Returns the standings and each winner's name."""
-    batch = Tables(Settings(charter=charter), games, tables[0])
+    batch = SeatedBatch(Settings(charter=charter), games, tables[0])
     for index, table in enumerate(tables):
         batch.seat(table, slice(index, None, len(tables)))
     batch.reset(range(games))

@@ -9,12 +9,12 @@ import numpy as np
 from gridfound_agents.arena import evaluate
 from gridfound_agents.arena.estimates import mean_by_seed
 from gridfound_agents.arena.matches import game_seeds
-from gridfound_env.asking import row_seeds
-from gridfound_env.core.batch import LEARNER, RANDOM, Autoreset
+from gridfound_env.batch.kernel import LEARNER, RANDOM, Autoreset
+from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
-from gridfound_env.game import pilot_of
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.game.game import pilot_of
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.asking import row_seeds
 
 SEEDS, BATCH = 20_000, 1000
 SAMPLE_GAMES = (20, 40, 100, 400)
@@ -25,7 +25,7 @@ def play(seeds, seat):
     """The policy's wins and valuations from one seat."""
     settings = Settings()
     seats = [None, *settings.ruleset.default_opponents]
-    tables = Tables(settings, len(seeds), seats[-seat:] + seats[:-seat])
+    tables = SeatedBatch(settings, len(seeds), seats[-seat:] + seats[:-seat])
     tables.reset(seeds)
     routine = pilot_of(settings.ruleset, "frontier")
     while len(rows := np.flatnonzero(tables.deciding & (tables.lanes["pilots"] == LEARNER))):

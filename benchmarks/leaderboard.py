@@ -7,7 +7,7 @@ from pathlib import Path
 from gridfound_agents.arena import evaluate, tournament
 from gridfound_agents.reports import sheets
 from gridfound_agents.reports.sheets import Sheet, value, with_interval
-from gridfound_env.core.files import write_atomically
+from gridfound_env.plumbing.files import write_atomically
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmark.md"
 START, END = "<!-- leaderboard -->", "<!-- end of leaderboard -->"

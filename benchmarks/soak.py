@@ -17,13 +17,13 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import numpy as np
 
-from gridfound_env.core.batch import DEFERRED, RANDOM, Autoreset
+from gridfound_env.batch.kernel import DEFERRED, RANDOM, Autoreset
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.compiling.records import Indices, Records, duplicate, fields
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.records import Indices, Records, duplicate, fields
 from gridfound_env.district.state import Overrides
-from gridfound_env.rulesets import CHARTERS, ruleset_of
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.game.rulesets import CHARTERS, ruleset_of
+from gridfound_env.game.settings import Settings
 
 BATCH = 5000
 WATCHED_SHARE = 100
@@ -60,7 +60,7 @@ def draw_pilots(settings: Settings, count: int, rng: np.random.Generator) -> Ind
 def play_through(
     settings: Settings, seeds: Indices, rng: np.random.Generator
 ) -> set[tuple[int, str]]:
-    tables = Tables(settings, len(seeds), ["random"] * SEATS)
+    tables = SeatedBatch(settings, len(seeds), ["random"] * SEATS)
     tables.lanes["table"] = draw_pilots(settings, len(seeds), rng)
     tables.reset(seeds)
     unfinished = seeds[tables.games["turn"]["over"] == 0]
@@ -69,7 +69,7 @@ def play_through(
 
 def watch(settings: Settings, seeds: Indices, rng: np.random.Generator) -> set[tuple[int, str]]:
     ruleset, found = settings.ruleset, set()
-    tables = Tables(settings, len(seeds), [None] * SEATS)
+    tables = SeatedBatch(settings, len(seeds), [None] * SEATS)
     tables.reset(seeds)
     pilots, chaos = draw_pilots(settings, len(seeds), rng).ravel(), rng.random(len(seeds)) / 3
     for instant in range(MOST_DECISIONS):
@@ -95,7 +95,7 @@ def watch(settings: Settings, seeds: Indices, rng: np.random.Generator) -> set[t
 
 def require_bounds_checks(charter: str) -> None:
     """A stray index must raise, or the soak would show nothing about bounds."""
-    tables = Tables(Settings(charter=charter), 1, [None] * SEATS)
+    tables = SeatedBatch(Settings(charter=charter), 1, [None] * SEATS)
     try:
         tables.suggest(np.array([SEATS]), RANDOM)
     except IndexError:

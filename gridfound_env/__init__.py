@@ -6,17 +6,17 @@ from typing import Any
 import gymnasium
 import pettingzoo
 
-from .asking import PlayerError
 from .core.layout import Layout
 from .core.rewards import RewardFeatures
 from .envs.aec import GridfoundAECEnv
 from .envs.batch import BatchEnv, BatchStep
 from .envs.parallel import GridfoundParallelEnv
-from .game import Game
-from .moves import IllegalMoveError
-from .policy import Agent, PlayerLike, Policy
-from .replay import Replay
-from .result import Result
+from .game.game import Game
+from .game.moves import IllegalMoveError
+from .game.result import Result
+from .players.asking import PlayerError
+from .players.protocols import Agent, PlayerLike, Policy
+from .replays.replay import Replay
 
 __version__ = "1.0.0"
 __all__ = [

@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from gridfound_env.core.checks import choose, whole
-from gridfound_env.core.files import PathLike, read_text, user_path
+from gridfound_env.plumbing.checks import choose, whole
+from gridfound_env.plumbing.files import PathLike, read_text, user_path
 
 VERSION = 1
 MAX_BYTES = 2**20

@@ -16,13 +16,14 @@ import numpy as np
 
 import gridfound_env
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.checks import MAX_SEED, flag, whole
-from gridfound_env.core.files import PathLike, user_path
 from gridfound_env.envs import common
 from gridfound_env.envs.learner import rivals_of
-from gridfound_env.extras import needs
-from gridfound_env.policy import Player, PlayerLike, find_player
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.lookup import find_player
+from gridfound_env.players.protocols import Player, PlayerLike
+from gridfound_env.plumbing.checks import MAX_SEED, flag, whole
+from gridfound_env.plumbing.extras import needs
+from gridfound_env.plumbing.files import PathLike, user_path
 
 from .episodes import Episode, play_episodes
 

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env import Result
-from gridfound_env.asking import ask
-from gridfound_env.core.batch import LEARNER, Autoreset
+from gridfound_env.batch.kernel import LEARNER, Autoreset
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.compiling.records import Floats, Indices, Mask
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.records import Floats, Indices, Mask
-from gridfound_env.policy import Player
-from gridfound_env.result import result_of
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.game.result import result_of
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.asking import ask
+from gridfound_env.players.protocols import Player
 
 
 class Episode(NamedTuple):
@@ -35,34 +35,34 @@ def play_episodes(
 ) -> Iterator[Episode]:
     """The episodes of the first `recorded` players. The first takes seat `seed % 4`."""
     seats = [None if place < recorded else player for place, player in enumerate(players)]
-    tables = Tables(settings, len(seeds), seats, rotate=True)
-    tables.reset(seeds)
+    batch = SeatedBatch(settings, len(seeds), seats, rotate=True)
+    batch.reset(seeds)
     # Which of `players` holds each row, `game * 4 + seat`.
     places = np.array([(seat - seed) % SEATS for seed in seeds for seat in range(SEATS)])
     paid, starting = np.zeros(len(places)), np.ones(len(places), bool)
     steps: list[tuple[NDArray[Any], ...]] = []
-    while len(rows := np.flatnonzero(tables.deciding & (tables.lanes["pilots"] == LEARNER))):
+    while len(rows := np.flatnonzero(batch.deciding & (batch.lanes["pilots"] == LEARNER))):
         actions = np.empty(len(rows), np.int64)
         for place in np.unique(places[rows]):
             own = places[rows] == place
-            actions[own] = _decide(tables, players[place], rows[own], starting[rows[own]])
+            actions[own] = _decide(batch, players[place], rows[own], starting[rows[own]])
         # What a seat is paid before its first decision counts towards that decision.
-        steps.append((rows, *tables.observe(rows), actions, paid[rows] * ~starting[rows]))
+        steps.append((rows, *batch.observe(rows), actions, paid[rows] * ~starting[rows]))
         starting[rows] = False
-        tables.chosen.ravel()[rows] = actions
-        tables.step(Autoreset.OFF.value)
-        paid += tables.rewards.ravel()
+        batch.chosen.ravel()[rows] = actions
+        batch.step(Autoreset.OFF.value)
+        paid += batch.rewards.ravel()
 
     rows, vectors, masks, actions, paid_before = map(np.concatenate, zip(*steps, strict=True))
     for row in np.flatnonzero(places < recorded).tolist():
         lane, seat = divmod(row, SEATS)
         own = rows == row
-        last_vector, last_mask = tables.observe(np.array([row]))
+        last_vector, last_mask = batch.observe(np.array([row]))
         yield Episode(
             seeds[lane],
             seat,
             players[places[row]].name,
-            result_of(tables.lanes["account"], lane),
+            result_of(batch.lanes["account"], lane),
             np.concatenate([vectors[own], last_vector]),
             np.concatenate([masks[own], last_mask]),
             actions[own],
@@ -71,10 +71,10 @@ def play_episodes(
 
 
 def _decide(
-    tables: Tables, player: Player, rows: Indices, starts: NDArray[np.bool_]
+    batch: SeatedBatch, player: Player, rows: Indices, starts: NDArray[np.bool_]
 ) -> NDArray[np.int64]:
     if player.pilot is not None:
-        return tables.suggest(rows, player.pilot)
-    actions = ask(player, tables.settings, tables.games, rows, starts)
-    tables.require_legal(rows, actions, f", chosen by {player.name},")
+        return batch.suggest(rows, player.pilot)
+    actions = ask(player, batch.settings, batch.games, rows, starts)
+    batch.require_legal(rows, actions, f", chosen by {player.name},")
     return actions

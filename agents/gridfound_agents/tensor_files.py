@@ -8,7 +8,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from gridfound_env.core.files import PathLike, user_path, write_atomically
+from gridfound_env.plumbing.files import PathLike, user_path, write_atomically
 
 from .network.player import Tensors
 

@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env import Game
-from gridfound_env.core.batch import Autoreset
+from gridfound_env.batch.kernel import Autoreset
+from gridfound_env.compiling.records import Floats
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.chance import next_seed
-from gridfound_env.core.checks import signed_seed
-from gridfound_env.core.records import Floats
 from gridfound_env.envs import common
-from gridfound_env.envs.learner import LearnerTables
+from gridfound_env.envs.learner import LearnerBatch
 from gridfound_env.envs.screen import Screen
-from gridfound_env.extras import needs
-from gridfound_env.policy import PlayerLike
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.protocols import PlayerLike
+from gridfound_env.plumbing.checks import signed_seed
+from gridfound_env.plumbing.extras import needs
 
 with needs("train"):
     from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
@@ -44,10 +44,10 @@ class GridfoundVecEnv(VecEnv):
         threads: int = 1,
         **settings: Any,
     ) -> None:
-        self._learner = LearnerTables(num_envs, opponents, seat, threads, Settings(**settings))
+        self._learner = LearnerBatch(num_envs, opponents, seat, threads, Settings(**settings))
         self._screen = Screen(render_mode)
         self.render_mode = self._screen.mode
-        ruleset, count = self._learner.ruleset, len(self._learner.tables.games)
+        ruleset, count = self._learner.ruleset, len(self._learner.batch.games)
         super().__init__(
             count, common.vector_space(ruleset.observation), common.action_space(ruleset)
         )
@@ -76,7 +76,7 @@ class GridfoundVecEnv(VecEnv):
         self._returns += step.rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        finals, _ = self._learner.tables.observe(step.final_rows, final=True)
+        finals, _ = self._learner.batch.observe(step.final_rows, final=True)
         for row, final in zip(step.final_rows, finals, strict=True):
             lane, info = row // SEATS, self._learner.final_info(row)
             infos[lane] = info | {
@@ -94,7 +94,7 @@ class GridfoundVecEnv(VecEnv):
 
     def game(self, index: int) -> Game:
         """One of the live games."""
-        return self._learner.tables.game(range(len(self._learner.rows()))[index])
+        return self._learner.batch.game(range(len(self._learner.rows()))[index])
 
     def get_images(self) -> list[Any]:
         rows = self._learner.rows()

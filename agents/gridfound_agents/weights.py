@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from gridfound_env import __version__
-from gridfound_env.core.checks import choose, flag, whole
-from gridfound_env.core.files import PathLike, user_path
-from gridfound_env.rulesets import CHARTERS, ruleset_of
+from gridfound_env.game.rulesets import CHARTERS, ruleset_of
+from gridfound_env.plumbing.checks import choose, flag, whole
+from gridfound_env.plumbing.files import PathLike, user_path
 
 from .network.features import Features
 from .network.player import TrainedPolicy, tensor_shapes

@@ -11,9 +11,9 @@ from typing import Any
 
 import gymnasium
 
-from gridfound_env.core.batch import RANDOM
-from gridfound_env.rulesets import CHARTERS
-from gridfound_env.settings import Settings
+from gridfound_env.batch.kernel import RANDOM
+from gridfound_env.game.rulesets import CHARTERS
+from gridfound_env.game.settings import Settings
 
 FIRST_STEPS = {
     "AEC env": "e = gridfound_env.env(); e.reset(); e.last(); e.step(0)",
@@ -45,7 +45,7 @@ def report_memory(steps: int) -> None:
     learner, peaks = env.unwrapped._learner, []
     for _ in range(10):
         for _ in range(-(-steps // (10 * GAMES))):
-            env.step(learner.tables.suggest(learner.rows(), RANDOM))
+            env.step(learner.batch.suggest(learner.rows(), RANDOM))
         peaks.append(peak_megabytes())
     print(f"Peak memory: {peaks[0]:.1f} MB after a tenth of {steps:,} steps, then {peaks[-1]:.1f}")
 

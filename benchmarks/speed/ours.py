@@ -10,7 +10,7 @@ import numpy as np
 from timing import Trial, aec_random_play, serve, timed
 
 import gridfound_env
-from gridfound_env.core.batch import RANDOM
+from gridfound_env.batch.kernel import RANDOM
 
 PROFILES = ["cooperative", "systems", "broker", "frontier"]
 # About a game's worth, so that every phase has its share in a trial.
@@ -26,9 +26,9 @@ def vector(games: int, threads: int = 1, charter: str = "quick") -> Trial:
     def trial() -> tuple[int, float]:
         steps, seconds = 0, 0.0
         for _ in range(STEPS_A_TRIAL):
-            actions = learner.tables.suggest(learner.rows(), RANDOM)
+            actions = learner.batch.suggest(learner.rows(), RANDOM)
             # The step after a game's end only deals the next one.
-            steps += int(learner.tables.deciding.any(axis=1).sum())
+            steps += int(learner.batch.deciding.any(axis=1).sum())
             start = time.perf_counter()
             env.step(actions)
             seconds += time.perf_counter() - start

@@ -1,9 +1,9 @@
 """The summary: scores, ranks, shortages, failure and the colony's rating."""
 
-from ..core.bits import count
+from ..compiling.bits import count
+from ..compiling.jit import jit
 from ..core.board import SEATS
 from ..core.chance import uniform
-from ..core.jit import jit
 from ..core.rewards import Standing
 from ..core.turn import Log, report
 from ..core.yields import GOODS, OUTFIT_FEE

@@ -1,7 +1,7 @@
 """Where the bidders stand in a land auction."""
 
+from ..compiling.jit import jit
 from ..core.board import SEATS
-from ..core.jit import jit
 from .state import Colony
 from .words import MAX_PRICE
 

@@ -1,8 +1,8 @@
 """Who knows which crystite grades: each player's own chart, and the one that computers share."""
 
-from ..core.bits import bit, has, members
+from ..compiling.bits import bit, has, members
+from ..compiling.jit import jit
 from ..core.board import DRY_LAND, RINGS
-from ..core.jit import jit
 from .state import Colony, Minds, Private, State
 from .words import CRATER_GRADE
 

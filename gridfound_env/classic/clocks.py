@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.jit import jit
+from ..compiling.jit import jit
 from .state import Colony
 from .words import Level
 

@@ -1,8 +1,8 @@
 """Which exact commands are allowed, and how those of one instant are applied."""
 
-from ..core.bits import NONE, bit, has, members
+from ..compiling.bits import NONE, bit, has, members
+from ..compiling.jit import jit
 from ..core.board import LABELS
-from ..core.jit import jit
 from ..core.ruleset import Argument, CommandSpec
 from ..core.turn import Command, Log, command
 from .floor import is_trading

@@ -1,8 +1,8 @@
 """Where the players stand on the trading floor, and what they can trade there."""
 
-from ..core.bits import NONE, bit
+from ..compiling.bits import NONE, bit
+from ..compiling.jit import jit
 from ..core.board import SEATS
-from ..core.jit import jit
 from .holdings import surplus, worst
 from .state import Colony, State
 from .store import TOP_NOTCH, price_at

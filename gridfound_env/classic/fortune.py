@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..compiling.jit import jit
 from ..core.chance import luck, uniform
-from ..core.jit import jit
 from .state import State
 
 WIDEST = 4

@@ -1,8 +1,8 @@
 """The land grant: a cursor passes once over the free plots."""
 
-from ..core.bits import NONE, bit, has, lowest
+from ..compiling.bits import NONE, bit, has, lowest
+from ..compiling.jit import jit
 from ..core.board import ALL_SEATS, SEATS
-from ..core.jit import jit
 from ..core.turn import Log, report
 from .clocks import open_phase
 from .computer.land import aim_computers

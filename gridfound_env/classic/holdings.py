@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.bits import NONE, bit, count, has, members
+from ..compiling.bits import NONE, bit, count, has, members
+from ..compiling.jit import jit
 from ..core.board import CANAL_COLUMN, CELLS, COLUMNS, MAX_GRADE, ROWS, SEATS
 from ..core.chance import uniform
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import (
     GOODS,

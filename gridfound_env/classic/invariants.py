@@ -1,6 +1,7 @@
 """What is true of every game. A loaded record must pass, since the rules rely on all of it."""
 
-from ..core.bits import NONE, bit, count, has
+from ..compiling.bits import NONE, bit, count, has
+from ..compiling.jit import Code, jit
 from ..core.board import (
     CANAL,
     CANAL_COLUMN,
@@ -14,7 +15,6 @@ from ..core.board import (
     SEATS,
     cells_of_grade,
 )
-from ..core.jit import Code, jit
 from ..core.turn import command
 from ..core.yields import GOODS
 from .bids import START_NOTCH, bid_of

@@ -1,9 +1,9 @@
 """What a player can do in a turn, and how long it takes. A job is a round trip from the store."""
 
-from ..core.bits import NONE, bit, has
+from ..compiling.bits import NONE, bit, has
+from ..compiling.jit import jit
 from ..core.board import HUB
 from ..core.chance import uniform
-from ..core.jit import jit
 from ..core.turn import Command, Log, report
 from ..core.yields import OUTFIT_FEE, permitted
 from .charts import deposit_bit, infer, reveal, tell_computers, true_grade

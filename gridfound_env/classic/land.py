@@ -1,9 +1,9 @@
 """Land auctions: first of the plots that players listed, then of the colony's."""
 
-from ..core.bits import NONE, bit, clamp, has, lowest
+from ..compiling.bits import NONE, bit, clamp, has, lowest
+from ..compiling.jit import jit
 from ..core.board import SEATS
 from ..core.chance import pick
-from ..core.jit import jit
 from ..core.turn import Log, report
 from .bids import BID_NOTCH, START_NOTCH, bid_of, nearest_rival
 from .clocks import AUCTION_ATU, open_auction, spend_step

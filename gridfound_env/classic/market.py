@@ -1,8 +1,8 @@
 """A goods auction: the declaration, then a walk on the trading floor, one notch a step."""
 
-from ..core.bits import NONE, bit, clamp, has
+from ..compiling.bits import NONE, bit, clamp, has
+from ..compiling.jit import jit
 from ..core.board import ALL_SEATS, SEATS
-from ..core.jit import jit
 from ..core.turn import Log, report
 from .clocks import AUCTION_ATU, DECLARATION_ATU, open_auction, spend_step, step_ticks
 from .computer.orders import declared_side

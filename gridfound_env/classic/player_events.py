@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.bits import NONE, bit, count, members
+from ..compiling.bits import NONE, bit, count, members
+from ..compiling.jit import jit
 from ..core.board import set_of
 from ..core.chance import happens, pick
-from ..core.jit import jit
 from ..core.turn import Log, report
 from .clocks import tier
 from .events import Event

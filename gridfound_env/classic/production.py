@@ -1,8 +1,8 @@
 """Each mule's output, and the stock update that brings it in."""
 
-from ..core.bits import NONE, clamp, count, has, members
+from ..compiling.bits import NONE, clamp, count, has, members
+from ..compiling.jit import jit
 from ..core.board import CELLS, SEATS
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import GOODS, MAX_OUTPUT, power_cuts, spoilage
 from .clocks import open_phase

@@ -1,6 +1,7 @@
 """Redrawing all that one player cannot know."""
 
-from ..core.bits import NONE, has, members
+from ..compiling.bits import NONE, has, members
+from ..compiling.jit import jit
 from ..core.board import (
     ALL_CELLS,
     DRY_LAND,
@@ -11,7 +12,6 @@ from ..core.board import (
     write_grades,
 )
 from ..core.chance import happens, luck, mix, uniform
-from ..core.jit import jit
 from .bids import bid_of
 from .charts import infer, shared_chart, tell_computers
 from .commands import seal

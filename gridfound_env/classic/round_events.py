@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.bits import NONE, bit, clamp, members
+from ..compiling.bits import NONE, bit, clamp, members
+from ..compiling.jit import jit
 from ..core.board import CELLS, COLUMNS, DRY_LAND, ROWS, SEATS, set_of
 from ..core.chance import happens, mix, pick, uniform
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import MAX_OUTPUT
 from .charts import tell_computers

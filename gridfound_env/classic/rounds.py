@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..core.bits import NONE
+from ..compiling.bits import NONE
+from ..compiling.jit import jit
 from ..core.board import (
     ALL_CELLS,
     DRY_LAND,
@@ -13,7 +14,6 @@ from ..core.board import (
     write_grades,
 )
 from ..core.chance import luck
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import GOODS
 from .accounts import summarise

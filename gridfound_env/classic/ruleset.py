@@ -6,10 +6,10 @@ masks or advises can read another seat's secrets, or the computers' map.
 
 from pathlib import Path
 
-from ..core.bits import NONE
+from ..compiling.bits import NONE
+from ..compiling.jit import jit
+from ..compiling.records import Floats, Mask
 from ..core.chance import mix
-from ..core.jit import jit
-from ..core.records import Floats, Mask
 from ..core.rules import Rules
 from ..core.ruleset import Ruleset
 from ..core.turn import Command

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..compiling.jit import jit
+from ..compiling.records import Records, blank
 from ..core.board import SEATS
-from ..core.checks import choose, whole
-from ..core.jit import jit
-from ..core.records import Records, blank
+from ..plumbing.checks import choose, whole
 from .state import State
 from .words import Level, Species
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Annotated, Protocol
 
-from ..core.bits import NONE
+from ..compiling.bits import NONE
+from ..compiling.records import Ints, Many, Whole
 from ..core.board import ALL_CELLS, ALL_SEATS, CELLS, MAX_GRADE, SEATS
-from ..core.records import Ints, Many, Whole
 from ..core.turn import Flag, Seed, Turn
 from ..core.yields import GOODS, MAX_OUTPUT
 from .words import (

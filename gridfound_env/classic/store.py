@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.bits import clamp, count
+from ..compiling.bits import clamp, count
+from ..compiling.jit import jit
 from ..core.board import PARCELS, SEATS
 from ..core.chance import uniform
-from ..core.jit import jit
 from ..core.turn import Log, report
 from .events import Event
 from .fortune import round_luck, variation

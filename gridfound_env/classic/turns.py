@@ -1,7 +1,7 @@
 """The order of turns and each turn's clock."""
 
-from ..core.bits import NONE, bit
-from ..core.jit import jit
+from ..compiling.bits import NONE, bit
+from ..compiling.jit import jit
 from ..core.turn import Command, Log, report
 from .clocks import open_phase
 from .computer.development import next_job

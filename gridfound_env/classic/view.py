@@ -6,7 +6,7 @@ mule a `pod` and the store the `depot`.
 
 from typing import Any
 
-from ..core.bits import NONE, count, has, lowest, members
+from ..compiling.bits import NONE, count, has, lowest, members
 from ..core.board import CANAL, HUB, LABELS, SEATS
 from .accounts import PLOT_VALUE, RATING_BAND, SUCCESS, goods_value, mules_value, rating, score
 from .bids import bid_of

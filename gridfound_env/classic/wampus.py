@@ -1,9 +1,9 @@
 """The wampus, which shows itself on the mountains in a person's turn."""
 
-from ..core.bits import NONE
+from ..compiling.bits import NONE
+from ..compiling.jit import jit
 from ..core.board import ALL_CELLS
 from ..core.chance import happens, mix, uniform
-from ..core.jit import jit
 from ..core.turn import Log, report
 from .clocks import tier
 from .events import Event

@@ -1,7 +1,7 @@
 """The names and fixed numbers of the game."""
 
+from ..compiling.jit import Code
 from ..core.board import SEATS
-from ..core.jit import Code
 
 MAX_ROUNDS = 12
 MAX_PRICE = 30_000

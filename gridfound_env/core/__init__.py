@@ -1,1 +1,1 @@
-"""What rulesets share: compilation, chance, the board, yields and the `Ruleset` seam."""
+"""What do rulesets share? The board, chance, yields, turns, rewards and the `Ruleset` seam."""

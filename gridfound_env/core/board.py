@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .bits import bit, count, members
+from ..compiling.bits import bit, count, members
+from ..compiling.jit import jit
+from ..compiling.records import Ints
 from .chance import mix, uniform
-from .jit import jit
-from .records import Ints
 
 SEATS = 4
 ALL_SEATS = 2**SEATS - 1

@@ -1,7 +1,7 @@
 """Keyed chance: no draw depends on how many draws came before it."""
 
-from .bits import NONE, members, multiply_add, shift_right
-from .jit import jit
+from ..compiling.bits import NONE, members, multiply_add, shift_right
+from ..compiling.jit import jit
 
 # SplitMix64's constants, as signed integers.
 _STRIDE = 0x9E3779B97F4A7C15 - 2**64

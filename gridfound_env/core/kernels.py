@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .batch import build_batch
-from .bits import NONE
+from ..batch.kernel import build_batch
+from ..compiling.bits import NONE
+from ..compiling.jit import jit, kernel
+from ..compiling.records import Floats, Indices, Records
 from .board import SEATS
-from .jit import jit, kernel
-from .records import Floats, Indices, Records
 from .rewards import build_accounting
 from .rules import Rules
 from .turn import ACCEPTED, PASS, command

@@ -11,9 +11,9 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numba import from_dtype
 
-from .compiler import register_native
-from .jit import jit
-from .records import Floats, dtype_of, fields
+from ..compiling.compiler import register_native
+from ..compiling.jit import jit
+from ..compiling.records import Floats, dtype_of, fields
 
 Vector = TypeVar("Vector")
 

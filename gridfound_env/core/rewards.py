@@ -7,10 +7,10 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..compiling.jit import Code, jit
+from ..compiling.records import Floats, Ints, Real, Records, Whole
 from .board import SEATS
-from .jit import Code, jit
 from .layout import Reals
-from .records import Floats, Ints, Real, Records, Whole
 from .turn import FOREVER, Flag
 
 PerSeat = Annotated[Ints, Whole(-FOREVER, FOREVER, SEATS)]

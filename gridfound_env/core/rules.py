@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from .jit import jit
-from .records import Floats, Mask
+from ..compiling.jit import jit
+from ..compiling.records import Floats, Mask
 from .rewards import Standing
 from .turn import Command, Log
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..compiling.records import Records
 from .kernels import Kernels, build_kernels
 from .layout import Layout
-from .records import Records
 from .rules import Rules
 
 
@@ -81,7 +81,8 @@ class Ruleset:
     @functools.cached_property
     def kernels(self) -> Kernels:
         sizes = self.observation.size, self.state.size, len(self.action_names)
-        sources = Path(__file__).parent, self.folder
+        package = Path(__file__).parents[1]
+        sources = package / "compiling", package / "core", package / "batch", self.folder
         return build_kernels(self.name, sources, self.rules, *sizes)
 
     @functools.cached_property

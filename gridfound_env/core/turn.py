@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Protocol
 
-from .bits import NONE
+from ..compiling.bits import NONE
+from ..compiling.jit import jit
+from ..compiling.records import Ints, Many, Whole
 from .board import ALL_SEATS
-from .jit import jit
-from .records import Ints, Many, Whole
 
 Flag = Annotated[int, Whole(0, 1)]
 Seed = Annotated[int, Whole(-(2**63), 2**63 - 1)]

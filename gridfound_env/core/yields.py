@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .bits import bit, count, has
+from ..compiling.bits import bit, count, has
+from ..compiling.jit import Code, jit
 from .board import CANAL, NEIGHBOURS
 from .chance import pick
-from .jit import Code, jit
 
 
 class Good(Code):

@@ -1,8 +1,8 @@
 """Valuation, rank, reliability and certification (§1, §8, G7, G8)."""
 
-from ..core.bits import NONE, count
+from ..compiling.bits import NONE, count
+from ..compiling.jit import jit
 from ..core.board import SEATS
-from ..core.jit import jit
 from ..core.rewards import Standing
 from ..core.turn import Log, report
 from ..core.yields import GOODS

@@ -1,6 +1,6 @@
 """The length of each phase, and when founders decide in an auction (G1, G3)."""
 
-from ..core.jit import jit
+from ..compiling.jit import jit
 from .state import District
 from .words import TICKS_PER_SECOND
 

@@ -1,8 +1,8 @@
 """Which exact commands are allowed, and how those of one instant are applied (G25)."""
 
-from ..core.bits import NONE, bit, has
+from ..compiling.bits import NONE, bit, has
+from ..compiling.jit import jit
 from ..core.board import LABELS, SEATS
-from ..core.jit import jit
 from ..core.ruleset import Argument, CommandSpec
 from ..core.turn import Command, Log, command
 from ..core.yields import Good

@@ -1,7 +1,7 @@
 """Private contracts (§6, G25)."""
 
+from ..compiling.jit import jit
 from ..core.board import SEATS
-from ..core.jit import jit
 from ..core.turn import Log, report
 from .events import Event
 from .exchange import hand_over

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..core.bits import clamp, count
+from ..compiling.bits import clamp, count
+from ..compiling.jit import jit
 from ..core.board import PARCELS, SEATS
-from ..core.jit import jit
 from ..core.yields import Good, coolant_requirement
 from .holdings import consumers, installed
 from .state import District

@@ -1,8 +1,8 @@
 """The order of shifts and each shift's clock (§3, §4, G14)."""
 
-from ..core.bits import NONE, bit
+from ..compiling.bits import NONE, bit
+from ..compiling.jit import jit
 from ..core.board import HUB
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import Good, coolant_requirement
 from .accounts import strain_grid, weakest

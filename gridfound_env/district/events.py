@@ -1,7 +1,7 @@
 """What the rules report. Every movement of credits, goods and pods is one of these."""
 
+from ..compiling.jit import Code
 from ..core.board import LABELS
-from ..core.jit import Code
 from ..core.ruleset import EventSpec
 from ..core.yields import Good
 from .words import Incident, PersonalEvent

@@ -1,8 +1,8 @@
 """The live exchange: quotes, matching and the lock (§6, G21–G24)."""
 
-from ..core.bits import NONE, toward
+from ..compiling.bits import NONE, toward
+from ..compiling.jit import jit
 from ..core.board import ALL_SEATS, SEATS
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import Good
 from .accounts import weakest

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..core.bits import NONE, bit, count, has, members
+from ..compiling.bits import NONE, bit, count, has, members
+from ..compiling.jit import jit
 from ..core.board import MAX_GRADE, SEATS
-from ..core.jit import jit
 from ..core.yields import (
     GOODS,
     MAX_OUTPUT,

@@ -1,6 +1,7 @@
 """What is true of every game. A loaded record must pass, since the rules rely on all of it."""
 
-from ..core.bits import NONE, bit, count, has
+from ..compiling.bits import NONE, bit, count, has
+from ..compiling.jit import Code, jit
 from ..core.board import (
     ALL_SEATS,
     CANAL,
@@ -12,7 +13,6 @@ from ..core.board import (
     SEATS,
     cells_of_grade,
 )
-from ..core.jit import Code, jit
 from ..core.yields import GOODS, Good
 from .contracts import MAX_CONTRACT_UNITS
 from .depot import within_bounds

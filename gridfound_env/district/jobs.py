@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.bits import NONE, bit, has
+from ..compiling.bits import NONE, bit, has
+from ..compiling.jit import jit
 from ..core.board import CANAL, HUB
 from ..core.chance import luck, uniform
-from ..core.jit import jit
 from ..core.turn import Command, Log, report
 from ..core.yields import OUTFIT_FEE, permitted
 from .clocks import ticks_left

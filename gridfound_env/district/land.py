@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.bits import NONE, bit, clamp, has, members, toward
+from ..compiling.bits import NONE, bit, clamp, has, members, toward
+from ..compiling.jit import jit
 from ..core.board import CELLS, COLUMNS, HUB, SEATS
 from ..core.chance import happens, luck, pick
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import Good, base_output
 from .accounts import weakest

@@ -1,8 +1,8 @@
 """The rogue packet (§4, G17)."""
 
-from ..core.bits import NONE
+from ..compiling.bits import NONE
+from ..compiling.jit import jit
 from ..core.chance import happens, luck, pick, uniform
-from ..core.jit import jit
 from ..core.turn import Log, report
 from .events import Event
 from .rover import cell_under, standing_on

@@ -1,8 +1,8 @@
 """What may befall a founder before a shift (§5, G18)."""
 
+from ..compiling.jit import jit
 from ..core.board import SEATS
 from ..core.chance import happens, luck, uniform
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import Good
 from .events import Event

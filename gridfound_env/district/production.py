@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.bits import NONE, bit, clamp, count, has, members
+from ..compiling.bits import NONE, bit, clamp, count, has, members
+from ..compiling.jit import jit
 from ..core.board import CELLS, SEATS
 from ..core.chance import happens, luck, pick, uniform
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import (
     GOODS,

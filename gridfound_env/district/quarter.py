@@ -1,6 +1,7 @@
 """A game from its deal to its end: the quarter, in order (§3, G4–G6, G9)."""
 
-from ..core.bits import NONE, bit
+from ..compiling.bits import NONE, bit
+from ..compiling.jit import jit
 from ..core.board import (
     ALL_CELLS,
     DRY_LAND,
@@ -11,7 +12,6 @@ from ..core.board import (
     write_grades,
 )
 from ..core.chance import luck, uniform
-from ..core.jit import jit
 from ..core.turn import Log, report
 from ..core.yields import GOODS, Good
 from .accounts import rank_founders, record_quarter, recover_reliability, weakest

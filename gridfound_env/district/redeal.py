@@ -1,9 +1,9 @@
 """Redrawing all that one founder cannot know (G26)."""
 
-from ..core.bits import NONE, members
+from ..compiling.bits import NONE, members
+from ..compiling.jit import jit
 from ..core.board import DRY_LAND, MAX_GRADE, SEATS, cells_of_grade, redraw_peaks, write_grades
 from ..core.chance import luck, uniform
-from ..core.jit import jit
 from .commands import seal
 from .contracts import cancel_offer, stands
 from .depot import depot_ask, depot_bid

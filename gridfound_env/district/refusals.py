@@ -1,6 +1,6 @@
 """Why a command can be refused."""
 
-from ..core.jit import Code
+from ..compiling.jit import Code
 
 
 class Refusal(Code):

@@ -2,9 +2,9 @@
 
 import math
 
-from ..core.bits import NONE, has
+from ..compiling.bits import NONE, has
+from ..compiling.jit import jit
 from ..core.board import CANAL, COLUMNS, HUB
-from ..core.jit import jit
 from .state import District, Rover
 
 WIDTH = 1000

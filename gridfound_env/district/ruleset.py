@@ -6,9 +6,9 @@ masks or advises can read another seat's secrets.
 
 from pathlib import Path
 
+from ..compiling.jit import jit
+from ..compiling.records import Floats, Mask
 from ..core.chance import mix
-from ..core.jit import jit
-from ..core.records import Floats, Mask
 from ..core.rules import Rules
 from ..core.ruleset import Ruleset
 from ..core.turn import Command

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.checks import choose, flag, whole
-from ..core.records import Records, blank, fields
+from ..compiling.records import Records, blank, fields
+from ..plumbing.checks import choose, flag, whole
 from .state import Overrides, State
 from .words import TICKS_PER_SECOND
 

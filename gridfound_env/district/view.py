@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core.bits import NONE, count, has, members
+from ..compiling.bits import NONE, count, has, members
 from ..core.board import CANAL, HUB, LABELS, SEATS
 from ..core.yields import Good, adjacent_bonus, base_output, coolant_requirement, scale_bonus
 from .accounts import goods_value, pods_owned, valuation

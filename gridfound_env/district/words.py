@@ -1,7 +1,7 @@
 """The names and fixed numbers of the game."""
 
+from ..compiling.jit import Code
 from ..core.board import SEATS
-from ..core.jit import Code
 
 TICKS_PER_SECOND = 10
 MAX_QUARTERS = 24

@@ -1,1 +1,1 @@
-"""Thin adapters from the game to PettingZoo, Gymnasium and plain arrays. They hold no rules."""
+"""How do RL libraries see the game? Thin adapters, which hold no rules."""

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from pettingzoo import AECEnv
 
-from ..core.bits import lowest
+from ..compiling.bits import lowest
 from ..core.board import ALL_SEATS
 from ..core.kernels import ILLEGAL, OVER, PAID
 from ..core.turn import FOREVER
-from ..moves import action_number
+from ..game.moves import action_number
 from .multi_agent import AGENTS, METADATA, SEAT_OF, FourFounders
 
 _FIRST_AGENT = [AGENTS[max(lowest(seats), 0)] for seats in range(ALL_SEATS + 1)]

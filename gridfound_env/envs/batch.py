@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.batch import Autoreset, Watch
+from ..batch.kernel import Autoreset, Watch
+from ..batch.seating import SeatedBatch
+from ..batch.stepper import Stepper
+from ..compiling.records import Floats, Mask
 from ..core.board import SEATS
-from ..core.checks import flag, whole
-from ..core.records import Floats, Mask
-from ..game import Game, pilot_of
-from ..policy import PlayerLike
-from ..result import Result, results_of
-from ..settings import Settings
-from ..tables import Tables
+from ..game.game import Game, pilot_of
+from ..game.result import Result, results_of
+from ..game.settings import Settings
+from ..players.protocols import PlayerLike
+from ..plumbing.checks import flag, whole
 from . import common
 from .screen import Screen
-from .stepper import Stepper
 
 
 class BatchStep(NamedTuple):
@@ -45,15 +45,15 @@ class BatchEnv:
         **settings: Any,
     ) -> None:
         self.num_games = whole(num_games, "the number of games", 1, common.MAX_GAMES)
-        self._tables = Tables(Settings(**settings), self.num_games, seats)
+        self._batch = SeatedBatch(Settings(**settings), self.num_games, seats)
         mode = Autoreset.SAME_STEP if flag(autoreset, "autoreset") else Autoreset.OFF
         self._autoreset = mode.value
         self._yours = np.array([seat is None for seat in seats])
         watch = Watch.OWN_SEATS if flag(observe_idle, "observe_idle") else Watch.ACTING
-        self._stepper, self._screen = Stepper(self._tables, watch, threads), Screen(render_mode)
+        self._stepper, self._screen = Stepper(self._batch, watch, threads), Screen(render_mode)
         self._all_rows = np.arange(self.num_games * SEATS).reshape(-1, SEATS)
         self._started = False
-        ruleset = self._tables.settings.ruleset
+        ruleset = self._batch.settings.ruleset
         self.render_mode = self._screen.mode
         self.action_names, self.layout = ruleset.action_names, ruleset.observation
         self.single_observation_space = common.vector_space(ruleset.observation)
@@ -61,41 +61,41 @@ class BatchEnv:
         self.state_space = common.vector_space(ruleset.state)
 
     def reset(self, seed: int | Sequence[int] | None = None) -> BatchStep:
-        tables = self._tables
-        previous = tables.lanes["seed"] if self._started else None
-        tables.reset(common.lane_seeds(seed, previous, self.num_games))
+        batch = self._batch
+        previous = batch.lanes["seed"] if self._started else None
+        batch.reset(common.lane_seeds(seed, previous, self.num_games))
         self._started = True
         return self._report(0, *self._stepper.observe())
 
     def step(self, actions: Any) -> BatchStep:
         """`actions` is `[game, seat]`. Those of seats that are not acting are ignored."""
-        tables = self._live()
-        actions = common.checked_actions(tables.settings.ruleset, actions, tables.chosen.shape)
-        if tables.settings.strict:
-            acting = tables.deciding & self._yours
-            tables.require_legal(self._all_rows[acting], actions[acting])
-        tables.chosen[:] = actions
+        batch = self._live()
+        actions = common.checked_actions(batch.settings.ruleset, actions, batch.chosen.shape)
+        if batch.settings.strict:
+            acting = batch.deciding & self._yours
+            batch.require_legal(self._all_rows[acting], actions[acting])
+        batch.chosen[:] = actions
         return self._report(*self._stepper.step(self._autoreset))
 
     def _report(self, endings: int, vectors: Floats, masks: Mask) -> BatchStep:
         if self._screen.is_live:
             self.render()
-        tables, results = self._tables, {}
-        illegal = tables.lanes["illegal"].copy()
+        batch, results = self._batch, {}
+        illegal = batch.lanes["illegal"].copy()
         if endings:
-            lanes = np.flatnonzero(tables.ended)
-            finals = results_of(tables.final_lanes["account"], lanes)
+            lanes = np.flatnonzero(batch.ended)
+            finals = results_of(batch.final_lanes["account"], lanes)
             results = dict(zip(lanes.tolist(), finals, strict=True))
-            illegal[lanes] = tables.final_lanes["illegal"][lanes]
-        rewards, ended = tables.rewards.copy(), tables.ended.copy()
+            illegal[lanes] = batch.final_lanes["illegal"][lanes]
+        rewards, ended = batch.rewards.copy(), batch.ended.copy()
         # A scripted seat may be deciding at the same instant, but that is not the caller's job.
-        acting = tables.deciding & self._yours
+        acting = batch.deciding & self._yours
         return BatchStep(vectors, masks, acting, rewards, ended, results, illegal)
 
-    def _live(self) -> Tables:
+    def _live(self) -> SeatedBatch:
         if not self._started:
             raise RuntimeError(common.NOT_RESET)
-        return self._tables
+        return self._batch
 
     def state(self) -> Floats:
         """`[game, value]`, for central critics."""
@@ -103,8 +103,8 @@ class BatchEnv:
 
     def suggest(self, profile: str) -> NDArray[np.int64]:
         """`[game, seat]`: what a scripted profile would do, and `pass` for idle seats."""
-        tables = self._live()
-        return tables.suggest(self._all_rows, pilot_of(tables.settings.ruleset, profile))
+        batch = self._live()
+        return batch.suggest(self._all_rows, pilot_of(batch.settings.ruleset, profile))
 
     def game(self, index: int) -> Game:
         """One of the live games."""

@@ -9,9 +9,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from ..core.chance import next_seed
-from ..core.checks import MAX_SEED, choose, signed_seed, whole
 from ..core.layout import Layout
 from ..core.ruleset import Ruleset
+from ..plumbing.checks import MAX_SEED, choose, signed_seed, whole
 
 MAX_GAMES = 2**20
 NOT_RESET = "call reset() before using the environment"

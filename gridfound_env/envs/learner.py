@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.batch import Watch
+from ..batch.arrays import ALL
+from ..batch.kernel import Watch
+from ..batch.seating import SeatedBatch
+from ..batch.stepper import Stepper
+from ..compiling.records import Floats, Indices, Mask
 from ..core.board import SEATS
-from ..core.checks import whole
-from ..core.records import Floats, Indices, Mask
 from ..core.ruleset import Ruleset
-from ..lanes import ALL
-from ..policy import PlayerLike
-from ..settings import Settings
-from ..tables import Tables
+from ..game.settings import Settings
+from ..players.protocols import PlayerLike
+from ..plumbing.checks import whole
 from . import common
-from .stepper import Stepper
 
 Infos = dict[str, NDArray[Any]]
 
@@ -43,7 +43,7 @@ def rivals_of(opponents: Any, ruleset: Ruleset) -> list[Any]:
     return list(opponents)
 
 
-class LearnerTables:
+class LearnerBatch:
     """The opponents sit in order after the learner, whose seat is `seed % 4` unless it is fixed."""
 
     def __init__(
@@ -59,8 +59,10 @@ class LearnerTables:
         self._seat = None if seat is None else whole(seat, "seat", 0, SEATS - 1)
         table = [None, *rivals_of(opponents, self.ruleset)]
         first = -(self._seat or 0)
-        self.tables = Tables(settings, count, table[first:] + table[:first], rotate=seat is None)
-        self._stepper = Stepper(self.tables, Watch.LEARNER, threads)
+        self.batch = SeatedBatch(
+            settings, count, table[first:] + table[:first], rotate=seat is None
+        )
+        self._stepper = Stepper(self.batch, Watch.LEARNER, threads)
         self._first_rows = np.arange(count) * SEATS
         self._rows: Indices | None = None
 
@@ -71,39 +73,39 @@ class LearnerTables:
         return self._rows
 
     def _find_seats(self) -> None:
-        seats = self.tables.lanes["seed"] & (SEATS - 1) if self._seat is None else self._seat
+        seats = self.batch.lanes["seed"] & (SEATS - 1) if self._seat is None else self._seat
         self._rows = self._first_rows + seats
 
     def reset(self, seed: Any, which: Any = ALL) -> tuple[Floats, Mask]:
-        previous = None if self._rows is None else self.tables.lanes["seed"]
+        previous = None if self._rows is None else self.batch.lanes["seed"]
         seeds = np.array(common.lane_seeds(seed, previous, len(self._first_rows)), np.uint64)
-        self.tables.reset(seeds[which], which)
+        self.batch.reset(seeds[which], which)
         self._find_seats()
         return self._stepper.observe()
 
     def step(self, actions: Any, autoreset: int) -> Stepped:
-        tables, rows = self.tables, self.rows()
+        batch, rows = self.batch, self.rows()
         actions = common.checked_actions(self.ruleset, actions, rows.shape)
-        if tables.settings.strict:
-            deciding = tables.deciding.ravel()[rows]
-            tables.require_legal(rows[deciding], actions[deciding])
-        tables.chosen.ravel()[rows] = actions
+        if batch.settings.strict:
+            deciding = batch.deciding.ravel()[rows]
+            batch.require_legal(rows[deciding], actions[deciding])
+        batch.chosen.ravel()[rows] = actions
         endings, vectors, masks = self._stepper.step(autoreset)
         self._find_seats()
-        ended = tables.ended.copy()
+        ended = batch.ended.copy()
         final_rows = rows[ended] if endings else _NO_ROWS
-        return Stepped(vectors, masks, tables.rewards.take(rows), ended, final_rows)
+        return Stepped(vectors, masks, batch.rewards.take(rows), ended, final_rows)
 
     def infos(self) -> Infos:
         """What every step's `info` holds."""
         rows = self.rows()
-        illegal = self.tables.lanes["illegal"].take(rows)
+        illegal = self.batch.lanes["illegal"].take(rows)
         return {"seat": rows & (SEATS - 1), "illegal_actions": illegal.astype(np.int64)}
 
     def final_infos(self, rows: Indices) -> Infos:
         """The `info` of each of these games' last step."""
         lanes, seats = np.divmod(rows, SEATS)
-        finals = self.tables.final_lanes
+        finals = self.batch.final_lanes
         standing = finals["account"]["standing"]
         return {
             "seat": seats,

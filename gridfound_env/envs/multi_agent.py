@@ -4,12 +4,12 @@ from typing import Any
 
 from gymnasium import spaces
 
+from ..compiling.records import Floats
 from ..core.board import SEATS
-from ..core.checks import choose
-from ..core.records import Floats
 from ..core.rewards import call_reward
-from ..game import Game
-from ..settings import Settings
+from ..game.game import Game
+from ..game.settings import Settings
+from ..plumbing.checks import choose
 from . import common
 from .screen import RENDER_FPS, RENDER_MODES, Screen
 

@@ -7,8 +7,8 @@ from pettingzoo import ParallelEnv
 
 from ..core.kernels import ILLEGAL
 from ..core.turn import FOREVER
-from ..game import illegal_action
-from ..moves import action_number
+from ..game.game import illegal_action
+from ..game.moves import action_number
 from .multi_agent import AGENTS, METADATA, SEAT_OF, FourFounders
 
 ByAgent = dict[str, Any]

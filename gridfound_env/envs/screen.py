@@ -4,8 +4,8 @@ from typing import Any
 
 import gymnasium
 
-from ..core.checks import choose
-from ..game import Game
+from ..game.game import Game
+from ..plumbing.checks import choose
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 10
@@ -18,7 +18,7 @@ class Screen:
         self.is_live = self.mode == "human"
         if self.mode not in (None, "ansi"):
             # Imported only now, since the base install has no pygame.
-            from ..render.stills import Stills
+            from ..window.stills import Stills
 
             self._stills = Stills()
 

@@ -7,14 +7,14 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.batch import Autoreset
-from ..core.records import Floats, Mask
-from ..game import Game
-from ..moves import action_number
-from ..policy import PlayerLike
-from ..settings import Settings
+from ..batch.kernel import Autoreset
+from ..compiling.records import Floats, Mask
+from ..game.game import Game
+from ..game.moves import action_number
+from ..game.settings import Settings
+from ..players.protocols import PlayerLike
 from . import common
-from .learner import LearnerTables
+from .learner import LearnerBatch
 from .screen import RENDER_FPS, RENDER_MODES, Screen
 
 
@@ -29,7 +29,7 @@ class GridfoundEnv(gymnasium.Env[Any, Any]):
         mask_in: str = "observation",
         **settings: Any,
     ) -> None:
-        self._learner = LearnerTables(1, opponents, seat, 1, Settings(**settings))
+        self._learner = LearnerBatch(1, opponents, seat, 1, Settings(**settings))
         self._screen = Screen(render_mode)
         self._mask_in_observation, self._mask_in_info = common.mask_places(mask_in)
         ruleset = self._learner.ruleset
@@ -45,7 +45,7 @@ class GridfoundEnv(gymnasium.Env[Any, Any]):
     @property
     def game(self) -> Game:
         self._learner.rows()
-        return self._learner.tables.game(0)
+        return self._learner.batch.game(0)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -56,13 +56,13 @@ class GridfoundEnv(gymnasium.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         learner, seat = self._learner, self.seat
-        if not learner.tables.deciding[0, seat]:
+        if not learner.batch.deciding[0, seat]:
             raise RuntimeError("the game is over: call reset()")
         step = learner.step([action_number(learner.ruleset, action)], Autoreset.OFF.value)
         if ended := bool(step.ended[0]):
             info = learner.final_info(seat)
         else:
-            info = {"seat": seat, "illegal_actions": int(learner.tables.lanes["illegal"][0, seat])}
+            info = {"seat": seat, "illegal_actions": int(learner.batch.lanes["illegal"][0, seat])}
         observation, info = self._seen(step.vectors, step.masks, info)
         return observation, float(step.rewards[0]), ended, False, info
 

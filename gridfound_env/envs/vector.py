@@ -8,16 +8,16 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ..core.batch import Autoreset
+from ..batch.arrays import ALL
+from ..batch.kernel import Autoreset
+from ..compiling.records import Floats, Indices, Mask
 from ..core.board import SEATS
-from ..core.checks import choose
-from ..core.records import Floats, Indices, Mask
-from ..game import Game
-from ..lanes import ALL
-from ..policy import PlayerLike
-from ..settings import Settings
+from ..game.game import Game
+from ..game.settings import Settings
+from ..players.protocols import PlayerLike
+from ..plumbing.checks import choose
 from . import common
-from .learner import LearnerTables
+from .learner import LearnerBatch
 from .screen import RENDER_FPS, RENDER_MODES, Screen
 
 _AUTORESETS = {
@@ -46,7 +46,7 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         threads: int = 1,
         **settings: Any,
     ) -> None:
-        self._learner = LearnerTables(num_envs, opponents, seat, threads, Settings(**settings))
+        self._learner = LearnerBatch(num_envs, opponents, seat, threads, Settings(**settings))
         self._screen = Screen(render_mode)
         self._mask_in_observation, self._mask_in_info = common.mask_places(mask_in)
         if not isinstance(autoreset_mode, AutoresetMode):
@@ -56,7 +56,7 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         self._autoreset = _AUTORESETS[autoreset_mode]
         self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
         self.render_mode = self._screen.mode
-        self.num_envs = len(self._learner.tables.games)
+        self.num_envs = len(self._learner.batch.games)
         ruleset = self._learner.ruleset
         self.single_observation_space = common.observation_space(ruleset, self._mask_in_observation)
         self.single_action_space = common.action_space(ruleset)
@@ -103,7 +103,7 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
     def _add_endings(self, info: Info, rows: Indices) -> None:
         lanes = rows // SEATS
         if self._autoreset == Autoreset.SAME_STEP:
-            vectors, masks = self._learner.tables.observe(rows, final=True)
+            vectors, masks = self._learner.batch.observe(rows, final=True)
             for index, row in enumerate(rows):
                 final = self._learner.final_info(row)
                 if self._mask_in_info:
@@ -114,14 +114,14 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         for key, values in self._learner.final_infos(rows).items():
             if key not in info:
                 info[key] = np.zeros(self.num_envs, values.dtype)
-                info[key][lanes], info[f"_{key}"] = values, self._learner.tables.ended.copy()
+                info[key][lanes], info[f"_{key}"] = values, self._learner.batch.ended.copy()
 
     def action_masks(self) -> NDArray[np.bool_]:
-        return self._learner.tables.observe(self._learner.rows())[1] != 0
+        return self._learner.batch.observe(self._learner.rows())[1] != 0
 
     def game(self, index: int) -> Game:
         """One of the live games."""
-        return self._learner.tables.game(range(len(self._learner.rows()))[index])
+        return self._learner.batch.game(range(len(self._learner.rows()))[index])
 
     def render(self) -> tuple[Any, ...] | None:
         """A frame of each game. A window shows only the first."""

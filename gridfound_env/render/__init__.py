@@ -1,8 +1,8 @@
-"""Drawing, video and the windows for watching and playing. Needs the `render` extra."""
+"""What does a game look like? Frames and video, with no window. Needs the `render` extra."""
 
 import os
 
-from ..extras import needs
+from ..plumbing.extras import needs
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 

@@ -4,9 +4,10 @@ import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..moves import Event, seat_number
-from ..policy import PlayerLike, find_player
-from ..replay import Playback, Replay
+from ..game.moves import Event, seat_number
+from ..players.lookup import find_player
+from ..players.protocols import PlayerLike
+from ..replays.replay import Playback, Replay
 from .canvas import Canvas
 from .frame import draw_frame, draw_title
 from .overlay import Thought, draw_thought, explainer, think

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from pygame import Rect
 
-from ..game import Game
-from ..policy import Player
+from ..game.game import Game
+from ..players.protocols import Player
 from . import art
 from .board import TILES
 from .canvas import Canvas

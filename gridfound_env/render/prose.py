@@ -1,6 +1,6 @@
 """Names and labels as the screen writes them."""
 
-from ..moves import Event
+from ..game.moves import Event
 from .art import depot, emblem
 from .pen import Art
 

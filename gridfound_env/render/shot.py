@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..core.board import SEATS
-from ..moves import Event
+from ..game.moves import Event
 from .canvas import Canvas
 
 View = dict[str, Any]

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Mapping
 
-from ..moves import Event
+from ..game.moves import Event
 from .art import GoodStyle
 from .canvas import Canvas
 from .charts import draw_parts, draw_valuations

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pygame
 
-from ..core.checks import choose, whole
-from ..core.files import PathLike, check_writable, replacing
-from ..policy import PlayerLike
-from ..replay import Replay
+from ..players.protocols import PlayerLike
+from ..plumbing.checks import choose, whole
+from ..plumbing.files import PathLike, check_writable, replacing
+from ..replays.replay import Replay
 from .canvas import Canvas
 from .encoder import Size, encode_gif, encode_mp4
 from .film import Film

@@ -18,7 +18,7 @@ from gridfound_env.classic import grant, land, market, production, round_events,
 from gridfound_env.classic.charts import reveal
 from gridfound_env.classic.store import update_prices
 from gridfound_env.classic.words import Card, Phase, PlayerEvent
-from gridfound_env.core.bits import members
+from gridfound_env.compiling.bits import members
 from gridfound_env.core.board import DRY_LAND, LABELS, write_grades
 from rules.helpers import parcels
 

@@ -9,10 +9,10 @@ from classic.helpers import GOODS, LEVELS, Position, cell, close_to
 from gridfound_env.classic import charts
 from gridfound_env.classic.computer import development, land, orders, trading, valuation
 from gridfound_env.classic.words import Good, Side
-from gridfound_env.core.bits import members
+from gridfound_env.compiling.bits import members
+from gridfound_env.compiling.records import duplicate
 from gridfound_env.core.chance import mix
-from gridfound_env.core.records import duplicate
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
 from properties.helpers import faults, raw, walk
 from rules.helpers import parcels
 

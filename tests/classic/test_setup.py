@@ -134,7 +134,7 @@ def test_computer_opponents_take_computers_seats_whatever_the_species():
         players = env.unwrapped.game.view(None)["founders"]
         expected = [("flapper", 1600) if seat == seed else ("computer", 1200) for seat in range(4)]
         assert [(player["species"], player["cash"]) for player in players] == expected
-    assert gymnasium.make("GridfoundClassic-v0").unwrapped._learner.tables.settings.charter == (
+    assert gymnasium.make("GridfoundClassic-v0").unwrapped._learner.batch.settings.charter == (
         "classic-standard"
     )
 

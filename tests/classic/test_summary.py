@@ -8,9 +8,9 @@ import pytest
 
 from classic.helpers import GOODS, LEVELS, Position
 from gridfound_env import Game
+from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.classic.accounts import rating
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.game.settings import Settings
 from properties.helpers import meddle
 
 
@@ -83,7 +83,7 @@ def test_a_beginner_colony_has_no_rating_and_is_certified_for_lasting():
     ],
 )
 def test_four_computers_build_what_an_independent_prototype_did(level, mean, reached, land_price):
-    tables = Tables(Settings(charter=f"classic-{level}"), 500, ["computer"] * 4)
+    tables = SeatedBatch(Settings(charter=f"classic-{level}"), 500, ["computer"] * 4)
     tables.reset(range(500))
     colonies, totals = tables.games["colony"], tables.games["history"]["score"].sum(axis=2)
     totals = totals[np.arange(500), colonies["round_number"] - 1]

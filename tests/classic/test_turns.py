@@ -14,7 +14,7 @@ from gridfound_env.classic.player_events import (
 )
 from gridfound_env.classic.wampus import first_showing
 from gridfound_env.classic.words import PlayerEvent
-from gridfound_env.core.bits import members
+from gridfound_env.compiling.bits import members
 from gridfound_env.core.board import LABELS
 from gridfound_env.core.chance import mix
 from rules.helpers import refused

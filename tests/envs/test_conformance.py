@@ -10,7 +10,7 @@ from pettingzoo import test as official
 from pettingzoo.test.state_test import state_test
 
 import gridfound_env
-from gridfound_env.rulesets import ruleset_of
+from gridfound_env.game.rulesets import ruleset_of
 from properties.helpers import every_charter, every_ruleset
 
 # The checkers advise against any observation that holds a mask.

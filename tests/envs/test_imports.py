@@ -6,7 +6,7 @@ import importlib.util
 from pathlib import Path
 
 import gridfound_env
-from gridfound_env.rulesets import CHARTERS, ruleset_of
+from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from properties.helpers import python
 
 ROOT = Path(gridfound_env.__file__).parent

@@ -7,7 +7,7 @@ import pytest
 
 from envs.helpers import SHORT, Adviser, last_legal, seeded
 from gridfound_env import Game, IllegalMoveError, PlayerError, batch_env
-from gridfound_env.policy import find_player
+from gridfound_env.players.lookup import find_player
 from properties.helpers import record
 
 RULESET = Game()._ruleset
@@ -50,7 +50,7 @@ def test_a_policy_is_told_each_rows_game_and_the_start_of_each_episode():
 
     def recurrent(observations, masks, game_ids, episode_starts):
         for row, game_id, start in zip(observations, game_ids, episode_starts, strict=True):
-            game, seat = env._tables.game(game_id // 4), game_id % 4
+            game, seat = env._batch.game(game_id // 4), game_id % 4
             assert (row == game.observe(seat)["observation"]).all()
             assert start == (seeds.get(game_id) != game.seed)
             seeds[game_id] = game.seed
@@ -84,7 +84,7 @@ def test_an_agent_only_ever_gets_a_redealt_copy():
 
     class Vandal:
         def act(self, game, seat):
-            real = env._tables.game(0)
+            real = env._batch.game(0)
             assert game.view(seat) == real.view(seat) and seat in game.to_act
             assert game.seed != real.seed and not np.shares_memory(game._games, real._games)
             fibres.add(tuple(cell["fibre"] for cell in game.view(None)["parcels"]))

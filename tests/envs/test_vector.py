@@ -8,7 +8,7 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
 from envs.helpers import Adviser, any_legal, assert_same, last_legal, seeded
 from gridfound_env.envs.vector import GridfoundVectorEnv
-from gridfound_env.rulesets import ruleset_of
+from gridfound_env.game.rulesets import ruleset_of
 from properties.helpers import ONE_EACH
 
 BRIEF = {"beat": 10, "rules": {"quarters": 1}}

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game
-from gridfound_env.core.batch import Autoreset
+from gridfound_env.batch.kernel import Autoreset
+from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.yields import Good
 from gridfound_env.district.founders.styles import PROFILES
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.game.settings import Settings
 
 MANUAL = ("cooperative", "systems", "broker", "frontier")
 GAMES = 2016
@@ -20,7 +20,7 @@ GAMES = 2016
 @functools.cache
 def played(charter, players=MANUAL):
     seatings = list(itertools.permutations(players))
-    tables = Tables(Settings(charter=charter), GAMES, players)
+    tables = SeatedBatch(Settings(charter=charter), GAMES, players)
     for index, seating in enumerate(seatings):
         tables.seat(seating, slice(index, None, len(seatings)))
     tables.reset(range(GAMES))

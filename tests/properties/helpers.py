@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game
-from gridfound_env.core.batch import DEFERRED, RANDOM, Autoreset
-from gridfound_env.core.records import duplicate
-from gridfound_env.lanes import Lanes
-from gridfound_env.rulesets import CHARTERS, ruleset_of
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.batch.arrays import GameArrays
+from gridfound_env.batch.kernel import DEFERRED, RANDOM, Autoreset
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.compiling.records import duplicate
+from gridfound_env.game.rulesets import CHARTERS, ruleset_of
+from gridfound_env.game.settings import Settings
 
 every_charter = pytest.mark.parametrize("charter", CHARTERS)
 # The first charter of each ruleset.
@@ -57,7 +57,7 @@ def walk(settings, count):
     A fifth of the games are scripted throughout, a fifth are random, and the rest mix the two.
     """
     rng = np.random.default_rng(0)
-    tables = Tables(settings, count, [None] * 4)
+    tables = SeatedBatch(settings, count, [None] * 4)
     tables.reset(range(count))
     profiles = rng.integers(len(settings.ruleset.profiles), size=count * 4)
     chaos = np.resize([0, 0.03, 0.1, 0.4, 1], count)
@@ -82,7 +82,7 @@ def _positions(charter):
         found.append(raw(tables.games)[lanes[rng.random(len(lanes)) < 0.08]])
     games = rng.permutation(np.concatenate(found)).view(settings.template.dtype).ravel()
     # In half of them, the first of several deciding seats has sealed a random choice.
-    lanes = Lanes(settings, len(games), games)
+    lanes = GameArrays(settings, len(games), games)
     lanes.lanes["pilots"] = tables.lanes["pilots"][0]
     rows = deciding_rows(games)
     first = rows[:-1][(rows[:-1] // 4 == rows[1:] // 4) & (np.diff(rows // 4, prepend=-1)[:-1] > 0)]
@@ -96,7 +96,7 @@ def positions(charter, count):
     """A batch of positions at which somebody must decide, from all stages of many games."""
     settings, games = _positions(charter)
     assert len(games) >= count
-    return Lanes(settings, count, duplicate(games[:count]))
+    return GameArrays(settings, count, duplicate(games[:count]))
 
 
 def deciding_rows(games):

@@ -5,7 +5,7 @@ import itertools
 from pathlib import Path
 
 from gridfound_env import Game
-from gridfound_env.rulesets import CHARTERS
+from gridfound_env.game.rulesets import CHARTERS
 from properties.helpers import mixed_action
 
 GOLDEN = Path(__file__).parents[1] / "golden"

@@ -6,13 +6,14 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from gridfound_env import Game, lanes
-from gridfound_env.core.batch import DEFERRED, RANDOM, Autoreset
-from gridfound_env.core.records import blank
+from gridfound_env import Game
+from gridfound_env.batch import arrays as lanes
+from gridfound_env.batch.kernel import DEFERRED, RANDOM, Autoreset
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.compiling.records import blank
 from gridfound_env.core.turn import LOG_SIZE, Log
-from gridfound_env.moves import drain_log
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.game.moves import drain_log
+from gridfound_env.game.settings import Settings
 from properties.helpers import meddle
 
 GOODS = ("coolant", "power", "hardware", "compute")
@@ -158,7 +159,7 @@ def test_the_books_balance(charter, games, monkeypatch):
     logs, rng, settings = blank(Log), random.Random(0), Settings(charter=charter)
     logs["listening"], length = 1, logs["length"]
     monkeypatch.setattr(lanes, "SILENT_LOG", logs)
-    tables, row, kinds = Tables(settings, 1, [None] * 4), np.array([0]), set()
+    tables, row, kinds = SeatedBatch(settings, 1, [None] * 4), np.array([0]), set()
     profiles = settings.ruleset.profiles
     for seed in range(games):
         tables.seat([None, *rng.choices(["random", "random", *profiles], k=3)])

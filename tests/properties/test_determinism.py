@@ -11,9 +11,9 @@ import pytest
 
 import gridfound_env
 from gridfound_env import Game
-from gridfound_env.game import pilot_of
-from gridfound_env.rulesets import ruleset_of
-from gridfound_env.settings import Settings
+from gridfound_env.game.game import pilot_of
+from gridfound_env.game.rulesets import ruleset_of
+from gridfound_env.game.settings import Settings
 from properties.helpers import (
     ONE_EACH,
     every_charter,

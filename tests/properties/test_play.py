@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game, IllegalMoveError, Replay
-from gridfound_env.core.batch import DEFERRED, LEARNER, RANDOM, Autoreset
-from gridfound_env.core.records import fields, from_data, to_data
+from gridfound_env.batch.arrays import GameArrays
+from gridfound_env.batch.kernel import DEFERRED, LEARNER, RANDOM, Autoreset
+from gridfound_env.compiling.records import fields, from_data, to_data
 from gridfound_env.district.state import Overrides
-from gridfound_env.lanes import Lanes
-from gridfound_env.rulesets import CHARTERS, ruleset_of
-from gridfound_env.settings import Settings
+from gridfound_env.game.rulesets import CHARTERS, ruleset_of
+from gridfound_env.game.settings import Settings
 from properties.helpers import (
     deciding_rows,
     every_charter,
@@ -105,7 +105,7 @@ def test_the_mask_is_exact_and_a_masked_out_action_is_a_pass(charter):
     rows = deciding_rows(sample.games)
     rows = rows[np.diff(rows // 4, append=-1) != 0]
     actions = np.arange(len(sample.settings.ruleset.action_names))
-    trial = Lanes(sample.settings, len(actions))
+    trial = GameArrays(sample.settings, len(actions))
     for row, mask in zip(rows, sample.observe(rows)[1], strict=True):
         raw(trial.games)[:] = raw(sample.games)[row // 4]
         trial.lanes["pilots"], trial.lanes["illegal"], trial.chosen[:] = LEARNER, 0, 0
@@ -168,7 +168,7 @@ def test_exact_commands_at_any_tick_keep_the_invariants_and_replay(charter, seed
     game, seen = Game(seed, charter=charter), bytearray()
     for _ in meddle(game, random.Random(seed)):
         seen += record(game)
-    lanes = Lanes(game._settings, 1, np.frombuffer(seen, game._games.dtype))
+    lanes = GameArrays(game._settings, 1, np.frombuffer(seen, game._games.dtype))
     assert not faults(game._settings, lanes.games)
     rows = np.arange(len(lanes.games) * 4)[::3].copy()
     vectors, masks = lanes.observe(rows)

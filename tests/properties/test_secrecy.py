@@ -9,9 +9,9 @@ import pytest
 from scipy.stats import chisquare
 
 import gridfound_env
-from gridfound_env.core.batch import RANDOM
+from gridfound_env.batch.kernel import RANDOM
+from gridfound_env.compiling.records import duplicate
 from gridfound_env.core.board import LABELS
-from gridfound_env.core.records import duplicate
 from properties.helpers import (
     every_charter,
     faults,

@@ -4,13 +4,13 @@ import itertools
 import pygame
 
 from gridfound_env import Game, Replay
-from gridfound_env.policy import find_player
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.lookup import find_player
 from gridfound_env.render.canvas import Canvas
-from gridfound_env.render.match import Match
-from gridfound_env.render.play import Play
 from gridfound_env.render.theme import BACKDROP, FRAME, PANEL, STAGE, TEXT
-from gridfound_env.render.window import Window
-from gridfound_env.settings import Settings
+from gridfound_env.window.match import Match
+from gridfound_env.window.play import Play
+from gridfound_env.window.window import Window
 
 TABLE = ("cooperative", "systems", "broker", "frontier")
 LONG_NAMES = (

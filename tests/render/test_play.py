@@ -9,7 +9,7 @@ from gridfound_agents.cli import main
 from gridfound_env import Replay
 from gridfound_env.render.panels import BID_TRACKS
 from gridfound_env.render.price_lanes import LANES, axis_of
-from gridfound_env.render.window import Window
+from gridfound_env.window.window import Window
 from render.helpers import LONG_NAMES, TABLE, Hands, Proof, Sitting
 
 CALM = {"incident_percent": 0, "event_percent": 0}

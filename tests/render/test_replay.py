@@ -7,8 +7,8 @@ import pytest
 
 import gridfound_env
 from gridfound_env import Game, Replay
-from gridfound_env.replay import MAX_BYTES
-from gridfound_env.saves import checksum
+from gridfound_env.game.saves import checksum
+from gridfound_env.replays.replay import MAX_BYTES
 from render.helpers import TABLE, short_replay
 
 SAMPLE = Path(__file__).parents[1] / "fixtures" / "v1.replay.json"

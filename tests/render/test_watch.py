@@ -3,8 +3,8 @@ import pytest
 
 from gridfound_agents.cli import main
 from gridfound_env.render.film import Film
-from gridfound_env.render.watch import TIMELINE, Watch
-from gridfound_env.render.window import Window
+from gridfound_env.window.watch import TIMELINE, Watch
+from gridfound_env.window.window import Window
 from render.helpers import Hands, Proof, short_replay
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game, IllegalMoveError
-from gridfound_env.core.bits import NONE
+from gridfound_env.compiling.bits import NONE
 from gridfound_env.core.board import DRY_LAND, LABELS, set_of, write_grades
 from gridfound_env.district.holdings import recount
 from gridfound_env.district.production import produce

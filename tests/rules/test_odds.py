@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from gridfound_env.core.bits import members
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.compiling.bits import members
+from gridfound_env.game.settings import Settings
 from rules.helpers import BROWNFIELDS, Position
 
 SAMPLES = 3000
@@ -39,7 +39,7 @@ def test_the_test_rejects_slightly_wrong_odds():
 
 @pytest.fixture(scope="module")
 def deals():
-    tables = Tables(Settings(), 8000, [None] * 4)
+    tables = SeatedBatch(Settings(), 8000, [None] * 4)
     tables.reset(range(8000))
     return tables.games
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gridfound_env import Game
-from gridfound_env.core.records import fields
+from gridfound_env.compiling.records import fields
 from gridfound_env.district.settings import CHARTERS
 from gridfound_env.district.state import Overrides
 from rules.helpers import Position, refused

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from gridfound_env import Game
-from gridfound_env.core.bits import members
+from gridfound_env.compiling.bits import members
 from rules.helpers import Position
 
 

@@ -7,8 +7,9 @@ import json
 import random
 import sys
 
-from gridfound_env import Game, saves
-from gridfound_env.core.records import fields
+from gridfound_env import Game
+from gridfound_env.compiling.records import fields
+from gridfound_env.game import saves
 from properties.helpers import faults, meddle, mixed_action
 
 

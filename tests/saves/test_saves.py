@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from gridfound_env import Game, Replay, saves
-from gridfound_env.core.records import to_data
-from gridfound_env.settings import Settings
+from gridfound_env import Game, Replay
+from gridfound_env.compiling.records import to_data
+from gridfound_env.game import saves
+from gridfound_env.game.settings import Settings
 from properties.helpers import every_charter, every_ruleset, play_on, python, record
 from saves.fuzz import holder, leaves
 

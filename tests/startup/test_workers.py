@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from gridfound_env.rulesets import CHARTERS
-from gridfound_env.settings import Settings
+from gridfound_env.game.rulesets import CHARTERS
+from gridfound_env.game.settings import Settings
 
 # The parent has stepped on two threads before its children start, as a trainer's would have.
 SCRIPT = """

@@ -8,7 +8,7 @@ import gridfound_env
 from gridfound_agents.cli import main
 from gridfound_agents.network.features import Features
 from gridfound_agents.network.player import TrainedPolicy, tensor_shapes
-from gridfound_env.rulesets import ruleset_of
+from gridfound_env.game.rulesets import ruleset_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 TINY = """

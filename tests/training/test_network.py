@@ -10,7 +10,7 @@ from gridfound_agents.network.potential import Potential
 from gridfound_agents.training.muon import Muon
 from gridfound_agents.training.network import Network
 from gridfound_agents.training.nudge import building_progress
-from gridfound_env.rulesets import ruleset_of
+from gridfound_env.game.rulesets import ruleset_of
 from training.helpers import decisions, random_policy
 
 RULESET = ruleset_of("quick")

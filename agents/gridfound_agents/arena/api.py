@@ -7,11 +7,11 @@ from importlib.metadata import version
 from typing import Any, Protocol
 
 from gridfound_env import __version__
-from gridfound_env.core.checks import MAX_SEED, flag, whole
-from gridfound_env.core.files import PathLike
-from gridfound_env.extras import needs
-from gridfound_env.policy import PlayerLike
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.protocols import PlayerLike
+from gridfound_env.plumbing.checks import MAX_SEED, flag, whole
+from gridfound_env.plumbing.extras import needs
+from gridfound_env.plumbing.files import PathLike
 
 from .entrants import Entrants
 from .evaluation import Evaluation, Played

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 
 import cloudpickle
 
-from gridfound_env.core.files import user_path
 from gridfound_env.core.ruleset import Ruleset
-from gridfound_env.extras import needs
-from gridfound_env.policy import Player, PlayerLike, as_player, find_player
-from gridfound_env.rulesets import ruleset_of
-from gridfound_env.settings import Settings
+from gridfound_env.game.rulesets import ruleset_of
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.lookup import as_player, find_player
+from gridfound_env.players.protocols import Player, PlayerLike
+from gridfound_env.plumbing.extras import needs
+from gridfound_env.plumbing.files import user_path
 
 from ..weights import BEST
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.checks import whole
-from gridfound_env.policy import PlayerLike
+from gridfound_env.players.protocols import PlayerLike
+from gridfound_env.plumbing.checks import whole
 
 from .entrants import Entrants
 from .estimates import Estimate, average

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gridfound_env import Game, Replay
-from gridfound_env.replay import MAX_LABEL
+from gridfound_env.replays.replay import MAX_LABEL
 
 from .evaluation import Evaluation, Played
 from .matches import Match

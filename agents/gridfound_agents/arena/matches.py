@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
 
 from .entrants import Entrant
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridfound_env.core.records import Records, snapshot
+from gridfound_env.compiling.records import Records, snapshot
 
 from .matches import Chunk
 

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gridfound_env.core.batch import HOLD, Autoreset
+from gridfound_env.batch.kernel import HOLD, Autoreset
+from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
-from gridfound_env.policy import Player
-from gridfound_env.tables import Tables
+from gridfound_env.players.protocols import Player
 
 from .matches import Chunk
 from .outcomes import Outcomes, outcomes_of
 
 
-class _RecordingTables(Tables):
+class _RecordingBatch(SeatedBatch):
     """Notes what Python players choose. Scripted ones can always be asked again."""
 
     def __init__(self, chunk: Chunk) -> None:
@@ -38,14 +38,14 @@ class _RecordingTables(Tables):
 
 
 def play_chunk(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
-    tables = _RecordingTables(chunk)
+    batch = _RecordingBatch(chunk)
     for lane, seated in enumerate(chunk.seated):
-        tables.seat([players[each] for each in seated], lane)
+        batch.seat([players[each] for each in seated], lane)
     with _repeatable(int(chunk.seeds[0])):
-        tables.reset(chunk.seeds.tolist())
-        tables.step(Autoreset.OFF.value)
-    outcomes = outcomes_of(chunk, tables.final_games, tables.final_lanes)
-    return outcomes | {"actions": tables.actions()} if chunk.recorded else outcomes
+        batch.reset(chunk.seeds.tolist())
+        batch.step(Autoreset.OFF.value)
+    outcomes = outcomes_of(chunk, batch.final_games, batch.final_lanes)
+    return outcomes | {"actions": batch.actions()} if chunk.recorded else outcomes
 
 
 @contextlib.contextmanager

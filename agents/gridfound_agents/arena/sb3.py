@@ -8,9 +8,9 @@ import torch
 from numpy.typing import NDArray
 from stable_baselines3.common.save_util import load_from_zip_file
 
-from gridfound_env.core.files import user_path
-from gridfound_env.core.records import Floats, Mask
+from gridfound_env.compiling.records import Floats, Mask
 from gridfound_env.core.ruleset import Ruleset
+from gridfound_env.plumbing.files import user_path
 
 
 class ArchivedPolicy:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.checks import choose, whole
-from gridfound_env.core.files import PathLike
-from gridfound_env.policy import PlayerLike
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.protocols import PlayerLike
+from gridfound_env.plumbing.checks import choose, whole
+from gridfound_env.plumbing.files import PathLike
 
 from ..config import CONFIGS, find_config, parse_value, read_config
 from .matches import MAX_GAMES

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.checks import whole
-from gridfound_env.policy import PlayerLike
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.protocols import PlayerLike
+from gridfound_env.plumbing.checks import whole
 
 from .entrants import Entrants
 from .estimates import CONFIDENCE

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import joblib
 
 from gridfound_env import Game
-from gridfound_env.core.checks import whole
-from gridfound_env.extras import needs
+from gridfound_env.plumbing.checks import whole
+from gridfound_env.plumbing.extras import needs
 
 from .entrants import Packed
 from .matches import Chunk, Match

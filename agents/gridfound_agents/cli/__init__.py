@@ -9,8 +9,8 @@ import sys
 from collections.abc import Sequence
 
 from gridfound_env import PlayerError, __version__
-from gridfound_env.core.checks import choose
-from gridfound_env.extras import MissingExtraError, needs
+from gridfound_env.plumbing.checks import choose
+from gridfound_env.plumbing.extras import MissingExtraError, needs
 
 COMMANDS = {
     "train": "train a policy",

@@ -6,7 +6,7 @@ import json
 import sys
 from pathlib import Path
 
-from gridfound_env.core.files import check_writable, user_path, write_atomically
+from gridfound_env.plumbing.files import check_writable, user_path, write_atomically
 
 from ..arena.api import Contest, plan_evaluation, plan_tournament, results_of
 from ..arena.evaluation import Evaluation, Played

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from gridfound_env.core.checks import MAX_SEED, whole
+from gridfound_env.plumbing.checks import MAX_SEED, whole
 
 from ..config import parse_assignment, parse_value
 

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from gridfound_env import Game, Replay
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.files import check_writable
 from gridfound_env.core.ruleset import Ruleset
-from gridfound_env.policy import Player, built_in_names, find_player
-from gridfound_env.replay import MAX_LABEL, UNNAMED, Playback
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.lookup import built_in_names, find_player
+from gridfound_env.players.protocols import Player
+from gridfound_env.plumbing.files import check_writable
+from gridfound_env.replays.replay import MAX_LABEL, UNNAMED, Playback
 
 from . import options
 
@@ -39,10 +40,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from gridfound_env.render.match import PERSON, Match
-    from gridfound_env.render.play import Play
     from gridfound_env.render.video import checked_size
-    from gridfound_env.render.window import Window
+    from gridfound_env.window.match import PERSON, Match
+    from gridfound_env.window.play import Play
+    from gridfound_env.window.window import Window
 
     size, path = arguments.size and checked_size(arguments.size), _save_path(arguments)
     game, table, names = _resumed(arguments, PERSON) if arguments.resume else _dealt(arguments)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from gridfound_env import Replay
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.files import check_writable
-from gridfound_env.policy import Player, find_player
-from gridfound_env.settings import Settings
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.lookup import find_player
+from gridfound_env.players.protocols import Player
+from gridfound_env.plumbing.files import check_writable
 
 from . import options
 from .progress import progress_bar

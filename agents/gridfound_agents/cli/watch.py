@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from gridfound_env.render.film import Film
     from gridfound_env.render.video import checked_size, checked_speed
-    from gridfound_env.render.watch import Watch
-    from gridfound_env.render.window import Window
+    from gridfound_env.window.watch import Watch
+    from gridfound_env.window.window import Window
 
     speed, size = checked_speed(arguments.speed), arguments.size and checked_size(arguments.size)
     replay = Replay.load(arguments.replay)

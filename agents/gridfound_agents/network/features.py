@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridfound_env.compiling.jit import jit, kernel
+from gridfound_env.compiling.records import Floats, Indices, Mask
 from gridfound_env.core.board import CELLS, HUB, MANHATTAN, SEATS
-from gridfound_env.core.jit import jit, kernel
-from gridfound_env.core.records import Floats, Indices, Mask
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.core.yields import GOODS
 

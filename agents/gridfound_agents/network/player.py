@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gridfound_env.core.records import Floats, Mask
-from gridfound_env.rulesets import ruleset_of
+from gridfound_env.compiling.records import Floats, Mask
+from gridfound_env.game.rulesets import ruleset_of
 
 from .features import PARCEL_ACTIONS, Features, Inputs
 from .potential import Potential

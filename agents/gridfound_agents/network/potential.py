@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env import Layout
+from gridfound_env.compiling.records import Floats, Indices
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.records import Floats, Indices
 from gridfound_env.core.rewards import CERTIFIED_DISTRICT, CREDITS_PER_POINT
 
 # How each reward counts the observer's gains, and each rival's.

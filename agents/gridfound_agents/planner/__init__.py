@@ -3,8 +3,8 @@
 import numpy as np
 
 from gridfound_env import Game
-from gridfound_env.core.checks import whole
 from gridfound_env.district.ruleset import RULESET
+from gridfound_env.plumbing.checks import whole
 
 from ..config import parse_value
 from .candidates import candidates

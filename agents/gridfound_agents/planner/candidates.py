@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import cycle
 
 from gridfound_env import Game
-from gridfound_env.core.bits import NONE, bit
+from gridfound_env.compiling.bits import NONE, bit
 from gridfound_env.core.turn import PASS
 from gridfound_env.core.yields import GOODS, Good
 from gridfound_env.district.encoding.actions import (

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env import Game
-from gridfound_env.core.batch import DEFERRED, LEARNER, Autoreset
+from gridfound_env.batch.arrays import GameArrays, play_out
+from gridfound_env.batch.kernel import DEFERRED, LEARNER, Autoreset
+from gridfound_env.compiling.records import Indices, Records, duplicate
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.records import Indices, Records, duplicate
 from gridfound_env.core.turn import PASS
 from gridfound_env.district.ruleset import RULESET
 from gridfound_env.district.words import Phase
-from gridfound_env.game import pilot_of
-from gridfound_env.lanes import Lanes, play_out
+from gridfound_env.game.game import pilot_of
 
 from .candidates import ROUTINE
 
@@ -30,7 +30,7 @@ def margins(
     RULESET.kernels.redeal(dealt, seat, luck.integers(2**63, size=worlds))
     pilots = np.tile(luck.choice(_RIVALS, (worlds, SEATS)), (len(actions), 1))
     pilots[:, seat] = LEARNER
-    lanes = Lanes(game._settings, len(pilots), duplicate(dealt, len(actions)))
+    lanes = GameArrays(game._settings, len(pilots), duplicate(dealt, len(actions)))
     lanes.lanes["pilots"] = pilots
     lanes.chosen[:, seat] = np.repeat(actions, worlds)
     lanes.run(DEFERRED, Autoreset.OFF.value)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jinja2
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.files import PathLike, write_atomically
+from gridfound_env.plumbing.files import PathLike, write_atomically
 
 from ..arena.evaluation import tables_of
 from ..arena.measures import Data

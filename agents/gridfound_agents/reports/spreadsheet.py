@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from typing import Any
 
-from gridfound_env.core.files import PathLike, replacing
+from gridfound_env.plumbing.files import PathLike, replacing
 
 from ..arena.evaluation import Played
 from ..arena.matches import Match

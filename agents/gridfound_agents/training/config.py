@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.checks import MAX_SEED, choose, flag, whole
-from gridfound_env.core.files import user_path
 from gridfound_env.core.rewards import Reward
-from gridfound_env.game import pilot_of
-from gridfound_env.rulesets import CHARTERS
-from gridfound_env.settings import Settings
+from gridfound_env.game.game import pilot_of
+from gridfound_env.game.rulesets import CHARTERS
+from gridfound_env.game.settings import Settings
+from gridfound_env.plumbing.checks import MAX_SEED, choose, flag, whole
+from gridfound_env.plumbing.files import user_path
 
 from ..config import VERSION, parse_value
 from ..network.potential import SHARES

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.files import replacing, write_atomically
+from gridfound_env.plumbing.files import replacing, write_atomically
 
 from .config import Config
 from .evaluation import Score

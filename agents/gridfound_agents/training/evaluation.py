@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridfound_env.core.batch import Autoreset
+from gridfound_env.batch.kernel import Autoreset
+from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.rewards import CERTIFIED_DISTRICT, CREDITS_PER_POINT
-from gridfound_env.policy import as_player
-from gridfound_env.settings import Settings
-from gridfound_env.tables import Tables
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.lookup import as_player
 
 from ..network.player import TrainedPolicy
 from .league import Table
@@ -29,7 +29,7 @@ class Score(NamedTuple):
 
 def score(policy: TrainedPolicy, settings: Settings, table: Table, games: int, steps: int) -> Score:
     learner = as_player(policy, "the learner", settings.ruleset)
-    tables = Tables(settings, games, [seat or learner for seat in table.seats], rotate=True)
+    tables = SeatedBatch(settings, games, [seat or learner for seat in table.seats], rotate=True)
     tables.reset(range(FIRST_HELD_BACK_SEED, FIRST_HELD_BACK_SEED + games))
     tables.step(Autoreset.OFF.value)
     standing, seats = tables.lanes["account"]["standing"], np.arange(games) % SEATS

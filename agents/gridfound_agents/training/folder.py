@@ -10,7 +10,7 @@ from importlib import metadata
 from typing import Any
 
 from gridfound_env import __version__
-from gridfound_env.core.files import PathLike, read_text, user_path, write_atomically
+from gridfound_env.plumbing.files import PathLike, read_text, user_path, write_atomically
 
 from ..config import MAX_BYTES, read_config
 from ..weights import BEST

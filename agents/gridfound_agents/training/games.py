@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridfound_env.core.batch import HOLD, LEARNER, Autoreset
+from gridfound_env.batch.kernel import HOLD, LEARNER, Autoreset
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.compiling.records import Floats, Indices, Mask
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.records import Floats, Indices, Mask
-from gridfound_env.tables import Tables
 
 from .config import Config, teacher_pilot
 from .league import League
@@ -32,7 +32,9 @@ class Games:
         self._league, self._rng = league, rng
         self._teacher, self._win_bonus = teacher_pilot(config), config.win_bonus
         count = config.games // len(config.charters)
-        self._batches = [Tables(each, count, [None] * SEATS, True) for each in config.settings()]
+        self._batches = [
+            SeatedBatch(each, count, [None] * SEATS, True) for each in config.settings()
+        ]
         self._seated = np.zeros((len(self._batches), count), np.int64)
         self.streams = self._seated.size * SEATS
         self._observations, self._masks = self._batches[0].buffers(self.streams)

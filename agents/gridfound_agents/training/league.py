@@ -6,7 +6,8 @@ import numpy as np
 
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.ruleset import Ruleset
-from gridfound_env.policy import Player, as_player, find_player
+from gridfound_env.players.lookup import as_player, find_player
+from gridfound_env.players.protocols import Player
 
 from ..network.player import Tensors, TrainedPolicy
 from .config import MIXED, SELF, Config

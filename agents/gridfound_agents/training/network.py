@@ -7,8 +7,8 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from gridfound_env.core.records import Floats, Mask
-from gridfound_env.settings import Settings
+from gridfound_env.compiling.records import Floats, Mask
+from gridfound_env.game.settings import Settings
 
 from ..network.features import PARCEL_ACTIONS, Features, Inputs
 from ..network.player import INPUT_LIMIT, PARCEL_WIDTH, Tensors, layer_sizes

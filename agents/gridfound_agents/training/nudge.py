@@ -3,8 +3,8 @@
 import numpy as np
 
 from gridfound_env import Layout
+from gridfound_env.compiling.records import Floats
 from gridfound_env.core.board import MANHATTAN
-from gridfound_env.core.records import Floats
 
 from ..network.potential import in_game_units
 

@@ -8,8 +8,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from gridfound_env.compiling.records import Floats, Indices
 from gridfound_env.core.board import CELLS
-from gridfound_env.core.records import Floats, Indices
 
 from ..network.features import Inputs
 from .network import Network

@@ -13,8 +13,8 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
 
 from gridfound_env import Replay
-from gridfound_env.core.checks import choose
-from gridfound_env.policy import find_player
+from gridfound_env.players.lookup import find_player
+from gridfound_env.plumbing.checks import choose
 
 from ..network.player import TrainedPolicy
 from ..weights import save_policy

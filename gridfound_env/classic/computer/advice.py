@@ -6,10 +6,10 @@ notch, so in an auction it names the price at which the computer would tend to s
 
 import numpy as np
 
-from ...core.bits import NONE, bit, members
+from ...compiling.bits import NONE, bit, members
+from ...compiling.jit import jit
 from ...core.board import ALL_CELLS
 from ...core.chance import luck
-from ...core.jit import jit
 from ...core.turn import PASS, command
 from ..charts import inferred, own_chart
 from ..clocks import beats_left, ticks_left

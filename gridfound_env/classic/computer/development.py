@@ -1,9 +1,9 @@
 """How the computer spends its turn: mules, then assays, then the pub."""
 
-from ...core.bits import NONE, count, members
+from ...compiling.bits import NONE, count, members
+from ...compiling.jit import jit
 from ...core.board import DRY_LAND
 from ...core.chance import happens, mix
-from ...core.jit import jit
 from ...core.turn import Command, command
 from ..charts import Chart, shared_chart
 from ..clocks import ticks_left

@@ -1,9 +1,9 @@
 """How the computer claims and bids for land."""
 
-from ...core.bits import NONE, bit, count, has, members
+from ...compiling.bits import NONE, bit, count, has, members
+from ...compiling.jit import jit
 from ...core.board import COLUMNS, SEATS
 from ...core.chance import happens, mix, uniform
-from ...core.jit import jit
 from ..bids import BID_NOTCH, bid_of, gap
 from ..charts import Chart, shared_chart
 from ..clocks import atu_left, rounds_left

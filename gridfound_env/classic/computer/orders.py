@@ -1,8 +1,8 @@
 """What the computer sets out to buy or sell."""
 
+from ...compiling.jit import jit
 from ...core.board import ALL_SEATS
 from ...core.chance import uniform
-from ...core.jit import jit
 from ..clocks import rounds_left
 from ..floor import seats_on
 from ..holdings import energy_need, surplus

@@ -1,9 +1,9 @@
 """How the computer walks the trading floor, and haggles over food and energy."""
 
-from ...core.bits import NONE, bit, has, members
+from ...compiling.bits import NONE, bit, has, members
+from ...compiling.jit import jit
 from ...core.board import ALL_SEATS, SEATS
 from ...core.chance import happens, mix
-from ...core.jit import jit
 from ..clocks import atu_left, rounds_left
 from ..floor import SELLER_START, is_offering, seats_on, top_bidder
 from ..fortune import round_luck

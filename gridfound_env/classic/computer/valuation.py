@@ -1,8 +1,8 @@
 """How the computer rates a good, and a good on a plot."""
 
-from ...core.bits import count, has
+from ...compiling.bits import count, has
+from ...compiling.jit import jit
 from ...core.board import NEIGHBOURS, SEATS
-from ...core.jit import jit
 from ...core.yields import MAX_OUTPUT, base_output
 from ..charts import Chart, charted_grade
 from ..holdings import (

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...core.bits import NONE, has, members
+from ...compiling.bits import NONE, has, members
+from ...compiling.jit import Code, jit
 from ...core.board import CELLS, DRY_LAND, LABELS
-from ...core.jit import Code, jit
 from ...core.turn import Command, command
 from ...core.yields import GOODS
 from ..commands import rule_refusal

@@ -1,9 +1,9 @@
 """The action mask: `action_is_legal` for all actions at once, with the common work shared."""
 
-from ...core.bits import NONE, members
+from ...compiling.bits import NONE, members
+from ...compiling.jit import jit
+from ...compiling.records import Mask
 from ...core.board import DRY_LAND
-from ...core.jit import jit
-from ...core.records import Mask
 from ..state import Colony, Private
 from ..words import Level, Phase, Side
 from .actions import (

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...core.bits import NONE, count, has, members
+from ...compiling.bits import NONE, count, has, members
+from ...compiling.jit import jit
+from ...compiling.records import Floats
 from ...core.board import CANAL, CELLS, SEATS
-from ...core.jit import jit
 from ...core.layout import overlay, scaler
-from ...core.records import Floats
 from ...core.yields import GOODS
 from ..accounts import RATING_BAND, SUCCESS, score
 from ..bids import bid_of

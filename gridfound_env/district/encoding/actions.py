@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...core.bits import NONE
+from ...compiling.bits import NONE
+from ...compiling.jit import Code, jit
 from ...core.board import CELLS, LABELS, SEATS
-from ...core.jit import Code, jit
 from ...core.turn import Command, command
 from ...core.yields import GOODS, Good
 from ..clocks import next_beat

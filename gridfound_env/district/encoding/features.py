@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Annotated as A
 from typing import Protocol
 
+from ...compiling.records import Many
 from ...core.board import CELLS, SEATS
 from ...core.layout import Feature as F
 from ...core.layout import Layout, Reals
-from ...core.records import Many
 
 
 class ParcelRow(Protocol):

@@ -1,9 +1,9 @@
 """The action mask: `action_is_legal` for all actions at once, with the common work shared."""
 
-from ...core.bits import NONE, members
+from ...compiling.bits import NONE, members
+from ...compiling.jit import jit
+from ...compiling.records import Mask
 from ...core.board import CELLS
-from ...core.jit import jit
-from ...core.records import Mask
 from ...core.yields import GOODS
 from ..contracts import acceptance_refusal, contracts_refusal
 from ..jobs import hub_job_refusal, listing_refusal, pod_refusal, site_job_refusal

@@ -1,10 +1,10 @@
 """Writing what one founder knows (G26), and the critic's state, as flat vectors."""
 
-from ...core.bits import NONE, count, has, members
+from ...compiling.bits import NONE, count, has, members
+from ...compiling.jit import jit
+from ...compiling.records import Floats
 from ...core.board import CANAL, CELLS, MAX_GRADE, SEATS
-from ...core.jit import jit
 from ...core.layout import overlay, scaler
-from ...core.records import Floats
 from ...core.yields import GOODS, Good, coolant_requirement
 from ..accounts import valuation
 from ..clocks import beats_left, ticks_left

@@ -1,6 +1,6 @@
 """A scripted founder's action, from the public district and its own private part alone."""
 
-from ...core.jit import jit
+from ...compiling.jit import jit
 from ..state import District, Private
 from ..words import Phase
 from .bidding import grant_advice, land_advice

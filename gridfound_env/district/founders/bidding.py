@@ -1,8 +1,8 @@
 """Claiming land, and bidding for it by its worth."""
 
-from ...core.bits import NONE, bit, count
+from ...compiling.bits import NONE, bit, count
+from ...compiling.jit import jit
 from ...core.board import SEATS
-from ...core.jit import jit
 from ...core.turn import PASS
 from ...core.yields import OUTFIT_FEE, Good
 from ..clocks import beats_left

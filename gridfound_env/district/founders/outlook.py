@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.bits import clamp, count, has
+from ...compiling.bits import clamp, count, has
+from ...compiling.jit import jit
 from ...core.board import RINGS, SEATS
-from ...core.jit import jit
 from ...core.yields import Good, coolant_requirement
 from ..depot import FULL_POD_STOCK, HARDWARE_PER_POD, repriced, supply
 from ..holdings import consumers, known_fibre, surplus

@@ -1,8 +1,8 @@
 """Spending a shift: survey, build, chase the packet when it is near, and pitch."""
 
-from ...core.bits import NONE, bit, count, has, lowest, members
+from ...compiling.bits import NONE, bit, count, has, lowest, members
+from ...compiling.jit import jit
 from ...core.board import CELLS, DRY_LAND, HUB, MANHATTAN, NEIGHBOURS
-from ...core.jit import jit
 from ...core.turn import PASS
 from ...core.yields import GOODS, Good, permitted
 from ..clocks import ticks_left

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.bits import NONE, bit, clamp, count, members
+from ...compiling.bits import NONE, bit, clamp, count, members
+from ...compiling.jit import jit
 from ...core.board import DRY_LAND, HUB, MANHATTAN, NEIGHBOURS, SEATS
-from ...core.jit import jit
 from ...core.yields import (
     GOODS,
     MAX_OUTPUT,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import jit
+from ...compiling.jit import jit
 from ..encoding.actions import Rung
 
 

@@ -1,7 +1,7 @@
 """Haggling on the exchange, and private contracts."""
 
-from ...core.bits import NONE, clamp
-from ...core.jit import jit
+from ...compiling.bits import NONE, clamp
+from ...compiling.jit import jit
 from ...core.turn import PASS
 from ...core.yields import Good
 from ..clocks import next_beat

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...moves import Event
+from ...game.moves import Event
 from ..harvest import REVEAL_SECONDS
 from ..shot import Pace, View
 

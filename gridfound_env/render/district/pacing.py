@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...district.words import TICKS_PER_SECOND
-from ...moves import Event
+from ...game.moves import Event
 from ..harvest import REVEAL_SECONDS
 from ..shot import Pace, View
 

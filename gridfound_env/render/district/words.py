@@ -1,6 +1,6 @@
 """What the screen says about phases, incidents and events."""
 
-from ...moves import Event
+from ...game.moves import Event
 from ..art import alarm
 from ..frame import Headline
 from ..prose import label, named

@@ -1,0 +1,1 @@
+"""How are many games stepped at once? The kernel, its arrays, seating and threads."""

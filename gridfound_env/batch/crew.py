@@ -1,0 +1,176 @@
+"""Threads that share the games of one compiled call.
+
+A step of a few hundred games takes little longer than waking a thread, so a helper that has done
+its share watches for the next step for a moment before it sleeps. Every member has its own run of
+games, which stays in its processor's cache, and then takes what is left of the others'.
+"""
+
+import os
+import platform
+import queue
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from ..compiling.bits import NONE
+from ..compiling.compiler import register_native
+from ..compiling.jit import jit
+from ..compiling.records import Indices
+
+# Games are claimed this many at a time.
+CLAIM = 4
+# Looks at the other threads before giving up the processor: a fraction of a millisecond.
+PATIENCE = 10_000
+# A step's `shares` has a row for each member and then a tally, far enough apart that no two are in
+# one cache line.
+ROW = 16
+NEXT, STOP = 0, 1
+FINISHED, STEP = 0, 1
+
+# The step's shares, the count of steps begun, and a place in the crew. The caller's is 0.
+Member = tuple[Indices, Indices, int]
+ALONE: Member = np.empty(0, np.int64), np.empty(0, np.int64), 0
+
+
+def _add(counters: Indices, index: int, amount: int) -> int:
+    """Add atomically, and return what was there."""
+    counters[index] += amount
+    return counters[index] - amount
+
+
+def _look(counters: Indices, index: int) -> int:
+    """Pause for an instant, then read what another thread may have written."""
+    return counters[index]
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.gep(data, [args[1]])
+
+
+def _lower_add(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.atomic_rmw(
+        "add", _address(context, builder, signature, args), args[2], "acq_rel"
+    )
+
+
+def _lower_look(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    if platform.machine().lower() in ("x86_64", "amd64"):
+        kind = ir.FunctionType(ir.VoidType(), [])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), []
+        )
+    return builder.load_atomic(_address(context, builder, signature, args), "acquire", 8)
+
+
+register_native(_add, lambda *kinds: types.int64, _lower_add)
+register_native(_look, lambda *kinds: types.int64, _lower_look)
+
+
+@jit
+def join(member: Member) -> None:
+    """Calling the helpers from here, and not from Python, means that they find the GIL free."""
+    shares, begun, place = member
+    if len(shares) and place == 0:
+        _add(begun, 0, 1)
+
+
+@jit
+def next_game(member: Member, previous: int, games: int) -> int:
+    """The game to play after `previous`, which is NONE at first. NONE when all are taken."""
+    shares, _, place = member
+    alone, following = len(shares) == 0, previous + 1
+    if following < games and (alone or following % CLAIM):
+        return following
+    size = len(shares) // ROW - 1
+    for offset in range(size):
+        row = (place + offset) % size * ROW
+        first = _add(shares, row + NEXT, CLAIM)
+        if first < shares[row + STOP]:
+            return first
+    return NONE
+
+
+@jit
+def leave(member: Member, played: int, games: int) -> None:
+    """The caller waits for the last game, and a helper for the next step."""
+    shares, begun, place = member
+    if len(shares):
+        tally = len(shares) - ROW
+        _add(shares, tally + FINISHED, played)
+        for _ in range(PATIENCE):
+            if place == 0 and _look(shares, tally + FINISHED) == games:
+                return
+            if place != 0 and _look(begun, 0) > shares[tally + STEP]:
+                return
+
+
+def crew_size(threads: int, games: int) -> int:
+    """More threads than cores, or than claims, would only wait for one another."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return 1 if numba.config.DISABLE_JIT else min(threads, cores or 1, -(-games // CLAIM))
+
+
+class Crew:
+    """The calling thread and `size - 1` helpers."""
+
+    def __init__(self, size: int, games: int) -> None:
+        self._process = os.getpid()
+        self._games, self._begun = games, np.zeros(ROW, np.int64)
+        edges = np.minimum(-(-games * np.arange(size + 1) // (size * CLAIM)) * CLAIM, games)
+        self._shares = np.zeros((size + 1) * ROW, np.int64)
+        self._shares[NEXT:-ROW:ROW], self._shares[STOP:-ROW:ROW] = edges[:-1], edges[1:]
+        self._inboxes: list[queue.SimpleQueue[Any]] = [queue.SimpleQueue() for _ in range(size - 1)]
+        self._helpers = [
+            threading.Thread(target=_serve, args=(inbox,), daemon=True) for inbox in self._inboxes
+        ]
+        for helper in self._helpers:
+            helper.start()
+        self.close = weakref.finalize(self, _dismiss, self._inboxes, self._helpers)
+
+    @property
+    def is_ready(self) -> bool:
+        """A forked child inherits the crew, but none of its threads."""
+        return self.close.alive and self._process == os.getpid()
+
+    def share(self, work: Callable[[Member], object]) -> None:
+        """Call `work` on every thread, and return when all the games are played."""
+        # A copy of its own, so that a helper that comes late finds nothing of a later step.
+        shares = self._shares.copy()
+        shares[STEP - ROW] = self._begun[0] + 1
+        try:
+            for place, inbox in enumerate(self._inboxes, 1):
+                inbox.put((work, (shares, self._begun, place)))
+            work((shares, self._begun, 0))
+            while shares[FINISHED - ROW] < self._games:
+                if not all(helper.is_alive() for helper in self._helpers):
+                    raise RuntimeError("a thread failed while it was stepping the games")
+                time.sleep(0)
+        except BaseException:
+            # Such as Ctrl-C. No helper may go on playing behind the caller's back.
+            self.close()
+            raise
+
+
+def _serve(inbox: "queue.SimpleQueue[Any]") -> None:
+    while job := inbox.get():
+        work, member = job
+        work(member)
+        # Asleep, it must keep nothing alive, or an environment could never be collected.
+        del job, work, member
+
+
+def _dismiss(inboxes: "list[queue.SimpleQueue[Any]]", helpers: list[threading.Thread]) -> None:
+    for inbox in inboxes:
+        inbox.put(None)
+    for helper in helpers:
+        if helper is not threading.current_thread():
+            helper.join()

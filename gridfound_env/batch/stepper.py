@@ -1,0 +1,57 @@
+"""Stepping and observing a batch of batch, on one thread or several."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from ..compiling.records import Floats, Mask
+from ..core.board import SEATS
+from ..plumbing.checks import whole
+from .crew import Crew, crew_size
+from .kernel import DEFERRED, HOLD, Autoreset, Watch
+from .seating import SeatedBatch
+
+MAX_THREADS = 256
+
+
+class Stepper:
+    """Games do not depend on one another, so neither do results on the thread count."""
+
+    def __init__(self, batch: SeatedBatch, watch: Watch, threads: object) -> None:
+        self._batch, self._watch = batch, watch.value
+        count = len(batch.games)
+        self._shape = (count,) if watch == Watch.LEARNER else (count, SEATS)
+        self._threads = crew_size(whole(threads, "threads", 1, MAX_THREADS), count)
+        self._crew: Crew | None = None
+
+    def observe(self) -> tuple[Floats, Mask]:
+        """Fresh observations and masks. No game moves, since every decision is held."""
+        batch = self._batch
+        vectors, masks = batch.buffers(*self._shape)
+        rewards, ended = batch.rewards.copy(), batch.ended.copy()
+        batch.chosen[:] = HOLD
+        batch.run(DEFERRED, Autoreset.OFF.value, (self._watch, vectors.ravel(), masks.ravel()))
+        batch.rewards[:], batch.ended[:] = rewards, ended
+        return vectors, masks
+
+    def step(self, autoreset: int) -> tuple[int, Floats, Mask]:
+        """How many games ended, and fresh observations and masks."""
+        batch = self._batch
+        if not batch.is_compiled:
+            return batch.step(autoreset), *self.observe()
+        vectors, masks = batch.buffers(*self._shape)
+        watching = self._watch, vectors.ravel(), masks.ravel()
+        if self._threads == 1:
+            return batch.run(batch.settings.reward, autoreset, watching), vectors, masks
+        if self._crew is None or not self._crew.is_ready:
+            self._crew = Crew(self._threads, len(batch.games))
+        self._crew.share(functools.partial(batch.run, batch.settings.reward, autoreset, watching))
+        return int(np.count_nonzero(batch.ended)), vectors, masks
+
+    def close(self) -> None:
+        if self._crew is not None:
+            self._crew.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_crew": None}

@@ -1,0 +1,1 @@
+"""What is one game? `Game`, its settings, moves and result, and saved games."""

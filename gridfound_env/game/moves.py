@@ -1,0 +1,97 @@
+"""Checking actions and exact commands before compiled code sees them, and reading the event log."""
+
+import operator
+import reprlib
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..compiling.bits import NONE
+from ..compiling.records import Records
+from ..core.board import SEATS
+from ..core.ruleset import Ruleset
+from ..core.turn import Command
+from ..plumbing.checks import choose, whole
+
+Event = dict[str, Any]
+_TRADERS = ("seat", "buyer", "seller")
+
+
+class IllegalMoveError(ValueError):
+    """The rules do not allow this action or command now. The game is unchanged."""
+
+
+class Move(NamedTuple):
+    """An action's name, or with `arguments` an exact command's, as given at one moment."""
+
+    moment: int
+    seat: int
+    name: str
+    arguments: Mapping[str, Any] | None
+
+
+def seat_number(seat: Any) -> int:
+    return seat if type(seat) is int and 0 <= seat < SEATS else whole(seat, "seat", 0, SEATS - 1)
+
+
+def action_number(ruleset: Ruleset, action: Any) -> int:
+    """An action given as an index, a NumPy scalar or a name."""
+    if isinstance(action, str):
+        number = ruleset.action_numbers.get(action)
+        if number is None:
+            return ruleset.action_numbers[choose(action, ruleset.action_names, "action")]
+        return number
+    try:
+        number = -1 if type(action) is bool else operator.index(action)
+    except TypeError:
+        number = -1
+    if not 0 <= number < len(ruleset.action_names):
+        raise ValueError(
+            f"an action is an integer from 0 to {len(ruleset.action_names) - 1} or one of "
+            f"`action_names`, not {reprlib.repr(action)}"
+        )
+    return number
+
+
+def exact_command(
+    ruleset: Ruleset, name: str, given: Mapping[str, Any]
+) -> tuple[Command, str, dict[str, Any]]:
+    """The command's fields, with its name and arguments in canonical form."""
+    name = choose(name, ruleset.commands, "command")
+    spec = ruleset.commands[name]
+    if unknown := set(given) - set(spec.arguments):
+        takes = ", ".join(spec.arguments) or "no arguments"
+        raise ValueError(f"the command {name!r} takes {takes}, not {min(unknown)!r}")
+    fields = {"subject": NONE, "price": 0, "quantity": 0, "option": 0}
+    canonical: dict[str, Any] = {}
+    for key, argument in spec.arguments.items():
+        value = given.get(key, argument.default)
+        if value is None:
+            raise ValueError(f"the command {name!r} needs {key!r}")
+        if argument.choices:
+            canonical[key] = choose(value, argument.choices, key)
+            fields[argument.field] = argument.choices.index(canonical[key])
+        else:
+            value = int(value) if isinstance(value, bool) and argument.high == 1 else value
+            fields[argument.field] = canonical[key] = whole(value, key, argument.low, argument.high)
+    return Command(int(spec.kind), **fields), name, canonical
+
+
+def drain_log(ruleset: Ruleset, logs: Records) -> list[Event]:
+    """Empty the log into dicts with the event's name, its values and who may see it."""
+    length = logs["length"].item()
+    if not length:
+        return []
+    logs["length"] = 0
+    events = []
+    for kind, values in logs["entries"][0, :length].tolist():
+        spec = ruleset.events[kind]
+        event: Event = {"event": spec.name}
+        for name, value in zip(spec.values, values.tolist(), strict=False):
+            if name in ruleset.event_labels:
+                value = None if value == NONE else ruleset.event_labels[name][value]
+            elif name in _TRADERS:
+                value = None if value == NONE else "depot" if value == SEATS else value
+            event[name] = value
+        event["seen_by"] = sorted(event[name] for name in spec.witnesses) or list(range(SEATS))
+        events.append(event)
+    return events

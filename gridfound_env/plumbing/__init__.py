@@ -1,0 +1,1 @@
+"""What does any program need? Checked arguments, files and extras. It knows no game."""

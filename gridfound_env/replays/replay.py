@@ -1,0 +1,176 @@
+"""Replays: the settings, seed and moves that play a game again exactly."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from ..core.board import SEATS
+from ..core.turn import FOREVER
+from ..game.game import Game
+from ..game.moves import IllegalMoveError, Move
+from ..game.result import Result
+from ..game.saves import checked_document, checksum, read_document, stored_move, stored_settings
+from ..game.settings import Settings
+from ..players.asking import ask_one
+from ..players.lookup import find_player
+from ..players.protocols import Player, PlayerLike
+from ..plumbing.checks import MAX_SEED, whole
+from ..plumbing.files import PathLike, write_atomically
+
+FORMAT = "gridfound-replay"
+VERSION = 1
+MAX_BYTES = 8 * 2**20
+MAX_LABEL = 500
+UNNAMED = ("",) * SEATS
+_KEYS = ("format", "version", "env", "settings", "seed", "players", "names", "end", "checksum")
+
+
+@dataclass(frozen=True, repr=False)
+class Replay:
+    """A game from its deal up to `moment`, which is usually its end."""
+
+    settings: dict[str, Any]
+    seed: int
+    moves: tuple[Move, ...]
+    moment: int
+    result: Result
+    # Labels only: a replay never loads a player. An empty name is the ruleset's own.
+    players: tuple[str, ...] = UNNAMED
+    names: tuple[str, ...] = UNNAMED
+
+    @classmethod
+    def record(cls, players: Sequence[PlayerLike | Player], seed: int = 0, **settings: Any) -> Self:
+        """Play one game with a player in each seat, just as a batch would play it."""
+        checked = Settings(**settings)
+        if isinstance(players, str) or not isinstance(players, Sequence) or len(players) != SEATS:
+            raise ValueError(f"a table is a list of {SEATS} players, not {players!r}")
+        table = [find_player(player, checked.ruleset) for player in players]
+        game = Game._dealt(checked.seated([player.pilot for player in table]), seed)
+        started: set[int] = set()
+        while not game.is_over:
+            # Everyone who decides at one instant is asked before any choice is taken.
+            seats = game.to_act
+            actions = [ask_one(table[seat], game, seat, seat not in started) for seat in seats]
+            started.update(seats)
+            for seat, action in zip(seats, actions, strict=True):
+                game.play(seat, action)
+        return cls.of(game, [player.name for player in table])
+
+    @classmethod
+    def of(
+        cls, game: Game, players: Sequence[str] = UNNAMED, names: Sequence[str] = UNNAMED
+    ) -> Self:
+        """The replay of a game so far, such as a PettingZoo environment's `game`."""
+        moves = game._history()
+        if moves is None:
+            raise ValueError(
+                "this game kept no moves, because it was redealt or played in a batch. "
+                "Play it again with Replay.record(players, seed)"
+            )
+        labels = (
+            _labels([each[-MAX_LABEL:] for each in players], "players"),
+            _labels(names, "names"),
+        )
+        settings = game._settings.of_play()
+        return cls(settings, game.seed, tuple(moves), game.moment, game.result(), *labels)
+
+    def game(self, moment: int | None = None) -> Game:
+        """The game as the replay leaves it, or as it reached an earlier moment."""
+        playback = Playback(self)
+        if moment is None:
+            playback.run_to(self.moment, len(self.moves))
+        else:
+            moment = whole(moment, "the moment", playback.game.moment, self.moment)
+            playback.run_to(moment, sum(move.moment < moment for move in self.moves))
+        return playback.game
+
+    def save(self, path: PathLike) -> None:
+        head = {
+            "format": FORMAT,
+            "version": VERSION,
+            "env": Playback(self).game._ruleset.env_id,
+            "settings": self.settings,
+            "seed": self.seed,
+            "players": self.players,
+            "names": self.names,
+            "end": _end(self.moment, self.result),
+        }
+        head["checksum"] = checksum(head | {"moves": self.moves})
+        # One key or move a line, so that replays can be read and compared.
+        keys = "".join(f'"{key}": {json.dumps(value)},\n' for key, value in head.items())
+        moves = ",\n".join(json.dumps(move, separators=(",", ":")) for move in self.moves)
+        write_atomically(path, f'{{\n{keys}"moves": [\n{moves}\n]}}\n')
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Raises ValueError, with the cause, unless the file plays out exactly as it says."""
+        return read_document(path, "replay", MAX_BYTES, cls._checked)
+
+    @classmethod
+    def _checked(cls, document: object) -> Self:
+        stored = checked_document(document, FORMAT, VERSION, (*_KEYS, "moves"), "replay")
+        settings = stored_settings(stored["settings"], stored["env"])
+        seed = whole(stored["seed"], "its seed", 0, MAX_SEED)
+        if not isinstance(stored["moves"], list) or not isinstance(stored["end"], dict):
+            raise ValueError("its moves must be a list, and its end a mapping")
+        moves = tuple(stored_move(settings.ruleset, move) for move in stored["moves"])
+        moment = whole(stored["end"].get("moment"), "its last moment", 0, FOREVER)
+        game = cls(settings.of_play(), seed, moves, moment, Result((), 0, 0, False)).game()
+        if (end := _end(moment, game.result())) != stored["end"]:
+            raise ValueError(f"it plays out to {end}, which is not the end that it records")
+        return cls.of(game, _labels(stored["players"], "players"), stored["names"])
+
+    def __repr__(self) -> str:
+        return f"<Replay {self.settings['charter']} seed={self.seed} moves={len(self.moves)}>"
+
+
+class Playback:
+    """A replay's game, moved forward on request."""
+
+    def __init__(self, replay: Replay) -> None:
+        self.game = Game(replay.seed, **replay.settings)
+        self.taken = 0
+        self._moves = replay.moves
+
+    def run_to(self, moment: int, moves: int) -> None:
+        """Take moves until `moves` have been taken, then let time pass up to `moment`."""
+        game = self.game
+        for move in self._moves[self.taken : moves]:
+            self._wait_for(move.moment)
+            try:
+                if move.arguments is not None:
+                    game.command(move.seat, move.name, **move.arguments)
+                elif not game.play(move.seat, move.name, skip=False):
+                    raise IllegalMoveError("it is masked out")
+            except IllegalMoveError as error:
+                raise ValueError(
+                    f"move {self.taken + 1} ({move.name}, by seat {move.seat} at moment "
+                    f"{move.moment}) cannot be played: {error}"
+                ) from None
+            self.taken += 1
+        self._wait_for(moment)
+
+    def _wait_for(self, moment: int) -> None:
+        if moment > self.game.moment:
+            self.game.tick(moment - self.game.moment)
+        if moment != self.game.moment:
+            raise ValueError(
+                f"after {self.taken} moves it should be at moment {moment}, "
+                f"but the game stands at moment {self.game.moment}"
+            )
+
+
+def _end(moment: int, result: Result) -> dict[str, Any]:
+    valuations = list(result.valuations)
+    return {"moment": moment, "valuations": valuations, "reliability": result.reliability}
+
+
+def _labels(labels: object, what: str) -> tuple[str, ...]:
+    if not (
+        isinstance(labels, list | tuple)
+        and len(labels) == SEATS
+        and all(isinstance(label, str) and len(label) <= MAX_LABEL for label in labels)
+    ):
+        raise ValueError(f"{what} must be {SEATS} texts of at most {MAX_LABEL} characters")
+    return tuple(labels)

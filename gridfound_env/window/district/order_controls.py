@@ -1,0 +1,116 @@
+"""People's bids for land and their quotes in the exchange."""
+
+from functools import partial
+
+from pygame import Rect
+
+from ...district.state import MAX_ORDER
+from ...district.words import MAX_PRICE
+from ...render.frame import draw_panel
+from ...render.panels import BID_TRACKS, bid_at
+from ...render.prose import first_name
+from ...render.shot import Shot, View
+from ...render.theme import DESK, MUTED
+from ..match import Match
+from ..orders import Draft, OrderDesk
+from ..widgets import Ui, grid
+from .contract_controls import ContractControls
+
+_BID_STEP = 10
+
+
+class OrderControls(OrderDesk):
+    max_price, max_units, bid_step = MAX_PRICE, MAX_ORDER, _BID_STEP
+
+    def __init__(self, match: Match) -> None:
+        super().__init__(match)
+        self._contracts = ContractControls(match)
+
+    def _start_auction(self) -> None:
+        super()._start_auction()
+        self._contracts.is_open = False
+
+    def _enter(self, seat: int) -> None:
+        draft = self._drafts[seat]
+        if self.match.view["lot"]:
+            self.match.command(seat, "bid", price=draft.price)
+            return
+        draft.side = draft.side or "buy"
+        protect = {"protect": draft.protect} if draft.side == "sell" else {}
+        self.match.command(seat, draft.side, price=draft.price, quantity=draft.units, **protect)
+
+    def draw_bidding(self, ui: Ui, shot: Shot) -> str:
+        view, seat = shot.view, self.match.focus
+        self._declare_prices(ui, BID_TRACKS, lambda at: bid_at(view, at[0]))
+        draw_panel(ui.canvas, DESK, f"{first_name(shot.cast.names[seat])}'s bid")
+        ui.number(grid(DESK, 0), self._price_field(seat))
+        self._draw_entry(ui, grid(DESK, 1), "Bid")
+        rivals = [
+            each["quote"]["price"]
+            for each in view["founders"]
+            if each["quote"] and each["seat"] != seat
+        ]
+        above = min(max(rivals, default=view["lot"]["reserve"] - _BID_STEP) + _BID_STEP, MAX_PRICE)
+        ui.button(
+            grid(DESK, 2),
+            f"Outbid: {above:,}",
+            "b",
+            partial(self._edit, seat, "price", above, True),
+        )
+        rules = (
+            "Your bid climbs to your price at 100 a second, as far as your cash. The highest at "
+            "the bell wins. A parcel counts 500."
+        )
+        ui.canvas.paragraph(rules, Rect(DESK.x + 16, DESK.y + 174, DESK.w - 32, 66), 15, MUTED)
+        if self._founder(seat)["quote"]:
+            return (
+                "You are bidding. Drag your track or press ↑ and ↓ to move, or Space to withdraw."
+            )
+        return (
+            f"Drag your track to bid for {view['lot']['parcel']}, or type a price and press Space."
+        )
+
+    def draw_market(self, ui: Ui, shot: Shot) -> str:
+        view, seat, draft = shot.view, self.match.focus, self._draft(self.match.focus)
+        self._declare_lanes(ui, shot)
+        if self._contracts.is_open:
+            return self._contracts.draw_form(ui, shot)
+        self._draw_order(ui, shot)
+        ui.button(
+            grid(DESK, 3, 0, 2),
+            "✓ Protect reserve" if draft.protect else "Unprotected",
+            "r",
+            partial(self._edit, seat, "protect", not draft.protect),
+            enabled=draft.side == "sell",
+        )
+        return self._contracts.draw(ui, shot) or _advice(view, seat, draft)
+
+    def hint(self, action: str, after: View) -> str:
+        seat, kind = self.match.focus, action.partition(":")[0]
+        offer = after["founders"][seat]["private"]["proposal"]
+        if kind == "propose" and offer:
+            name = self.match.cast.names[offer["buyer"]]
+            return f"offer {offer['quantity']} to {name} at {offer['price']:,}"
+        return "accept the offer" if kind == "accept" else super().hint(action, after)
+
+
+def _advice(view: View, seat: int, draft: Draft) -> str:
+    founder, market = view["founders"][seat], view["market"]
+    good, lock = market["good"], market["lock"]
+    if lock and seat in (lock["buyer"], lock["seller"]):
+        return f"You are locked and trading at {lock['price']:,}. Press Space to stop."
+    if not founder["quote"]:
+        if draft.side is None:
+            return f"Press B to buy {good} or S to sell it, or skip ahead."
+        order = f"{draft.side} {draft.units} {good} at {draft.price:,}"
+        return f"Press Space to {order}, or drag your lane to quote."
+    if draft.side == "sell" and founder["stock"][good] <= founder["reserve"][good] * draft.protect:
+        return f"You have no {good} to sell" + (
+            " above your reserve. R lifts its protection." if founder["stock"][good] else "."
+        )
+    if draft.side == "buy" and founder["cash"] < draft.price:
+        return "You do not have the cash for a unit at that price."
+    if view["phase"] == "declaration":
+        return "Your quote is staged. Trading starts when the market opens."
+    direction = "down to meet a buyer" if draft.side == "sell" else "up to meet a seller"
+    return f"Drag your lane {direction}, or use ↑ and ↓. Space withdraws."
