@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 
 from ..compiling.records import Floats, Indices, Mask, Records, blank, duplicate
 from ..core.board import SEATS
-from ..core.turn import Log
+from ..core.turn import SILENT_LOG
 from ..game.settings import Settings
 from .crew import ALONE, Member
 from .kernel import HOLD, Autoreset, Lane, Watch
 
 # Nothing is written to a log that is not listening, so one serves every game and thread.
-SILENT_LOG = blank(Log)
 ALL = slice(None)
 # A `Watch` mode, and the flat buffers that it fills.
 Watching = tuple[int, Floats, Mask]

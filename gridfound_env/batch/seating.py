@@ -8,7 +8,8 @@ import numpy as np
 from ..compiling.records import Floats, Indices
 from ..core.board import SEATS
 from ..core.rewards import call_reward
-from ..game.game import Game, illegal_action
+from ..game.engine import Engine
+from ..game.game import Game, engine_of, game_of
 from ..game.settings import Settings
 from ..players.asking import ask
 from ..players.lookup import find_player
@@ -125,9 +126,9 @@ class SeatedBatch(GameArrays):
             for index in np.flatnonzero(legal == 0):
                 lane, seat = divmod(int(rows[index]), SEATS)
                 where = f"{by} in game {lane}" if len(self.games) > 1 else by.rstrip(",")
-                raise illegal_action(self.game(lane), seat, int(actions[index]), where)
+                raise engine_of(self.game(lane)).illegal_action(seat, int(actions[index]), where)
 
     def game(self, lane: int, final: bool = False) -> Game:
         """The lane's live game, not a copy; or its latest finished one."""
         games = self.final_games if final else self.games
-        return Game._over(self.settings, games[lane : lane + 1])
+        return game_of(Engine(self.settings, games[lane : lane + 1]))

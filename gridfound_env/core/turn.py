@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple, Protocol
 
 from ..compiling.bits import NONE
 from ..compiling.jit import jit
-from ..compiling.records import Ints, Many, Whole
+from ..compiling.records import Ints, Many, Whole, blank
 from .board import ALL_SEATS
 
 Flag = Annotated[int, Whole(0, 1)]
@@ -54,6 +54,10 @@ class Log(Protocol):
     listening: Flag
     length: Annotated[int, Whole(0, LOG_SIZE)]
     entries: Annotated[Sequence[Entry], Many(LOG_SIZE)]
+
+
+# Shared by every game to which nobody listens.
+SILENT_LOG = blank(Log)
 
 
 @jit

@@ -9,6 +9,7 @@ from ..compiling.bits import lowest
 from ..core.board import ALL_SEATS
 from ..core.kernels import ILLEGAL, OVER, PAID
 from ..core.turn import FOREVER
+from ..game.game import engine_of
 from ..game.moves import action_number
 from .multi_agent import AGENTS, METADATA, SEAT_OF, FourFounders
 
@@ -34,26 +35,26 @@ class GridfoundAECEnv(FourFounders, AECEnv):
         self.agent_selection = AGENTS[self.game.to_act[0]]
 
     def observe(self, agent: str) -> Any:
-        game = self.game
+        engine = engine_of(self.game)
         vector, mask = np.empty(self._width, np.float32), np.empty(self._actions, np.int8)
         row = _ROW.get(agent)
         if row is None:
             row = _ROW[AGENTS[self._seat(agent)]]
-        game._kernels.observe(game._games, row, vector, mask)
+        engine.kernels.observe(engine.games, row, vector, mask)
         return {"observation": vector, "action_mask": mask} if self._mask_in_observation else vector
 
     def step(self, action: Any) -> None:
-        game = self.game
-        if game.is_over:
+        engine = engine_of(self.game)
+        if engine.turn[1]:
             if not self.agents:
                 raise RuntimeError("the game is over: call reset()")
             self._was_dead_step(action)
             return
         agent = self.agent_selection
         seat = SEAT_OF[agent]
-        if not game._turn[0] >> seat & 1:
+        if not engine.turn[0] >> seat & 1:
             raise RuntimeError("env.game was played outside the env: play a copy(), or reset()")
-        flags = game._play(seat, action_number(game._ruleset, action), FOREVER)
+        flags = engine.play(seat, action_number(engine.ruleset, action), FOREVER)
         self.agent_selection = _FIRST_AGENT[flags & ALL_SEATS]
         self._cumulative_rewards[agent] = 0.0
         # Most steps pay nothing and change no info, so they stop here.

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from ..compiling.records import Floats
 from ..core.board import SEATS
 from ..core.rewards import call_reward
-from ..game.game import Game
+from ..game.game import Game, deal_game, engine_of
 from ..game.settings import Settings
 from ..plumbing.checks import choose
 from . import common
@@ -68,7 +68,7 @@ class FourFounders:
 
     def _deal(self, seed: int | None) -> None:
         previous = None if self._game is None else self._game.seed
-        self._game = Game._dealt(self._settings, common.following_seed(seed, previous))
+        self._game = deal_game(self._settings, common.following_seed(seed, previous))
         self._illegal = [0] * SEATS
         self.agents = list(AGENTS)
         if self._screen.is_live:
@@ -85,6 +85,6 @@ class FourFounders:
 
     def _rewards(self) -> list[float]:
         """Each seat's reward for the latest call of the game's kernel."""
-        function, accounts = self._settings.reward_function, self.game._accounts
+        function, accounts = self._settings.reward_function, engine_of(self.game).accounts
         paid = accounts["reward"] if function is None else call_reward(function, accounts)
         return paid.tolist()[0]

@@ -7,7 +7,7 @@ from pettingzoo import ParallelEnv
 
 from ..core.kernels import ILLEGAL
 from ..core.turn import FOREVER
-from ..game.game import illegal_action
+from ..game.game import engine_of
 from ..game.moves import action_number
 from .multi_agent import AGENTS, METADATA, SEAT_OF, FourFounders
 
@@ -32,7 +32,7 @@ class GridfoundParallelEnv(FourFounders, ParallelEnv):
                 raise RuntimeError("the game is over: call reset()")
             return {}, {}, {}, {}, {}
         for seat, action in self._checked(actions).items():
-            self._illegal[seat] += bool(game._play(seat, action, FOREVER) & ILLEGAL)
+            self._illegal[seat] += bool(engine_of(game).play(seat, action, FOREVER) & ILLEGAL)
         # Choices are sealed until the last is in, so only that one can have paid anything.
         rewards = dict(zip(AGENTS, self._rewards(), strict=True))
         if game.is_over:
@@ -53,7 +53,7 @@ class GridfoundParallelEnv(FourFounders, ParallelEnv):
             for agent, action in actions.items()
         }
         numbers = {
-            seat: action_number(game._ruleset, action)
+            seat: action_number(engine_of(game).ruleset, action)
             for seat, action in given.items()
             if action is not None
         }
@@ -61,7 +61,7 @@ class GridfoundParallelEnv(FourFounders, ParallelEnv):
             if seat not in numbers:
                 raise ValueError(f"{AGENTS[seat]} is deciding, so it needs an action")
             if self._settings.strict and numbers[seat] not in game.legal_actions(seat):
-                raise illegal_action(game, seat, numbers[seat])
+                raise engine_of(game).illegal_action(seat, numbers[seat])
         return {seat: numbers[seat] for seat in game.to_act}
 
     def _observations(self) -> ByAgent:

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from ..compiling.records import Indices, Records
 from ..core.board import SEATS
-from ..game.game import Game
+from ..game.engine import Engine
+from ..game.game import Game, engine_of, game_of
 from ..game.moves import action_number
 from ..game.settings import Settings
 from .protocols import Player
@@ -22,7 +23,9 @@ def ask_one(player: Player, game: Game, seat: int, episode_start: bool = False) 
     if player.pilot is not None:
         return game.suggest(seat, player.name)
     starts = np.array([episode_start])
-    return int(ask(player, game._settings, game._games, np.array([seat]), starts)[0])
+    return int(
+        ask(player, engine_of(game).settings, engine_of(game).games, np.array([seat]), starts)[0]
+    )
 
 
 def ask(
@@ -90,7 +93,7 @@ def _ask_agent(player: Player, settings: Settings, games: Records, row: int) -> 
     assert player.agent is not None
     lane, seat = divmod(int(row), SEATS)
     seed = int(row_seeds(games, np.array([row]))[0])
-    redealt = Game._over(settings, games[lane : lane + 1]).redeal(seat, seed)
+    redealt = game_of(Engine(settings, games[lane : lane + 1])).redeal(seat, seed)
     try:
         return action_number(settings.ruleset, player.agent.act(redealt, seat))
     except Exception as error:

@@ -4,6 +4,7 @@ import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..game.game import engine_of
 from ..game.moves import Event, seat_number
 from ..players.lookup import find_player
 from ..players.protocols import PlayerLike
@@ -42,7 +43,7 @@ class Film:
     ) -> None:
         self.replay, self.seat = replay, None if seat is None else seat_number(seat)
         self._playback = Playback(replay)
-        ruleset = self._playback.game._ruleset
+        ruleset = engine_of(self._playback.game).ruleset
         self.scenes = scenes_of(ruleset.name)
         # A seat knows neither who plays its rivals nor the seed.
         players = [

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from ..core.board import SEATS
 from ..core.turn import FOREVER
-from ..game.game import Game
+from ..game.game import Game, deal_game, engine_of
 from ..game.moves import IllegalMoveError, Move
 from ..game.result import Result
 from ..game.saves import checked_document, checksum, read_document, stored_move, stored_settings
@@ -46,7 +46,7 @@ class Replay:
         if isinstance(players, str) or not isinstance(players, Sequence) or len(players) != SEATS:
             raise ValueError(f"a table is a list of {SEATS} players, not {players!r}")
         table = [find_player(player, checked.ruleset) for player in players]
-        game = Game._dealt(checked.seated([player.pilot for player in table]), seed)
+        game = deal_game(checked.seated([player.pilot for player in table]), seed)
         started: set[int] = set()
         while not game.is_over:
             # Everyone who decides at one instant is asked before any choice is taken.
@@ -62,7 +62,7 @@ class Replay:
         cls, game: Game, players: Sequence[str] = UNNAMED, names: Sequence[str] = UNNAMED
     ) -> Self:
         """The replay of a game so far, such as a PettingZoo environment's `game`."""
-        moves = game._history()
+        moves = engine_of(game).history()
         if moves is None:
             raise ValueError(
                 "this game kept no moves, because it was redealt or played in a batch. "
@@ -72,7 +72,7 @@ class Replay:
             _labels([each[-MAX_LABEL:] for each in players], "players"),
             _labels(names, "names"),
         )
-        settings = game._settings.of_play()
+        settings = engine_of(game).settings.of_play()
         return cls(settings, game.seed, tuple(moves), game.moment, game.result(), *labels)
 
     def game(self, moment: int | None = None) -> Game:
@@ -89,7 +89,7 @@ class Replay:
         head = {
             "format": FORMAT,
             "version": VERSION,
-            "env": Playback(self).game._ruleset.env_id,
+            "env": engine_of(Playback(self).game).ruleset.env_id,
             "settings": self.settings,
             "seed": self.seed,
             "players": self.players,

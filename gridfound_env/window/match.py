@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from ..game.game import Game
+from ..game.game import Game, engine_of
 from ..game.moves import Event
 from ..players.asking import ask_one
 from ..players.protocols import Player
@@ -73,7 +73,7 @@ class Match:
         self.game, self.timed, self._players, self._adviser = game, timed, players, adviser
         self.people = [seat for seat, player in enumerate(players) if player is None]
         self._labels, self._names = [each.name if each else PERSON for each in players], names
-        self.scenes = scenes_of(game._ruleset.name)
+        self.scenes = scenes_of(engine_of(game).ruleset.name)
         self.cast = self.scenes.cast(names, self._labels)
         self.focus = self.people[0] if self.people else 0  # the person whom the desk serves
         self.playing: list[int] = []  # the people who take part in this view
@@ -85,7 +85,7 @@ class Match:
         self._events: list[Event] = witnessed(self._log, self.people, -math.inf)
         self._log.clear()
         self._asked: Game | None = None  # the game as it last stood when a person was to decide
-        module = importlib.import_module(f".{game._ruleset.name}.controls", __package__)
+        module = importlib.import_module(f".{engine_of(game).ruleset.name}.controls", __package__)
         self.controls: Controls = module.CONTROLS(self)
         self.view = self._look()
         self._show(0)

@@ -4,6 +4,7 @@ from gridfound_agents.arena import evaluate
 from gridfound_agents.planner import Planner
 from gridfound_agents.planner.candidates import candidates
 from gridfound_env import Game
+from gridfound_env.game.game import engine_of
 
 
 def choices(game, seat=0):
@@ -30,12 +31,12 @@ def test_hidden_state_never_changes_its_choice():
     for game in choices(Game(2, rules={"quarters": 3})):
         # Two games that this seat cannot tell apart, with the same seed for the planner's luck.
         first, second = game.redeal(0, 1), game.redeal(0, 2)
-        second._games["secrets"]["seed"] = first.seed
-        before = first._games.tobytes()
-        differing += before != second._games.tobytes()
+        engine_of(second).games["secrets"]["seed"] = first.seed
+        before = engine_of(first).games.tobytes()
+        differing += before != engine_of(second).games.tobytes()
         picks.add(pick := planner.act(first, 0))
         assert planner.act(second, 0) == pick
-        assert first._games.tobytes() == before
+        assert engine_of(first).games.tobytes() == before
     assert len(picks) > 3 and differing > 3
 
 

@@ -20,6 +20,7 @@ from gridfound_env.classic.store import update_prices
 from gridfound_env.classic.words import Card, Phase, PlayerEvent
 from gridfound_env.compiling.bits import members
 from gridfound_env.core.board import DRY_LAND, LABELS, write_grades
+from gridfound_env.game.game import engine_of
 from rules.helpers import parcels
 
 LEVELS = ("beginner", "standard", "tournament")
@@ -46,7 +47,7 @@ class Position:
             settings["species"] = ["computer" if s in computers else "regular" for s in range(4)]
         self.game = Game(charter=f"classic-{level}", **settings)
         self.log = self.game.listen()
-        self.state, self.raw_log = self.game._games[0], self.game._logs[0]
+        self.state, self.raw_log = engine_of(self.game).games[0], engine_of(self.game).logs[0]
         self.colony = colony = self.state.colony
         grant.close_grant(colony)
         rounds._clear_floor(self.state)
@@ -226,7 +227,7 @@ class Position:
 
     def under_seeds(self, count):
         """This position again and again, each time with other luck to come."""
-        record = self.game._games.view(np.uint8)
+        record = engine_of(self.game).games.view(np.uint8)
         start = record.copy()
         for seed in range(count):
             record[:] = start

@@ -12,6 +12,7 @@ from classic.helpers import LEVELS, Position, close_to
 from gridfound_env import Game, Replay
 from gridfound_env.classic.holdings import DISTANCE, food_need
 from gridfound_env.core.board import deal_brownfields
+from gridfound_env.game.game import engine_of
 
 
 @pytest.mark.parametrize(
@@ -90,7 +91,10 @@ def test_a_row_has_48_layouts_or_224_by_mountain_and_splits_5_6_5():
 def test_the_map_has_its_terrain_and_grades_fall_away_from_four_deposits(level):
     for seed in range(5):
         game = Game(seed, charter=f"classic-{level}")
-        plots, deposits = game.view(None)["parcels"], int(game._games["secrets"]["deposits"][0])
+        plots, deposits = (
+            game.view(None)["parcels"],
+            int(engine_of(game).games["secrets"]["deposits"][0]),
+        )
         terrain = Counter(plot["terrain"] for plot in plots)
         assert terrain == {"plain": 30, "mountain": 10, "river": 4, "store": 1}
         centres = [divmod(cell, 9) for cell in range(45) if deposits >> cell & 1]
@@ -103,12 +107,12 @@ def test_the_map_has_its_terrain_and_grades_fall_away_from_four_deposits(level):
 
 def test_ties_in_rank_are_broken_at_random():
     games = (Game(seed, charter="classic-standard") for seed in range(400))
-    leaders = Counter(int(game._games["colony"]["by_rank"][0, 0]) for game in games)
+    leaders = Counter(int(engine_of(game).games["colony"]["by_rank"][0, 0]) for game in games)
     assert all(close_to(leaders[seat], 400, 1 / 4) for seat in range(4))
 
 
 def test_the_record_is_small():
-    assert Game(charter="classic-standard")._games.itemsize <= 4096
+    assert engine_of(Game(charter="classic-standard")).games.itemsize <= 4096
 
 
 @pytest.mark.parametrize(
@@ -157,7 +161,11 @@ def test_computers_play_the_same_game_everywhere(level, tmp_path):
     while step.acting.any():
         step = batch.step(np.zeros((1, 4), int))
     assert game.result() == rollout == replayed.result() == step.results[0]
-    assert game._games.tobytes() == replayed._games.tobytes() == batch.game(0)._games.tobytes()
+    assert (
+        engine_of(game).games.tobytes()
+        == engine_of(replayed).games.tobytes()
+        == engine_of(batch.game(0)).games.tobytes()
+    )
 
 
 def test_a_game_from_a_batch_is_saved_with_its_computers(tmp_path):

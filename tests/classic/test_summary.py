@@ -10,6 +10,7 @@ from classic.helpers import GOODS, LEVELS, Position
 from gridfound_env import Game
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.classic.accounts import rating
+from gridfound_env.game.game import engine_of
 from gridfound_env.game.settings import Settings
 from properties.helpers import meddle
 
@@ -137,7 +138,7 @@ def test_the_events_account_for_every_credit_unit_plot_and_mule(level, seed):
     game = Game(seed, charter=f"classic-{level}", species=species)
     books, events, faults = holdings(game), game.listen(), np.zeros(1, np.int64)
     for _ in meddle(game, random.Random(seed)):
-        game._kernels.check(game._games, faults)
+        engine_of(game).kernels.check(engine_of(game).games, faults)
         assert not faults[0]
     for event in events:
         post(books, event)

@@ -17,6 +17,7 @@ from gridfound_env.classic.words import PlayerEvent
 from gridfound_env.compiling.bits import members
 from gridfound_env.core.board import LABELS
 from gridfound_env.core.chance import mix
+from gridfound_env.game.game import engine_of
 from rules.helpers import refused
 
 # In stakes, for a player with two food mules, one energy mule and three mining mules.
@@ -293,7 +294,7 @@ def test_a_hunt_succeeds_just_if_the_wampus_shows_there_during_the_wait():
     for seed, position in enumerate(Position().under_seeds(40)):
         start = position.game.copy()
         seen = sightings(position)
-        position.game._games[:] = start._games
+        engine_of(position.game).games[:] = engine_of(start).games
         # A1 and the rest are 4 away, so the walk out takes 8 PTU. C2 is 3 away.
         lair = LABELS[seen[0]]
         arrival, wait = 6 if lair == "C2" else 8, 1 + seed % 9

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from gridfound_env.game.game import engine_of
+
 SHORT = {"beat": 10, "rules": {"quarters": 2}}
 AGENTS = [f"founder_{seat}" for seat in range(4)]
 
@@ -18,7 +20,7 @@ def seeded(observations, masks, seeds):
 
 class Adviser:
     def act(self, game, seat):
-        return game.suggest(seat, game._ruleset.profiles[0])
+        return game.suggest(seat, engine_of(game).ruleset.profiles[0])
 
 
 def any_legal(masks, rng):

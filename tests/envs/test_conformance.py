@@ -10,6 +10,7 @@ from pettingzoo import test as official
 from pettingzoo.test.state_test import state_test
 
 import gridfound_env
+from gridfound_env.game.game import engine_of
 from gridfound_env.game.rulesets import ruleset_of
 from properties.helpers import every_charter, every_ruleset
 
@@ -58,7 +59,7 @@ def test_pettingzoo_makes_it_by_name(charter):
     for kind in ("aec", "parallel"):
         env = pettingzoo.make(kind, ruleset_of(charter).env_id)
         env.reset(seed=0)
-        assert env.unwrapped.game._ruleset is ruleset_of(charter)
+        assert engine_of(env.unwrapped.game).ruleset is ruleset_of(charter)
 
 
 @every_ruleset

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game, IllegalMoveError
+from gridfound_env.game.game import engine_of
 from properties.helpers import play_on, record
 
 
@@ -73,7 +74,7 @@ def test_a_bad_call_is_named_and_leaves_the_game_as_it_was(call, cause):
     game = Game()
     with pytest.raises(ValueError, match=cause):
         call(game)
-    assert (record(game), game._history()) == (record(Game()), [])
+    assert (record(game), engine_of(game).history()) == (record(Game()), [])
 
 
 def test_an_action_is_an_index_or_a_name_in_any_case():

@@ -7,10 +7,11 @@ import pytest
 
 from envs.helpers import SHORT, Adviser, last_legal, seeded
 from gridfound_env import Game, IllegalMoveError, PlayerError, batch_env
+from gridfound_env.game.game import engine_of
 from gridfound_env.players.lookup import find_player
 from properties.helpers import record
 
-RULESET = Game()._ruleset
+RULESET = engine_of(Game()).ruleset
 SOURCE = """
 def passive(observations, masks):
     return masks.argmax(axis=1)
@@ -86,7 +87,9 @@ def test_an_agent_only_ever_gets_a_redealt_copy():
         def act(self, game, seat):
             real = env._batch.game(0)
             assert game.view(seat) == real.view(seat) and seat in game.to_act
-            assert game.seed != real.seed and not np.shares_memory(game._games, real._games)
+            assert game.seed != real.seed and not np.shares_memory(
+                engine_of(game).games, engine_of(real).games
+            )
             fibres.add(tuple(cell["fibre"] for cell in game.view(None)["parcels"]))
             action = Adviser().act(game, seat)
             game.play(seat, "pass")

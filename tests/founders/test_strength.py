@@ -11,6 +11,7 @@ from gridfound_env.batch.kernel import Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.yields import Good
 from gridfound_env.district.founders.styles import PROFILES
+from gridfound_env.game.game import engine_of
 from gridfound_env.game.settings import Settings
 
 MANUAL = ("cooperative", "systems", "broker", "frontier")
@@ -85,7 +86,7 @@ def test_cooperative_lacks_coolant_least():
 def market(good, stock, quarter=2, export=100):
     """A declaration in which seat 0 holds `stock` and the others hold nothing."""
     game = Game(3, rules={"starting_compute": 1, "incident_percent": 0})
-    district = game._games[0].district
+    district = engine_of(game).games[0].district
     while (district.quarter, district.phase, district.market.good) != (quarter, 3, good):
         game.play(game.to_act[0], "pass")
     for seat, founder in enumerate(district.founders):
@@ -97,7 +98,7 @@ def market(good, stock, quarter=2, export=100):
 def asks(profile):
     """Seat 0's asking price at each decision of a coolant market that nobody else enters."""
     game, prices = market(Good.COOLANT, 12), []
-    game._games[0].district.price[Good.COOLANT] = 40
+    engine_of(game).games[0].district.price[Good.COOLANT] = 40
     while game.view(0)["market"]["good"] == "coolant":
         game.play(0, game.suggest(0, profile), skip=False)
         for seat in (1, 2, 3):
@@ -125,7 +126,7 @@ def test_only_the_broker_buys_cheap_compute():
 @pytest.mark.parametrize(("price", "accepted"), [(0, True), (20, True), (400, False)])
 def test_a_founder_accepts_a_good_contract_only(profile, price, accepted):
     game = market(Good.COOLANT, 12)
-    game._games[0].district.price[Good.COOLANT] = 40
+    engine_of(game).games[0].district.price[Good.COOLANT] = 40
     for seat in range(4):
         game.play(seat, "pass")
     game.command(0, "propose", buyer=1, price=price, quantity=2)
@@ -136,7 +137,7 @@ def test_a_founder_accepts_a_good_contract_only(profile, price, accepted):
 
 def test_a_founder_claims_the_best_fibre_that_it_knows_of():
     game = Game(5)
-    record, seat = game._games[0], game.to_act[0]
+    record, seat = engine_of(game).games[0], game.to_act[0]
     blind = game.suggest(seat, "frontier")
     peak = next(cell for cell in range(45) if record.secrets.fibre[cell] == 3 and cell + 1 != blind)
     record.district.founders[seat].surveyed = record.private[seat].fibre[3] = 1 << peak
@@ -154,5 +155,5 @@ def test_held_out_profiles_each_stress_their_skill():
     spent = beside_the_manual("overbidder", lambda d: d["founders"]["tally"]["land_spent"])
     assert most(spent) == "overbidder"
     game = market(Good.COOLANT, 12)
-    game._games[0].district.depot[Good.COOLANT] = 0
+    engine_of(game).games[0].district.depot[Good.COOLANT] = 0
     assert game.action_names[game.suggest(0, "gouger")].startswith("sell:x4")

@@ -8,11 +8,12 @@ import sys
 import numpy as np
 import pytest
 
-from gridfound_env import Game
 from gridfound_env.batch.arrays import GameArrays
 from gridfound_env.batch.kernel import DEFERRED, RANDOM, Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.compiling.records import duplicate
+from gridfound_env.game.engine import Engine
+from gridfound_env.game.game import engine_of, game_of
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.game.settings import Settings
 
@@ -48,7 +49,7 @@ def raw(games):
 
 
 def record(game):
-    return game._games.tobytes()
+    return engine_of(game).games.tobytes()
 
 
 def walk(settings, count):
@@ -104,12 +105,12 @@ def deciding_rows(games):
 
 
 def game_at(lanes, index):
-    return Game._over(lanes.settings, duplicate(lanes.games[index : index + 1]))
+    return game_of(Engine(lanes.settings, duplicate(lanes.games[index : index + 1])))
 
 
 def mixed_action(game, seat):
     """Scripted play with a random action now and then. It depends on the position alone."""
-    profiles = game._ruleset.profiles
+    profiles = engine_of(game).ruleset.profiles
     wild = (game.moment * 2_654_435_761 + seat * 40_503) % 1009 % 5 == 0
     return game.suggest(seat, "random" if wild else profiles[(game.seed + seat) % len(profiles)])
 
@@ -126,7 +127,7 @@ def play_on(game, decisions=10**6):
 
 def random_command(game, rng):
     """Any exact command, with arguments that are in range and mostly modest."""
-    commands = game._ruleset.commands
+    commands = engine_of(game).ruleset.commands
     name = rng.choice(list(commands))
     arguments = {}
     for key, argument in commands[name].arguments.items():

@@ -5,6 +5,7 @@ import itertools
 from pathlib import Path
 
 from gridfound_env import Game
+from gridfound_env.game.game import engine_of
 from gridfound_env.game.rulesets import CHARTERS
 from properties.helpers import mixed_action
 
@@ -48,7 +49,7 @@ def describe(event):
 def golden(charter):
     """The playthrough, then whole games that pin each scripted profile's play."""
     lines = list(playthrough(charter=charter))
-    for profile in ("random", *Game(charter=charter)._ruleset.profiles):
+    for profile in ("random", *engine_of(Game(charter=charter)).ruleset.profiles):
         for seed in range(2):
             lines.append(f"Seed {seed}, {profile}: {Game(seed, charter=charter).rollout(profile)}")
     return "\n".join(lines).lstrip() + "\n"

@@ -11,7 +11,7 @@ import pytest
 
 import gridfound_env
 from gridfound_env import Game
-from gridfound_env.game.game import pilot_of
+from gridfound_env.game.game import deal_game, engine_of, pilot_of
 from gridfound_env.game.rulesets import ruleset_of
 from gridfound_env.game.settings import Settings
 from properties.helpers import (
@@ -97,7 +97,7 @@ def test_the_single_seat_apis_play_the_same_game(charter, seat):
     opponents = ["random", *ruleset.default_opponents[1:]]
     table = [[None, *opponents][(each - seat) % 4] for each in range(4)]
     pilots = [name and pilot_of(ruleset, name) for name in table]
-    game = Game._dealt(Settings(charter=charter).seated(pilots), SEED)
+    game = deal_game(Settings(charter=charter).seated(pilots), SEED)
     settings = {"charter": charter, "opponents": opponents, "seat": seat}
     single = gymnasium.make(ruleset.env_id, **settings)
     vector = gymnasium.make_vec(ruleset.env_id, 1, **settings)
@@ -117,7 +117,7 @@ def test_the_single_seat_apis_play_the_same_game(charter, seat):
 def test_a_rollout_is_the_game_that_its_advice_plays_and_changes_nothing(charter):
     game = Game(5, charter=charter)
     play_on(game, 101)
-    table, before = ["random", *game._ruleset.default_opponents], record(game)
+    table, before = ["random", *engine_of(game).ruleset.default_opponents], record(game)
     result = game.rollout(table)
     assert record(game) == before
     while not game.is_over:
@@ -158,7 +158,10 @@ def test_a_copy_pickle_or_save_at_any_point_plays_on_the_same(charter, tmp_path)
             twin = [Game.copy, copy.copy, copy.deepcopy, pickled, saved, saved][len(twins) % 6](
                 game
             )
-            assert (twin.settings, twin._history()) == (game.settings, game._history())
+            assert (twin.settings, engine_of(twin).history()) == (
+                game.settings,
+                engine_of(game).history(),
+            )
             twins.append((twin, record(game), game.rollout("random")))
     assert len(twins) > 12
     # The original has played on since, and left each of them as it was.

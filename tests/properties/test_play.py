@@ -12,6 +12,7 @@ from gridfound_env.batch.arrays import GameArrays
 from gridfound_env.batch.kernel import DEFERRED, LEARNER, RANDOM, Autoreset
 from gridfound_env.compiling.records import fields, from_data, to_data
 from gridfound_env.district.state import Overrides
+from gridfound_env.game.game import engine_of
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.game.settings import Settings
 from properties.helpers import (
@@ -168,8 +169,10 @@ def test_exact_commands_at_any_tick_keep_the_invariants_and_replay(charter, seed
     game, seen = Game(seed, charter=charter), bytearray()
     for _ in meddle(game, random.Random(seed)):
         seen += record(game)
-    lanes = GameArrays(game._settings, 1, np.frombuffer(seen, game._games.dtype))
-    assert not faults(game._settings, lanes.games)
+    lanes = GameArrays(
+        engine_of(game).settings, 1, np.frombuffer(seen, engine_of(game).games.dtype)
+    )
+    assert not faults(engine_of(game).settings, lanes.games)
     rows = np.arange(len(lanes.games) * 4)[::3].copy()
     vectors, masks = lanes.observe(rows)
     assert within(vectors, game.layout)

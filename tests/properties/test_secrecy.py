@@ -12,6 +12,7 @@ import gridfound_env
 from gridfound_env.batch.kernel import RANDOM
 from gridfound_env.compiling.records import duplicate
 from gridfound_env.core.board import LABELS
+from gridfound_env.game.game import engine_of
 from properties.helpers import (
     every_charter,
     faults,
@@ -132,8 +133,8 @@ def test_a_redeal_draws_fibre_uniformly_among_the_maps_that_fit_the_known_grades
         nearest = (abs(maps // 9 - row) + abs(maps % 9 - column)).min(axis=1)
         maps = maps[np.maximum(3 - nearest, 0) == grade]
 
-    games = duplicate(position.game._games, 20 * len(maps))
-    position.game._kernels.redeal(games, 0, np.arange(len(games)))
+    games = duplicate(engine_of(position.game).games, 20 * len(maps))
+    engine_of(position.game).kernels.redeal(games, 0, np.arange(len(games)))
     for label, grade in known.items():
         assert (games["secrets"]["fibre"][:, LABELS.index(label)] == grade).all()
     drawn = Counter(games["secrets"]["peaks"].tolist())
@@ -147,4 +148,4 @@ def test_a_redeal_keeps_neither_the_seed_nor_the_moves_and_leaves_the_game_alone
     game.play(game.to_act[0], "pass")
     before = record(game)
     redealt = game.redeal(0, 77)
-    assert (redealt.seed, redealt._history(), record(game)) == (77, None, before)
+    assert (redealt.seed, engine_of(redealt).history(), record(game)) == (77, None, before)

@@ -3,7 +3,8 @@ import itertools
 
 import pygame
 
-from gridfound_env import Game, Replay
+from gridfound_env import Replay
+from gridfound_env.game.game import deal_game
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import find_player
 from gridfound_env.render.canvas import Canvas
@@ -81,7 +82,7 @@ class Sitting(Hands):
     ):
         checked = Settings(**settings)
         players = [seat and find_player(seat, checked.ruleset) for seat in seats]
-        self.game = Game._dealt(checked.seated([each and each.pilot for each in players]), seed)
+        self.game = deal_game(checked.seated([each and each.pilot for each in players]), seed)
         adviser = find_player(checked.ruleset.default_opponents[0], checked.ruleset)
         self.match = Match(self.game, players, names, adviser, timed)
         super().__init__(Play(self.match, path), size)

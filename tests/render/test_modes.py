@@ -11,6 +11,7 @@ import pytest
 
 import gridfound_env
 from gridfound_env.envs.multi_agent import AGENTS
+from gridfound_env.game.game import engine_of
 
 MAKERS = {
     "aec": (gridfound_env.env, 0),
@@ -28,7 +29,7 @@ def first_frame(env):
 
 def record(env):
     game = env.game(0) if callable(env.game) else env.game
-    return game._games.tobytes()
+    return engine_of(game).games.tobytes()
 
 
 @pytest.mark.parametrize("kind", MAKERS)

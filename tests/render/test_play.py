@@ -7,6 +7,7 @@ import pytest
 
 from gridfound_agents.cli import main
 from gridfound_env import Replay
+from gridfound_env.game.game import engine_of
 from gridfound_env.render.panels import BID_TRACKS
 from gridfound_env.render.price_lanes import LANES, axis_of
 from gridfound_env.window.window import Window
@@ -211,9 +212,9 @@ def test_the_reserve_is_protected_until_r_is_pressed(sit):
 def test_a_hint_changes_nothing_and_fills_in_an_order(sit):
     s = sit(rules=CALM, timed=False)
     s.skip_to("market", "coolant")
-    before = s.game._games.tobytes()
+    before = engine_of(s.game).games.tobytes()
     s.press("h")
-    assert s.game._games.tobytes() == before
+    assert engine_of(s.game).games.tobytes() == before
     assert s.message.startswith("Hint: buy")
     hinted = s.message
     s.press("space")

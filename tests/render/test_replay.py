@@ -7,6 +7,7 @@ import pytest
 
 import gridfound_env
 from gridfound_env import Game, Replay
+from gridfound_env.game.game import engine_of
 from gridfound_env.game.saves import checksum
 from gridfound_env.replays.replay import MAX_BYTES
 from render.helpers import TABLE, short_replay
@@ -64,7 +65,7 @@ def test_exact_commands_between_ticks_are_replayed_to_the_byte(tmp_path):
     game.tick(13)
     Replay.of(game).save(tmp_path / "r.json")
     replay = Replay.load(tmp_path / "r.json")
-    assert replay.game()._games.tobytes() == game._games.tobytes()
+    assert engine_of(replay.game()).games.tobytes() == engine_of(game).games.tobytes()
     assert {moment: replay.game(moment).view(None) for moment in views} == views
 
 

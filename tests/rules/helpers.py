@@ -21,6 +21,7 @@ from gridfound_env.district.holdings import recount
 from gridfound_env.district.production import produce
 from gridfound_env.district.rover import place
 from gridfound_env.district.words import Incident, Phase
+from gridfound_env.game.game import engine_of
 
 GOODS = ("coolant", "power", "hardware", "compute")
 BROWNFIELDS = dict(A1=1, B1=2, C1=3, D1=2, E1=1, A9=3, B9=2, C9=1, D9=2, E9=3)  # noqa: C408
@@ -42,7 +43,7 @@ class Position:
     def __init__(self, quarter=1, calm=True, rules=None, **settings):
         self.game = Game(rules=(CALM if calm else {}) | (rules or {}), **settings)
         self.log = self.game.listen()
-        self.state = self.game._games[0]
+        self.state = engine_of(self.game).games[0]
         self.district = self.state.district
         self.district.quarter = quarter
         self.district.price[3] = 100
@@ -127,7 +128,7 @@ class Position:
         if incident is None:
             return self.after_shift(self.district.by_rank[3])
         self._enter(Phase.PRODUCTION)
-        produce(self.state, self.game._logs[0], Incident[incident.upper()])
+        produce(self.state, engine_of(self.game).logs[0], Incident[incident.upper()])
         return self.run(0)
 
     def after_production(self):
@@ -188,8 +189,8 @@ class Position:
 
     def _checked(self):
         faults = np.zeros(1, np.int64)
-        self.game._kernels.check(self.game._games, faults)
-        assert not faults[0], self.game._ruleset.faults[faults[0]]
+        engine_of(self.game).kernels.check(engine_of(self.game).games, faults)
+        assert not faults[0], engine_of(self.game).ruleset.faults[faults[0]]
         return self
 
     # Reading
@@ -226,7 +227,7 @@ class Position:
 
     def under_seeds(self, count):
         """This position again and again, each time with other luck to come."""
-        record = self.game._games.view(np.uint8)
+        record = engine_of(self.game).games.view(np.uint8)
         start = record.copy()
         for seed in range(count):
             record[:] = start

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gridfound_env.core.board import LABELS
+from gridfound_env.game.game import engine_of
 from rules.helpers import Position
 
 
@@ -97,7 +98,7 @@ def test_a_market_and_its_offers():
 def test_the_critics_state_adds_fibre_and_every_private_part():
     position = Position().shift(2, at="A3").job("survey").job("end_shift").run(1).market()
     state = position.command(2, "buy", price=18, quantity=5).game.state()
-    layout = position.game._ruleset.state
+    layout = engine_of(position.game).ruleset.state
     assert (state[: position.game.layout.size] == position.game.observe(0)["observation"]).all()
     state = state * layout.scale
     assert layout.feature(state, "hidden", "fibre")[:4, 0] == pytest.approx([2, 3, 2, 1])

@@ -6,6 +6,7 @@ import pytest
 
 from gridfound_env import Game
 from gridfound_env.compiling.bits import members
+from gridfound_env.game.game import engine_of
 from rules.helpers import Position
 
 
@@ -46,7 +47,7 @@ def test_the_map_has_a_hub_a_canal_and_two_brownfields_a_row(seed):
 @pytest.mark.parametrize("seed", range(25))
 def test_fibre_falls_off_with_distance_from_four_peaks(seed):
     game = Game(seed)
-    peaks = [divmod(cell, 9) for cell in members(game._games[0].secrets.peaks)]
+    peaks = [divmod(cell, 9) for cell in members(engine_of(game).games[0].secrets.peaks)]
     assert len(peaks) == 4
     cells = game.view(None)["parcels"]
     for (row, column), cell in zip(itertools.product(range(5), range(9)), cells, strict=True):

@@ -10,6 +10,8 @@ import sys
 from gridfound_env import Game
 from gridfound_env.compiling.records import fields
 from gridfound_env.game import saves
+from gridfound_env.game.engine import Engine
+from gridfound_env.game.game import engine_of, game_of
 from properties.helpers import faults, meddle, mixed_action
 
 
@@ -30,7 +32,11 @@ def documents(charter, rng):
     game, found = Game(1, charter=charter, beat=10), []
     for _ in meddle(game, rng):
         if rng.random() < 0.1:
-            found.append(saves.to_document(saves.Saved(game._settings, game._games, None)))
+            found.append(
+                saves.to_document(
+                    saves.Saved(engine_of(game).settings, engine_of(game).games, None)
+                )
+            )
     return found
 
 
@@ -40,21 +46,21 @@ def play_on(game, rng):
     game.text(rng.choice([seat, None]))
     assert 0 <= game.state().min() <= game.observe(seat)["observation"].max() < 100
     redealt = game.redeal(seat, 0)
-    assert not faults(game._settings, redealt._games)
+    assert not faults(engine_of(game).settings, engine_of(redealt).games)
     for _ in range(12):
         game.tick(rng.choice([1, 5, 1000]))
         for each in game.to_act[:1]:
             action = mixed_action(game, each)
             assert action in game.legal_actions(each)
             assert game.play(each, action, skip=False)
-        assert not faults(game._settings, game._games)
-    game.rollout(["random", *game._ruleset.default_opponents])
+        assert not faults(engine_of(game).settings, engine_of(game).games)
+    game.rollout(["random", *engine_of(game).ruleset.default_opponents])
 
 
 def fuzz(charter, edits):
     rng = random.Random(0)
     originals, by_field, loaded = documents(charter, rng), {}, 0
-    for path, spec in leaves(Game(charter=charter)._ruleset.record):
+    for path, spec in leaves(engine_of(Game(charter=charter)).ruleset.record):
         by_field.setdefault(tuple(key for key in path if type(key) is str), []).append((path, spec))
     for _ in range(edits):
         index, made = rng.randrange(len(originals)), []
@@ -69,7 +75,7 @@ def fuzz(charter, edits):
             made.append((path, old, new))
         document["checksum"] = saves.checksum(document)
         try:
-            game = Game._restored(*saves.from_document(document))
+            game = game_of(Engine.restored(*saves.from_document(document)))
         except ValueError:
             continue
         try:

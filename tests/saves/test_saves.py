@@ -11,6 +11,7 @@ import pytest
 from gridfound_env import Game, Replay
 from gridfound_env.compiling.records import to_data
 from gridfound_env.game import saves
+from gridfound_env.game.game import engine_of
 from gridfound_env.game.settings import Settings
 from properties.helpers import every_charter, every_ruleset, play_on, python, record
 from saves.fuzz import holder, leaves
@@ -120,7 +121,10 @@ def test_damaged_bytes_are_refused_unless_they_leave_the_game_the_same(path):
             loaded = Game.load(path)
         except ValueError:
             continue
-        assert (record(loaded), loaded._history()) == (record(game), game._history())
+        assert (record(loaded), engine_of(loaded).history()) == (
+            record(game),
+            engine_of(game).history(),
+        )
 
 
 def places(value, path=(), is_move=False):

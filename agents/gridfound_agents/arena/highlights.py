@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gridfound_env import Game, Replay
+from gridfound_env import Replay
+from gridfound_env.game.game import deal_game
 from gridfound_env.replays.replay import MAX_LABEL
 
 from .evaluation import Evaluation, Played
@@ -38,7 +39,7 @@ def _replay(match: Match, outcomes: Outcomes, index: int) -> Replay:
     """Built from the actions taken, so it is the scored game even if a policy cannot repeat it."""
     players = [match.entrants[each].player for each in outcomes["seated"][index]]
     settings = match.settings.seated([player.pilot for player in players])
-    game = Game._dealt(settings, int(outcomes["seed"][index]))
+    game = deal_game(settings, int(outcomes["seed"][index]))
     taken = [iter(actions.tolist()) for actions in outcomes["actions"][index]]
     while not game.is_over:
         for seat in game.to_act:

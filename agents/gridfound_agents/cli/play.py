@@ -9,6 +9,7 @@ from pathlib import Path
 from gridfound_env import Game, Replay
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.ruleset import Ruleset
+from gridfound_env.game.game import deal_game, engine_of
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import built_in_names, find_player
 from gridfound_env.players.protocols import Player
@@ -51,7 +52,9 @@ def run(arguments: argparse.Namespace) -> None:
         if len(arguments.names) > SEATS or max(map(len, arguments.names)) > MAX_LABEL:
             raise ValueError(f"give at most {SEATS} names, of at most {MAX_LABEL} characters")
         names = (*arguments.names, *names[len(arguments.names) :])
-    adviser = find_player(arguments.hint or game._ruleset.profiles[0], game._ruleset)
+    adviser = find_player(
+        arguments.hint or engine_of(game).ruleset.profiles[0], engine_of(game).ruleset
+    )
     match = Match(game, table, names, adviser, timed=not arguments.no_clock)
     window = Window(size)
     try:
@@ -78,7 +81,7 @@ def _dealt(arguments: argparse.Namespace) -> tuple[Game, Table, Sequence[str]]:
     table: Table = [*[None] * people, *rivals]
     seed = secrets.randbelow(10**9) if arguments.seed is None else arguments.seed
     seated = settings.seated([player.pilot if player else None for player in table])
-    return Game._dealt(seated, seed), table, UNNAMED
+    return deal_game(seated, seed), table, UNNAMED
 
 
 def _resumed(arguments: argparse.Namespace, person: str) -> tuple[Game, Table, Sequence[str]]:
@@ -96,11 +99,11 @@ def _resumed(arguments: argparse.Namespace, person: str) -> tuple[Game, Table, S
     if game.is_over:
         raise ValueError(f"that game is over. See it with: gridfound watch {arguments.resume}")
     # A file must not choose code to run, so it may name only built-in players.
-    if not arguments.opponents and not set(labels) <= set(built_in_names(game._ruleset)):
+    if not arguments.opponents and not set(labels) <= set(built_in_names(engine_of(game).ruleset)):
         raise ValueError(
             f"name the other seats' players again with --opponents. They were {labels}"
         )
-    rivals = iter(_rivals(arguments, game._ruleset, labels))
+    rivals = iter(_rivals(arguments, engine_of(game).ruleset, labels))
     return (
         game,
         [None if label == person else next(rivals) for label in replay.players],

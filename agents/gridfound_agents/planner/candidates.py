@@ -23,6 +23,7 @@ from gridfound_env.district.encoding.actions import (
 from gridfound_env.district.holdings import empty_land
 from gridfound_env.district.ruleset import RULESET
 from gridfound_env.district.words import TICKS_PER_SECOND, Do, Phase
+from gridfound_env.game.game import engine_of
 
 # The profile that takes its lesser decisions, and all of its later ones in a rollout.
 ROUTINE = "frontier"
@@ -47,7 +48,7 @@ def candidates(game: Game, seat: int) -> list[int]:
 
     An order chosen among several is left to stand until the bell.
     """
-    district, routine = game._games[0].district, game.suggest(seat, ROUTINE)
+    district, routine = engine_of(game).games[0].district, game.suggest(seat, ROUTINE)
     if district.phase == Phase.GRANT:
         return _best_parcels(game, seat)
     if district.phase == Phase.SHIFT:
@@ -76,7 +77,10 @@ def _legal(game: Game, seat: int, actions: Iterable[int]) -> list[int]:
 def _best_parcels(game: Game, seat: int) -> list[int]:
     """The scripted founders take turns to name their favourite of the parcels not yet named."""
     scratch, actions = game.copy(), list[int]()
-    district, profiles = scratch._games[0].district, cycle((ROUTINE, *RULESET.default_table))
+    district, profiles = (
+        engine_of(scratch).games[0].district,
+        cycle((ROUTINE, *RULESET.default_table)),
+    )
     while district.free and len(actions) < SHORTLIST:
         actions.append(scratch.suggest(seat, next(profiles)))
         district.free &= ~bit(actions[-1] - PARCEL)

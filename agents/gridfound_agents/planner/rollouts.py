@@ -11,7 +11,7 @@ from gridfound_env.core.board import SEATS
 from gridfound_env.core.turn import PASS
 from gridfound_env.district.ruleset import RULESET
 from gridfound_env.district.words import Phase
-from gridfound_env.game.game import pilot_of
+from gridfound_env.game.game import engine_of, pilot_of
 
 from .candidates import ROUTINE
 
@@ -26,11 +26,11 @@ def margins(
 
     Every action meets the same worlds, so that luck cancels when they are compared.
     """
-    dealt = duplicate(game._games, worlds)
+    dealt = duplicate(engine_of(game).games, worlds)
     RULESET.kernels.redeal(dealt, seat, luck.integers(2**63, size=worlds))
     pilots = np.tile(luck.choice(_RIVALS, (worlds, SEATS)), (len(actions), 1))
     pilots[:, seat] = LEARNER
-    lanes = GameArrays(game._settings, len(pilots), duplicate(dealt, len(actions)))
+    lanes = GameArrays(engine_of(game).settings, len(pilots), duplicate(dealt, len(actions)))
     lanes.lanes["pilots"] = pilots
     lanes.chosen[:, seat] = np.repeat(actions, worlds)
     lanes.run(DEFERRED, Autoreset.OFF.value)
@@ -39,7 +39,7 @@ def margins(
     while _is_mid_auction(lanes.games):
         lanes.run(DEFERRED, Autoreset.OFF.value)
     pilots[:, seat] = pilot_of(RULESET, ROUTINE)
-    valuations = play_out(game._settings, lanes.games, pilots)["standing"]["valuation"]
+    valuations = play_out(engine_of(game).settings, lanes.games, pilots)["standing"]["valuation"]
     leads = valuations[:, seat] - np.delete(valuations, seat, axis=1).max(axis=1)
     return leads.reshape(len(actions), worlds).astype(np.float64)
 

@@ -1,0 +1,117 @@
+"""What lies behind a `Game`: its record, its log, its moves, and the kernels that move it.
+
+The rest of the project may use all of this. Nothing here checks a seat or an action.
+"""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+
+from ..compiling.bits import NONE
+from ..compiling.records import Floats, Mask, Records, blank, duplicate
+from ..core.board import SEATS
+from ..core.kernels import ILLEGAL
+from ..core.rewards import Account
+from ..core.turn import FOREVER, PASS, SILENT_LOG, Log
+from ..plumbing.checks import signed_seed
+from .moves import Event, IllegalMoveError, Move, drain_log
+from .settings import Settings
+
+ROW = [np.array([seat]) for seat in range(SEATS)]
+# The moves so far are a linked list, (earlier, moment, seat, move), so that copies share them.
+Moves = tuple[Any, ...]
+_NO_MOVES: Moves = ()
+
+
+class Engine:
+    def __init__(
+        self,
+        settings: Settings,
+        games: Records,
+        moves: Moves | None = None,
+        deal: int | None = None,
+    ) -> None:
+        """Play on `games`, dealt first if there is a seed to `deal`. No `moves`, no history."""
+        self.settings, self.ruleset = settings, settings.ruleset
+        self.kernels = settings.ruleset.kernels
+        self.games, self.accounts, self.logs = games, blank(Account), SILENT_LOG
+        # Who is deciding, whether the game is over, and the moment.
+        self.turn = games.data.cast("B").cast("i")[:3]
+        self.moves = moves
+        self.events: list[Event] | None = None
+        self.kernels.start(games, self.accounts, deal or 0, deal is not None)
+
+    @classmethod
+    def dealt(cls, settings: Settings, seed: int) -> Self:
+        engine = cls(settings, duplicate(settings.template), _NO_MOVES, signed_seed(seed))
+        engine.advance(NONE, PASS, FOREVER)
+        return engine
+
+    @classmethod
+    def restored(cls, settings: Settings, games: Records, moves: Iterable[Move] | None) -> Self:
+        link = None if moves is None else _NO_MOVES
+        for moment, seat, name, arguments in moves or ():
+            move = settings.ruleset.action_numbers[name] if arguments is None else (name, arguments)
+            link = (link, moment, seat, move)
+        return cls(settings, games, link)
+
+    def history(self) -> list[Move] | None:
+        """The moves since the deal, or None for a redealt game or one that a batch played."""
+        if self.moves is None:
+            return None
+        moves, link = [], self.moves
+        while link:
+            link, moment, seat, move = link
+            named = (self.ruleset.action_names[move], None) if isinstance(move, int) else move
+            moves.append(Move(moment, seat, *named))
+        return moves[::-1]
+
+    def observe(self, seat: int) -> tuple[Floats, Mask]:
+        vector = np.empty(self.ruleset.observation.size, np.float32)
+        mask = np.empty(len(self.ruleset.action_names), np.int8)
+        self.kernels.observe(self.games, ROW[seat], vector, mask)
+        return vector, mask
+
+    def play(self, seat: int, action: int, moments: int) -> int:
+        """Take a deciding seat's action, let time pass, and return the kernel's flags."""
+        moment = self.turn[2]
+        flags = self.advance(seat, action, moments)
+        if flags & ILLEGAL:
+            if self.settings.strict:
+                raise self.illegal_action(seat, action)
+            action = PASS
+        if self.moves is not None:
+            self.moves = (self.moves, moment, seat, action)
+        return flags
+
+    def advance(self, seat: int, action: int, moments: int) -> int:
+        settings = self.settings
+        flags = self.kernels.play(
+            self.games,
+            self.accounts,
+            self.logs,
+            seat,
+            action,
+            moments,
+            settings.reward,
+            settings.strict,
+        )
+        if self.events is not None:
+            self.events += drain_log(self.ruleset, self.logs)
+        return flags
+
+    def listen(self) -> list[Event]:
+        if self.events is None:
+            self.logs, self.events = blank(Log), []
+            self.logs["listening"] = 1
+        return self.events
+
+    def illegal_action(self, seat: int, action: int, where: str = "") -> IllegalMoveError:
+        names = self.ruleset.action_names
+        legal = [names[each] for each in np.flatnonzero(self.observe(seat)[1])]
+        more = f" and {len(legal) - 12} more" if len(legal) > 12 else ""
+        return IllegalMoveError(
+            f"{names[action]!r} (action {action}) is masked out for seat {seat}{where}. "
+            f"The legal actions are: {', '.join(legal[:12])}{more}"
+        )
