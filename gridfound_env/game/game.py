@@ -184,10 +184,8 @@ class Game:
         return result_of(accounts)
 
     def copy(self) -> Self:
-        return game_of(
-            Engine(self._engine.settings, duplicate(self._engine.games), self._engine.moves),
-            type(self),
-        )
+        engine = self._engine
+        return self._of(Engine(engine.settings, duplicate(engine.games), engine.moves))
 
     __copy__ = copy
 
