@@ -1,53 +1,110 @@
 """How a player is found from a name, a file or an object."""
 
+import dataclasses
 import functools
-import importlib
-import importlib.util
 import inspect
 import os
-import sys
+from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any
 
 from ..core.ruleset import Ruleset
 from ..game.game import pilot_of
+from ..game.rulesets import CHARTERS, ruleset_of
 from ..plumbing.checks import choose
-from ..plumbing.files import user_path
+from ..plumbing.files import PathLike, user_path
+from ..plumbing.imports import blaming, import_object, names_code
+from ..plumbing.names import Source, StoredName, source_of
+from ..plumbing.notices import notice
 from .protocols import EXTRAS, Agent, Player, PlayerLike
+
+PLAYERS = "gridfound.players"
 
 
 def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
     """A built-in name, a run folder, a weights file, `module:object`, or a policy or agent."""
     if isinstance(spec, Player):
         return spec
+    if isinstance(spec, Mapping):
+        stored = StoredName.from_data(spec)
+        return dataclasses.replace(find_player(recall_player(stored), ruleset), name=stored.name)
     if not isinstance(spec, str | os.PathLike):
         return as_player(spec, getattr(spec, "__name__", type(spec).__name__), ruleset)
     text = os.fspath(spec)
-    scripted, registered = ("random", *ruleset.profiles), _registered("gridfound.players")
-    name, colon, option = text.partition(":")
-    if isinstance(spec, str) and text.strip().lower() in scripted:
-        return Player(text.strip().lower(), pilot=pilot_of(ruleset, text))
-    if isinstance(spec, str) and name.strip().lower() in registered:
-        factory = registered[name.strip().lower()].load()
-        return as_player(factory(option) if colon else factory(), text.strip().lower(), ruleset)
+    if is_built_in(spec, ruleset):
+        _point_out_namesake(text)
+        return _built_in(text, ruleset)
     if text and os.path.exists(user_path(text)):
         return as_player(_registered("gridfound.loaders")["weights"].load()(text), text, ruleset)
-    if colon and text.rpartition(":")[2].replace(".", "_").isidentifier():
-        return as_player(_import_object(text), text, ruleset)
+    if names_code(text):
+        return as_player(import_object(text), text, ruleset)
     if os.sep in text or "/" in text or Path(text).suffix or not isinstance(spec, str):
         raise ValueError(f"there is no weights file or run folder at {text}")
     choose(text, built_in_names(ruleset), "player")
     raise AssertionError("choose accepted a name that is not known")
 
 
+def is_built_in(spec: object, ruleset: Ruleset | None = None) -> bool:
+    """A built-in name wins over a file or folder of that name. No ruleset means any."""
+    if not isinstance(spec, str):
+        return False
+    rulesets = [ruleset] if ruleset else map(ruleset_of, CHARTERS)
+    scripted = {"random", *(name for each in rulesets for name in each.profiles)}
+    return spec.strip().lower() in scripted or _entry(spec) is not None
+
+
+def _entry(text: str) -> EntryPoint | None:
+    return _registered(PLAYERS).get(text.partition(":")[0].strip().lower())
+
+
+def _built_in(text: str, ruleset: Ruleset) -> Player:
+    name, (_, colon, option) = text.strip().lower(), text.partition(":")
+    if name in ("random", *ruleset.profiles) or (entry := _entry(text)) is None:
+        return Player(name, pilot=pilot_of(ruleset, text))
+    factory = entry.load()
+    return as_player(factory(option) if colon else factory(), name, ruleset)
+
+
+def _point_out_namesake(text: str) -> None:
+    if os.path.isfile(Source(Path(text)).file or ""):
+        notice(
+            f"{text} means the built-in player, not {os.path.abspath(text)}. "
+            f"For that one, write .{os.sep}{text}"
+        )
+
+
+def player_source(spec: object, ruleset: Ruleset | None = None) -> Source:
+    """The file that a player's weights or code are read from, if there is one."""
+    if not isinstance(spec, str | os.PathLike):
+        return Source()
+    if not is_built_in(spec, ruleset):
+        return source_of(spec)
+    entry = _entry(os.fspath(spec))
+    # A factory of shipped weights says where they are.
+    return Source(getattr(entry.load(), "weights", None) if entry else None, built_in=True)
+
+
+def store_player(spec: PathLike, folder: PathLike, ruleset: Ruleset | None = None) -> StoredName:
+    """What a file in `folder` keeps in order to find this player again."""
+    return StoredName.of(spec, folder, player_source(spec, ruleset))
+
+
+def recall_player(stored: StoredName, folder: PathLike | None = None) -> str:
+    """A name that `find_player` takes from here. `folder` is where `stored` was read."""
+    if stored.path is None and stored.sha256:
+        stored.require_same(player_source(stored.name))
+    return stored.recall(folder)
+
+
 def built_in_names(ruleset: Ruleset) -> tuple[str, ...]:
-    return "random", *ruleset.profiles, *_registered("gridfound.players")
+    return "random", *ruleset.profiles, *_registered(PLAYERS)
 
 
 def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
     if inspect.isclass(thing):
-        thing = thing()
+        with blaming(f"cannot make the player {name}"):
+            thing = thing()
     made_for = getattr(thing, "env_id", ruleset.env_id)
     if made_for != ruleset.env_id:
         raise ValueError(f"{name} was made for {made_for}, and this game is {ruleset.env_id}")
@@ -66,32 +123,3 @@ def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
 @functools.cache
 def _registered(group: str) -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=group)}
-
-
-def _import_object(text: str) -> Any:
-    """`module:object` or `path/to/file.py:object`. The working folder is searched last."""
-    source, _, attribute = text.rpartition(":")
-    try:
-        module = _import_file(user_path(source)) if source.endswith(".py") else _import(source)
-        return functools.reduce(getattr, attribute.split("."), module)
-    except Exception as error:
-        raise ValueError(f"cannot import {text}: {type(error).__name__}: {error}") from error
-
-
-def _import(name: str) -> Any:
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
-    return importlib.import_module(name)
-
-
-def _import_file(path: Path) -> Any:
-    name = f"_gridfound_player_{path.resolve().as_posix().encode().hex()}"
-    if name not in sys.modules:
-        spec: Any = importlib.util.spec_from_file_location(name, path)
-        sys.modules[name] = importlib.util.module_from_spec(spec)
-        try:
-            spec.loader.exec_module(sys.modules[name])
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]

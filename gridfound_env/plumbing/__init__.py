@@ -1,1 +1,1 @@
-"""What does any program need? Checked arguments, files and extras. It knows no game."""
+"""What does any program need? Checks, files, stored names, stopping, extras. It knows no game."""

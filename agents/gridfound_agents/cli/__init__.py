@@ -1,6 +1,7 @@
 """The `gridfound` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import contextlib
 import importlib
 import io
 import os
@@ -11,6 +12,8 @@ from collections.abc import Sequence
 from gridfound_env import PlayerError, __version__
 from gridfound_env.plumbing.checks import choose
 from gridfound_env.plumbing.extras import MissingExtraError, needs
+from gridfound_env.plumbing.notices import printable, printed_notices
+from gridfound_env.plumbing.stopping import CLOSED_PIPE, exit_status, stop_signals
 
 COMMANDS = {
     "train": "train a policy",
@@ -29,16 +32,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        with needs():
+        with stop_signals(), printed_notices("gridfound: note: "), needs():
             return _run(list(sys.argv[1:] if argv is None else argv))
-    except KeyboardInterrupt:
-        print("gridfound: interrupted", file=sys.stderr)
-        return INTERRUPTED
-    except (ValueError, OSError, PlayerError, MissingExtraError) as error:
+    except KeyboardInterrupt as stop:
+        status = exit_status(stop)
+        if status != 128 + CLOSED_PIPE:
+            _say("interrupted")
+        return status
+    except (ValueError, OSError, MemoryError, PlayerError, MissingExtraError) as error:
         if os.environ.get("GRIDFOUND_TRACEBACK"):
             raise
-        print(f"gridfound: error: {error}", file=sys.stderr)
+        lack = "out of memory. " if isinstance(error, MemoryError) else ""
+        _say(f"error: {lack}{error}")
         return BAD_INPUT
+
+
+def _say(message: str) -> None:
+    # The terminal may be gone, and the exit status must still be right.
+    with contextlib.suppress(OSError):
+        print(f"gridfound: {printable(message)}", file=sys.stderr, flush=True)
 
 
 def _run(argv: list[str]) -> int:
@@ -64,8 +76,9 @@ def _run(argv: list[str]) -> int:
 
 def _check_option_names(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     """Suggest the nearest option, and accept any letter case. argparse does neither."""
-    known = re.findall(r"(?<![\w-])--[\w-]+", parser.format_usage())
+    # argparse has no public list of a parser's options.
+    known = [name for name in parser._option_string_actions if name.startswith("--")]
     for index, word in enumerate(argv):
         name, equals, value = word.partition("=")
         if re.fullmatch(r"--[\w-]+", name):
-            argv[index] = choose(name, ["--help", *known], "option") + equals + value
+            argv[index] = choose(name, known, "option") + equals + value

@@ -8,11 +8,15 @@ from ..weights import load_policy
 
 
 def _factory(name: str) -> Callable[..., TrainedPolicy]:
+    weights = Path(__file__).with_name(f"{name}.safetensors")
+
     def load(option: str | None = None) -> TrainedPolicy:
         if option is not None:
             raise ValueError(f"{name} takes no option, so leave out ':{option}'")
-        return load_policy(Path(__file__).with_name(f"{name}.safetensors"))
+        return load_policy(weights)
 
+    # Results record the hash of this file.
+    load.weights = weights  # type: ignore[attr-defined]
     return load
 
 

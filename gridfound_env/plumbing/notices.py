@@ -1,0 +1,39 @@
+"""Pointing out what is ambiguous or surprising, where a refusal would break a working program."""
+
+import contextlib
+import sys
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+
+class Notice(UserWarning):
+    """The call goes ahead, but may not do what was meant."""
+
+
+def notice(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=3)
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: control characters, but for new lines, are spelled out."""
+    return "".join(
+        each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text
+    )
+
+
+@contextlib.contextmanager
+def printed_notices(prefix: str) -> Iterator[None]:
+    """Print each notice once, as a plain line. Other warnings look as they always do."""
+    usual, shown = warnings.showwarning, set[str]()
+
+    def show(message: Warning | str, category: type[Warning], *more: Any, **named: Any) -> None:
+        if not issubclass(category, Notice):
+            usual(message, category, *more, **named)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            print(prefix + printable(str(message)), file=sys.stderr)
+
+    with warnings.catch_warnings(action="always", category=Notice):
+        warnings.showwarning = show
+        yield
