@@ -1,0 +1,28 @@
+"""A veteran's action, from the public district and its own private part alone."""
+
+from ...compiling.jit import jit
+from ..state import District, Private, State
+from ..words import Phase
+from .bidding import grant_advice, land_advice
+from .shift import shift_advice
+from .styles import PROFILES, Style, style_of
+from .trading import market_advice
+
+__all__ = ["PROFILES", "advice", "advise"]
+
+
+@jit
+def advise(game: State, seat: int, profile: int) -> int:
+    """`profile` is a place in `PROFILES`."""
+    return advice(game.district, game.private[seat], seat, style_of(profile))
+
+
+@jit
+def advice(district: District, private: Private, seat: int, style: Style) -> int:
+    if district.phase == Phase.GRANT:
+        return grant_advice(district, private, seat, style)
+    if district.phase == Phase.LAND_AUCTION:
+        return land_advice(district, private, seat, style)
+    if district.phase == Phase.SHIFT:
+        return shift_advice(district, private, seat, style)
+    return market_advice(district, private, seat, style)

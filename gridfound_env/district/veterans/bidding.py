@@ -1,0 +1,108 @@
+"""Claiming land, and bidding just over what the runner-up is likely to."""
+
+from ...compiling.bits import NONE, count, has, members
+from ...compiling.jit import jit
+from ...core.board import CANAL, DRY_LAND, HUB, MANHATTAN, NEIGHBOURS, SEATS
+from ...core.turn import PASS
+from ...core.yields import OUTFIT_FEE, adjacent_bonus
+from ..clocks import ticks_left
+from ..encoding.actions import LAND, OUTBID, PARCEL, WITHDRAW, land_target
+from ..founders.bidding import MARGIN
+from ..founders.outlook import productions_left
+from ..holdings import empty_land, service_at
+from ..land import BID_STRIDE
+from ..state import District, Private
+from ..words import PARCEL_VALUE, POD_VALUE, Side
+from .fibre import expected_grade
+from .needs import running_costs
+from .sites import NO_INCOME, Appraisal, appraise, best_use
+from .styles import Style
+
+
+@jit
+def _promise(district: District, style: Style, appraisal: Appraisal, parcel: int) -> int:
+    """What a parcel offers beyond its first income: fibre for later, and room for a cluster."""
+    promise = -style.distance_cost * MANHATTAN[HUB, parcel]
+    if has(CANAL, parcel) or productions_left(district) == 1:
+        return promise
+    next_door = 0
+    for neighbour in members(NEIGHBOURS[parcel] & district.free & DRY_LAND):
+        next_door = max(next_door, expected_grade(appraisal.fibre, neighbour))
+    promise += style.prospect_liking * next_door
+    promise += style.fibre_liking * expected_grade(appraisal.fibre, parcel)
+    land = district.founders[appraisal.seat].land & DRY_LAND
+    return promise + style.neighbour_liking * adjacent_bonus(land, parcel)
+
+
+@jit
+def grant_advice(district: District, private: Private, seat: int, style: Style) -> int:
+    appraisal, best, most = appraise(district, private, seat, style), NONE, 2 * NO_INCOME
+    for parcel in members(district.free):
+        worth = best_use(district, style, appraisal, parcel)[1]
+        worth += _promise(district, style, appraisal, parcel)
+        if worth > most:
+            best, most = parcel, worth
+    return PARCEL + best
+
+
+@jit
+def lot_worth(district: District, private: Private, seat: int, style: Style) -> int:
+    """The lot's book value, and the share of its profit that the founder will bid away."""
+    parcel, left = district.lot.parcel, productions_left(district)
+    service, earned = best_use(district, style, appraise(district, private, seat, style), parcel)
+    book = PARCEL_VALUE
+    if service == NONE:
+        profit = 0
+    elif service_at(district, parcel) != NONE:
+        book, profit = book + POD_VALUE, earned * left - OUTFIT_FEE[service]
+    else:
+        left -= 1 if district.pods <= count(empty_land(district, seat)) else 0
+        profit = earned * left - district.chassis - OUTFIT_FEE[service] + POD_VALUE
+    # What a rival is paid for its listing counts twice in the race.
+    share = style.land_share if district.lot.seller == NONE else style.land_share // 2
+    return book - MARGIN + max(profit, 0) * share // 100
+
+
+@jit
+def bid_limit(district: District, private: Private, seat: int, style: Style) -> int:
+    pods = min(count(empty_land(district, seat)) + 1, 2, district.pods)
+    kept = running_costs(district, seat, pods) * style.kept_share // 100
+    spare = district.founders[seat].cash - kept
+    # Land below its book value pays at once, so it is worth going without one pod.
+    spare = max(spare, min(spare + kept // 2, PARCEL_VALUE - MARGIN))
+    return min(lot_worth(district, private, seat, style), spare, style.highest_bid)
+
+
+@jit
+def likely_bid(district: District, style: Style, rival: int) -> int:
+    """Where a rival's bid is likely to stand at the bell, or 0 if it cannot bid."""
+    founder, reserve = district.founders[rival], district.lot.reserve
+    if rival == district.lot.seller or founder.cash < reserve:
+        return 0
+    quote, reach = max(founder.quote, reserve), BID_STRIDE * ticks_left(district)
+    # One who lies low until the last beat is known by what it has paid before.
+    if founder.tally.land_bought:
+        likely = founder.tally.land_spent // founder.tally.land_bought
+    else:
+        likely = reserve + style.opening_guard
+    if founder.side == Side.BUY:
+        trend = (quote - reserve) * ticks_left(district) // max(district.tick, 1)
+        likely = max(likely, quote + (trend * style.trend_share + reach * style.jump_share) // 100)
+    return min(likely, quote + reach, founder.cash)
+
+
+@jit
+def land_advice(district: District, private: Private, seat: int, style: Style) -> int:
+    limit, runner_up = bid_limit(district, private, seat, style), 0
+    for rival in range(SEATS):
+        runner_up = max(runner_up, 0 if rival == seat else likely_bid(district, style, rival))
+    # The least bid that beats the runner-up, or else the most within the limit.
+    action, price = PASS, 0
+    for candidate in range(LAND, OUTBID + 1):
+        target = land_target(district, seat, candidate)
+        better = runner_up < target < price if price > runner_up else target > price
+        if better and target <= limit:
+            action, price = candidate, target
+    if action == PASS and district.founders[seat].side != Side.OUT:
+        return WITHDRAW
+    return action

@@ -1,0 +1,79 @@
+"""What founders and the grid need, and what meeting that need is worth."""
+
+from ...compiling.bits import count
+from ...compiling.jit import jit
+from ...core.board import SEATS
+from ...core.yields import OUTFIT_FEE, Good, coolant_requirement
+from ..depot import depot_ask
+from ..holdings import consumers, reserve, surplus
+from ..state import District
+from .styles import Style
+
+MEAN_EXPORT_PRICE = 100
+# What a founder's first site is taken to earn, before it has one.
+FIRST_SITE_EARNINGS = 200
+
+
+@jit
+def power_use(district: District, seat: int) -> int:
+    return count(district.founders[seat].land & consumers(district))
+
+
+@jit
+def net_output(district: District, seat: int, good: int) -> int:
+    """A quarter's usual output less its use. Below 0, the founder depends on others."""
+    output = district.founders[seat].usual_output[good]
+    if good == Good.COOLANT:
+        return output - coolant_requirement(min(district.quarter + 1, district.rules.quarters))
+    return output - (power_use(district, seat) if good == Good.POWER else 0)
+
+
+@jit
+def rivals_net_output(district: District, seat: int, good: int) -> int:
+    total = 0
+    for rival in range(SEATS):
+        total += 0 if rival == seat else net_output(district, rival, good)
+    return total
+
+
+@jit
+def rivals_shortfall(district: District, seat: int, good: int) -> int:
+    """The units that rivals lack of their reserves."""
+    total = 0
+    for rival in range(SEATS):
+        total += 0 if rival == seat else max(-surplus(district, rival, good), 0)
+    return total
+
+
+@jit
+def power_earnings(district: District, seat: int) -> int:
+    """What a unit of power earns a founder: the mean revenue of the sites that burn it."""
+    output, sites = district.founders[seat].usual_output, power_use(district, seat)
+    revenue = output[Good.COMPUTE] * MEAN_EXPORT_PRICE
+    for good in (Good.COOLANT, Good.HARDWARE):
+        revenue += output[good] * district.price[good]
+    return max(revenue // max(sites, 1), FIRST_SITE_EARNINGS)
+
+
+@jit
+def grid_worth(district: District, style: Style) -> int:
+    """What sparing the grid one missing unit is worth. Nothing, once it cannot be certified."""
+    rules, left = district.rules, district.rules.quarters - district.quarter
+    in_hand = district.reliability - rules.certification_reliability
+    at_stake = rules.reliability_penalty > 0 and rules.certification_reliability > 0
+    if not at_stake or in_hand + left * rules.reliability_recovery < 0:
+        return 0
+    wanted = min(
+        style.cushion + left * style.cushion_a_quarter, 100 - district.reliability + in_hand
+    )
+    return style.civic_worth + style.alarm * max(wanted - in_hand, 0)
+
+
+@jit
+def running_costs(district: District, seat: int, pods: int) -> int:
+    """The cash for so many pods, and for the utilities that it must buy before it sells compute."""
+    cost = pods * (district.chassis + OUTFIT_FEE[Good.COMPUTE])
+    for good in (Good.COOLANT, Good.POWER):
+        lacking = reserve(district, seat, good) - district.founders[seat].usual_output[good]
+        cost += max(lacking, 0) * depot_ask(district, good)
+    return cost
