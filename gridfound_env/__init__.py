@@ -10,6 +10,7 @@ from .core.layout import Layout
 from .core.rewards import RewardFeatures
 from .envs.aec import GridfoundAECEnv
 from .envs.batch import BatchEnv, BatchStep
+from .envs.own_steps import PayAtOwnSteps
 from .envs.parallel import GridfoundParallelEnv
 from .game.game import Game
 from .game.moves import IllegalMoveError
@@ -26,6 +27,7 @@ __all__ = [
     "Game",
     "IllegalMoveError",
     "Layout",
+    "PayAtOwnSteps",
     "PlayerError",
     "Policy",
     "Replay",

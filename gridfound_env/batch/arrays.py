@@ -91,7 +91,11 @@ class GameArrays:
         return {name: value for name, value in vars(self).items() if name != "kernels"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, kernels=state["settings"].ruleset.kernels)
+        # joblib and Ray unpickle arrays as read-only views, which compiled code cannot take.
+        arrays = {
+            key: np.array(each) for key, each in state.items() if isinstance(each, np.ndarray)
+        }
+        vars(self).update(state | arrays, kernels=state["settings"].ruleset.kernels)
         # Unpickled arrays get new dtype objects, which Numba would look up slowly on every call.
         record, lane = self.settings.template.dtype, blank(Lane).dtype
         self.games, self.final_games = self.games.view(record), self.final_games.view(record)

@@ -17,6 +17,7 @@ from ..game.settings import Settings
 from ..players.protocols import PlayerLike
 from ..plumbing.checks import flag, whole
 from . import common
+from .guard import Guard
 from .screen import Screen
 
 
@@ -30,7 +31,7 @@ class BatchStep(NamedTuple):
     illegal_actions: NDArray[np.int32]  # [game, seat], so far in the game just stepped
 
 
-class BatchEnv:
+class BatchEnv(common.OwnsItsArrays):
     """A game that ends is dealt again in the same step, unless `autoreset` is false."""
 
     def __init__(
@@ -52,7 +53,7 @@ class BatchEnv:
         watch = Watch.OWN_SEATS if flag(observe_idle, "observe_idle") else Watch.ACTING
         self._stepper, self._screen = Stepper(self._batch, watch, threads), Screen(render_mode)
         self._all_rows = np.arange(self.num_games * SEATS).reshape(-1, SEATS)
-        self._started = False
+        self._started, self._guard = False, Guard()
         ruleset = self._batch.settings.ruleset
         self.render_mode = self._screen.mode
         self.action_names, self.layout = ruleset.action_names, ruleset.observation
@@ -61,21 +62,25 @@ class BatchEnv:
         self.state_space = common.vector_space(ruleset.state)
 
     def reset(self, seed: int | Sequence[int] | None = None) -> BatchStep:
-        batch = self._batch
-        previous = batch.lanes["seed"] if self._started else None
-        batch.reset(common.lane_seeds(seed, previous, self.num_games))
-        self._started = True
-        return self._report(0, *self._stepper.observe())
+        with self._guard:
+            previous = self._batch.lanes["seed"] if self._started else None
+            seeds = common.lane_seeds(seed, previous, self.num_games)
+            self._guard.clear()
+            self._guard.attempt(self._batch.reset, seeds)
+            self._started = True
+            return self._report(0, *self._stepper.observe())
 
     def step(self, actions: Any) -> BatchStep:
         """`actions` is `[game, seat]`. Those of seats that are not acting are ignored."""
-        batch = self._live()
-        actions = common.checked_actions(batch.settings.ruleset, actions, batch.chosen.shape)
-        if batch.settings.strict:
-            acting = batch.deciding & self._yours
-            batch.require_legal(self._all_rows[acting], actions[acting])
-        batch.chosen[:] = actions
-        return self._report(*self._stepper.step(self._autoreset))
+        with self._guard:
+            self._guard.require_whole()
+            batch = self._live()
+            actions = common.checked_actions(batch.settings.ruleset, actions, batch.chosen.shape)
+            if batch.settings.strict:
+                acting = batch.deciding & self._yours
+                batch.require_legal(self._all_rows[acting], actions[acting])
+            batch.chosen[:] = actions
+            return self._report(*self._guard.attempt(self._stepper.step, self._autoreset))
 
     def _report(self, endings: int, vectors: Floats, masks: Mask) -> BatchStep:
         if self._screen.is_live:
@@ -108,7 +113,7 @@ class BatchEnv:
 
     def game(self, index: int) -> Game:
         """One of the live games."""
-        return self._live().game(range(self.num_games)[index])
+        return self._live().game(common.game_index(index, self.num_games))
 
     def render(self, index: int = 0) -> Any:
         return self._screen.render(self.game(index))

@@ -1,26 +1,55 @@
 """What the environments share: spaces, seeds and the checks on batches of actions."""
 
 import secrets
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from ..compiling.records import Floats, Mask
 from ..core.chance import next_seed
 from ..core.layout import Layout
 from ..core.ruleset import Ruleset
 from ..plumbing.checks import MAX_SEED, choose, signed_seed, whole
 
 MAX_GAMES = 2**20
+# What Gymnasium gives as `np_random_seed` once `np_random` has been assigned.
+ASSIGNED = -1
 NOT_RESET = "call reset() before using the environment"
 
 
-def mask_places(mask_in: object) -> tuple[bool, bool]:
-    """Whether the mask goes in the observation, and whether in `info`."""
+class OwnsItsArrays:
+    """joblib and Ray unpickle arrays as read-only views, which compiled code cannot take."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            vars(self)[name] = np.array(value) if isinstance(value, np.ndarray) else value
+
+
+class MaskPlaces(NamedTuple):
+    in_observation: bool
+    in_info: bool
+
+    def observation(self, vectors: Floats, masks: Mask) -> Any:
+        return {"observation": vectors, "action_mask": masks} if self.in_observation else vectors
+
+
+def mask_places(mask_in: object) -> MaskPlaces:
     place = choose(mask_in, ("observation", "info", "both"), "mask_in")
-    return place != "info", place != "observation"
+    return MaskPlaces(place != "info", place != "observation")
+
+
+def checked_options(options: object) -> Mapping[str, Any]:
+    """Unknown keys are allowed, since the official checkers send some."""
+    if options is not None and not isinstance(options, Mapping):
+        raise ValueError(f"options must be a dict, not {type(options).__name__}")
+    return options or {}
+
+
+def game_index(index: object, count: int) -> int:
+    return whole(index, "the game's index", -count, count - 1) % count
 
 
 def vector_space(layout: Layout) -> spaces.Box:
@@ -44,6 +73,17 @@ def following_seed(asked: object, previous: int | None) -> int:
     if asked is not None:
         return whole(asked, "seed", 0, MAX_SEED)
     return next_seed(signed_seed(secrets.randbits(64) if previous is None else previous)) % 2**64
+
+
+def seed_of_generator(env: Any, is_first: bool) -> int | None:
+    """What a Gymnasium env's reset takes when it is given no seed. None goes on from the last.
+
+    A generator that the user assigned decides the games. Otherwise the first seed is fresh, and
+    becomes `np_random_seed`, so that the run can be repeated.
+    """
+    if env.np_random_seed == ASSIGNED:
+        return following_seed(None, int(env.np_random.integers(2**63)))
+    return following_seed(None, None) if is_first else None
 
 
 def lane_seeds(asked: Any, previous: Iterable[int] | None, count: int) -> list[int]:

@@ -7,16 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..batch.arrays import ALL
-from ..batch.kernel import Watch
+from ..batch.kernel import HOLD, Autoreset, Watch
 from ..batch.seating import SeatedBatch
 from ..batch.stepper import Stepper
 from ..compiling.records import Floats, Indices, Mask
 from ..core.board import SEATS
 from ..core.ruleset import Ruleset
+from ..game.game import Game
 from ..game.settings import Settings
 from ..players.protocols import PlayerLike
 from ..plumbing.checks import whole
 from . import common
+from .guard import Guard
 
 Infos = dict[str, NDArray[Any]]
 
@@ -26,11 +28,13 @@ class Stepped(NamedTuple):
     masks: Mask
     rewards: Floats
     ended: NDArray[np.bool_]
-    # The rows at which the learner sat in the games that ended.
+    truncated: NDArray[np.bool_]
+    # The rows at which the learner sat in the games that ended, or were cut short and dealt again.
     final_rows: Indices
 
 
 _NO_ROWS = np.empty(0, np.int64)
+_RESULT_KEYS = "valuation", "won", "reliability", "certified"
 
 
 def rivals_of(opponents: Any, ruleset: Ruleset) -> list[Any]:
@@ -43,7 +47,7 @@ def rivals_of(opponents: Any, ruleset: Ruleset) -> list[Any]:
     return list(opponents)
 
 
-class LearnerBatch:
+class LearnerBatch(common.OwnsItsArrays):
     """The opponents sit in order after the learner, whose seat is `seed % 4` unless it is fixed."""
 
     def __init__(
@@ -53,18 +57,28 @@ class LearnerBatch:
         seat: int | None,
         threads: int,
         settings: Settings,
+        max_steps: int | None = None,
     ) -> None:
-        count = whole(count, "the number of games", 1, common.MAX_GAMES)
+        self.count = whole(count, "the number of games", 1, common.MAX_GAMES)
         self.ruleset = settings.ruleset
         self._seat = None if seat is None else whole(seat, "seat", 0, SEATS - 1)
+        self._max_steps = (
+            None if max_steps is None else whole(max_steps, "max_episode_steps", 1, 2**63 - 1)
+        )
         table = [None, *rivals_of(opponents, self.ruleset)]
         first = -(self._seat or 0)
         self.batch = SeatedBatch(
-            settings, count, table[first:] + table[:first], rotate=seat is None
+            settings, self.count, table[first:] + table[:first], rotate=seat is None
         )
-        self._stepper = Stepper(self.batch, Watch.LEARNER, threads)
-        self._first_rows = np.arange(count) * SEATS
+        self._stepper, self._guard = Stepper(self.batch, Watch.LEARNER, threads), Guard()
+        self._first_rows = np.arange(self.count) * SEATS
         self._rows: Indices | None = None
+        # Counted only under a limit.
+        self._steps = np.zeros(self.count, np.int64)
+
+    @property
+    def is_dealt(self) -> bool:
+        return self._rows is not None
 
     def rows(self) -> Indices:
         """Where the learner sits now."""
@@ -72,29 +86,82 @@ class LearnerBatch:
             raise RuntimeError(common.NOT_RESET)
         return self._rows
 
+    def seeds(self) -> list[int]:
+        return self.batch.lanes["seed"].astype(np.uint64).tolist()
+
     def _find_seats(self) -> None:
         seats = self.batch.lanes["seed"] & (SEATS - 1) if self._seat is None else self._seat
         self._rows = self._first_rows + seats
 
-    def reset(self, seed: Any, which: Any = ALL) -> tuple[Floats, Mask]:
-        previous = None if self._rows is None else self.batch.lanes["seed"]
-        seeds = np.array(common.lane_seeds(seed, previous, len(self._first_rows)), np.uint64)
-        self.batch.reset(seeds[which], which)
+    def reset(self, seed: Any, which: Any = ALL, options: Any = None) -> tuple[Floats, Mask]:
+        """Deal the games in `which`, and observe them all."""
+        common.checked_options(options)
+        with self._guard:
+            if which is not ALL:
+                self.rows()
+                self._guard.require_whole()
+            previous = self.batch.lanes["seed"] if self.is_dealt else None
+            seeds = np.array(common.lane_seeds(seed, previous, self.count), np.uint64)
+            self._guard.clear()
+            self._guard.attempt(self._deal, seeds[which], which)
+            return self._stepper.observe()
+
+    def _deal(self, seeds: Any, which: Any) -> None:
+        self.batch.reset(seeds, which)
+        self._steps[which] = 0
         self._find_seats()
-        return self._stepper.observe()
 
     def step(self, actions: Any, autoreset: int) -> Stepped:
-        batch, rows = self.batch, self.rows()
-        actions = common.checked_actions(self.ruleset, actions, rows.shape)
-        if batch.settings.strict:
-            deciding = batch.deciding.ravel()[rows]
-            batch.require_legal(rows[deciding], actions[deciding])
-        batch.chosen.ravel()[rows] = actions
+        with self._guard:
+            self._guard.require_whole()
+            batch, rows = self.batch, self.rows()
+            actions = common.checked_actions(self.ruleset, actions, rows.shape)
+            if self._max_steps is not None and autoreset == Autoreset.NEXT_STEP:
+                actions = np.where(self._steps >= self._max_steps, HOLD, actions)
+            if batch.settings.strict:
+                playing = batch.deciding.ravel()[rows] & (actions != HOLD)
+                batch.require_legal(rows[playing], actions[playing])
+            batch.chosen.ravel()[rows] = actions
+            if self._max_steps is None:
+                return self._guard.attempt(self._step, rows, autoreset)
+            return self._guard.attempt(self._step_within, self._max_steps, rows, autoreset)
+
+    def _step(self, rows: Indices, autoreset: int) -> Stepped:
         endings, vectors, masks = self._stepper.step(autoreset)
         self._find_seats()
-        ended = batch.ended.copy()
+        ended, truncated = self.batch.ended.copy(), np.zeros(self.count, bool)
         final_rows = rows[ended] if endings else _NO_ROWS
-        return Stepped(vectors, masks, batch.rewards.take(rows), ended, final_rows)
+        return Stepped(vectors, masks, self.batch.rewards.take(rows), ended, truncated, final_rows)
+
+    def _step_within(self, limit: int, rows: Indices, autoreset: int) -> Stepped:
+        """A step as under Gymnasium's `TimeLimit`. Compiled code deals only after a game's end."""
+        batch = self.batch
+        was_over, was_cut = batch.lanes["account"]["over"] != 0, self._steps >= limit
+        step = self._step(rows, autoreset)
+        self._steps += ~was_over
+        redeal = np.zeros(self.count, bool)
+        if autoreset == Autoreset.NEXT_STEP:
+            redeal = was_cut & ~was_over
+            self._steps[was_over | was_cut], step.rewards[redeal] = 0, 0
+        step = step._replace(truncated=(self._steps >= limit) & ~was_over)
+        if autoreset == Autoreset.SAME_STEP:
+            redeal = step.truncated & ~step.ended
+            self._steps[step.ended] = 0
+            batch.final_games[redeal] = batch.games[redeal]
+            batch.final_lanes[redeal] = batch.lanes[redeal]
+            step = step._replace(final_rows=rows[step.ended | redeal])
+        if not redeal.any():
+            return step
+        previous = batch.lanes["seed"][redeal]
+        self._deal(common.lane_seeds(None, previous, len(previous)), redeal)
+        vectors, masks = self._stepper.observe()
+        return step._replace(vectors=vectors, masks=masks)
+
+    def action_masks(self, which: Any = ALL) -> NDArray[np.bool_]:
+        return self.batch.observe(self.rows()[which])[1] != 0
+
+    def game(self, index: object) -> Game:
+        return self.batch.game(common.game_index(index, len(self.rows())))
 
     def infos(self) -> Infos:
         """What every step's `info` holds."""
@@ -117,7 +184,10 @@ class LearnerBatch:
         }
 
     def final_info(self, row: int) -> dict[str, Any]:
-        return {key: values.item() for key, values in self.final_infos(np.array([row])).items()}
+        """A game that was cut short has no result."""
+        is_over = self.batch.final_lanes["account"]["over"][row // SEATS]
+        infos = self.final_infos(np.array([row]))
+        return {key: infos[key].item() for key in infos if is_over or key not in _RESULT_KEYS}
 
     def close(self) -> None:
         self._stepper.close()

@@ -11,6 +11,7 @@ from ..game.game import Game, deal_game, engine_of
 from ..game.settings import Settings
 from ..plumbing.checks import choose
 from . import common
+from .guard import Guard
 from .screen import RENDER_FPS, RENDER_MODES, Screen
 
 AGENTS = tuple(f"founder_{seat}" for seat in range(SEATS))
@@ -42,7 +43,7 @@ class FourFounders:
         }
         self.state_space = common.vector_space(ruleset.state)
         self._game: Game | None = None
-        self._illegal = [0] * SEATS
+        self._illegal, self._guard = [0] * SEATS, Guard()
 
     @property
     def game(self) -> Game:
@@ -51,10 +52,10 @@ class FourFounders:
         return self._game
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self.observation_spaces[agent]
+        return self.observation_spaces[AGENTS[self._seat(agent)]]
 
     def action_space(self, agent: str) -> Any:
-        return self.action_spaces[agent]
+        return self.action_spaces[AGENTS[self._seat(agent)]]
 
     def state(self) -> Floats:
         return self.game.state()
@@ -66,7 +67,8 @@ class FourFounders:
     def close(self) -> None:
         self._screen.close()
 
-    def _deal(self, seed: int | None) -> None:
+    def _deal(self, seed: int | None, options: object) -> None:
+        common.checked_options(options)
         previous = None if self._game is None else self._game.seed
         self._game = deal_game(self._settings, common.following_seed(seed, previous))
         self._illegal = [0] * SEATS
@@ -75,7 +77,7 @@ class FourFounders:
             self.render()
 
     def _seat(self, agent: object) -> int:
-        return SEAT_OF[choose(agent, AGENTS, "agent")]
+        return SEAT_OF[agent if agent in AGENTS else choose(agent, AGENTS, "agent")]
 
     def _info(self, seat: int) -> dict[str, Any]:
         info: dict[str, Any] = {"illegal_actions": self._illegal[seat]}

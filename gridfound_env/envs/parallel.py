@@ -20,12 +20,17 @@ class GridfoundParallelEnv(FourFounders, ParallelEnv):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
-        self._deal(seed)
-        return self._observations(), self._infos()
+        with self._guard:
+            self._deal(seed, options)
+            return self._observations(), self._infos()
 
     def step(
         self, actions: Mapping[str, Any]
     ) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        with self._guard:
+            return self._step(actions)
+
+    def _step(self, actions: Mapping[str, Any]) -> Any:
         game = self.game
         if game.is_over:
             if actions:
@@ -48,10 +53,7 @@ class GridfoundParallelEnv(FourFounders, ParallelEnv):
         game = self.game
         if not isinstance(actions, Mapping):
             raise ValueError(f"actions must map agents, such as {AGENTS[0]!r}, to their actions")
-        given = {
-            SEAT_OF[agent] if agent in SEAT_OF else self._seat(agent): action
-            for agent, action in actions.items()
-        }
+        given = {self._seat(agent): action for agent, action in actions.items()}
         numbers = {
             seat: action_number(engine_of(game).ruleset, action)
             for seat, action in given.items()

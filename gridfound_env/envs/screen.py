@@ -1,11 +1,15 @@
 """`render_mode`, for every environment."""
 
-from typing import Any
+import functools
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
 from ..game.game import Game
 from ..plumbing.checks import choose
+
+if TYPE_CHECKING:
+    from ..window.stills import Stills
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 10
@@ -16,11 +20,13 @@ class Screen:
         self.mode = None if mode is None else choose(mode, RENDER_MODES, "render_mode")
         # Whether the environment must draw by itself after each reset and step.
         self.is_live = self.mode == "human"
-        if self.mode not in (None, "ansi"):
-            # Imported only now, since the base install has no pygame.
-            from ..window.stills import Stills
 
-            self._stills = Stills()
+    @functools.cached_property
+    def _stills(self) -> "Stills":
+        # Not before the first frame: Stable-Baselines3 asks for `rgb_array` and may never draw.
+        from ..window.stills import Stills
+
+        return Stills()
 
     def render(self, game: Game, seat: int | None = None) -> Any:
         """Draw what `seat` knows, or everything for None."""
@@ -35,7 +41,7 @@ class Screen:
         return None
 
     def close(self) -> None:
-        if self.is_live:
+        if "_stills" in vars(self):
             self._stills.close()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from ..batch.arrays import ALL
 from ..batch.kernel import Autoreset
-from ..compiling.records import Floats, Indices, Mask
+from ..compiling.records import Mask
 from ..core.board import SEATS
 from ..game.game import Game
 from ..game.settings import Settings
 from ..players.protocols import PlayerLike
 from ..plumbing.checks import choose
 from . import common
-from .learner import LearnerBatch
+from .lane import Lanes
+from .learner import LearnerBatch, Stepped
 from .screen import RENDER_FPS, RENDER_MODES, Screen
 
 _AUTORESETS = {
@@ -44,11 +45,14 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         mask_in: str = "observation",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int = 1,
+        max_episode_steps: int | None = None,
         **settings: Any,
     ) -> None:
-        self._learner = LearnerBatch(num_envs, opponents, seat, threads, Settings(**settings))
-        self._screen = Screen(render_mode)
-        self._mask_in_observation, self._mask_in_info = common.mask_places(mask_in)
+        self._learner = LearnerBatch(
+            num_envs, opponents, seat, threads, Settings(**settings), max_episode_steps
+        )
+        self._screen, self._places = Screen(render_mode), common.mask_places(mask_in)
+        self._lanes = Lanes(self._learner, self._screen, self._places)
         if not isinstance(autoreset_mode, AutoresetMode):
             name = str(autoreset_mode).replace("_", "")
             names = [mode.value for mode in AutoresetMode]
@@ -56,9 +60,9 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         self._autoreset = _AUTORESETS[autoreset_mode]
         self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
         self.render_mode = self._screen.mode
-        self.num_envs = len(self._learner.batch.games)
-        ruleset = self._learner.ruleset
-        self.single_observation_space = common.observation_space(ruleset, self._mask_in_observation)
+        self.num_envs = self._learner.count
+        ruleset, with_mask = self._learner.ruleset, self._places.in_observation
+        self.single_observation_space = common.observation_space(ruleset, with_mask)
         self.single_action_space = common.action_space(ruleset)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -67,16 +71,24 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Any, Info]:
-        which: Any = (options or {}).get("reset_mask", ALL)
+        which: Any = common.checked_options(options).get("reset_mask", ALL)
         if which is not ALL:
-            self._learner.rows()
             which = np.asarray(which)
             if which.shape != (self.num_envs,) or which.dtype != bool:
                 raise ValueError(f"reset_mask must be booleans shaped ({self.num_envs},)")
-        vectors, masks = self._learner.reset(seed, which)
+        dealt = common.seed_of_generator(self, not self._learner.is_dealt) if seed is None else seed
+        vectors, masks = self._learner.reset(dealt, which, options)
+        first: Any = dealt if np.ndim(dealt) == 0 else np.asarray(dealt, object)[0]  # type: ignore[arg-type]
+        if first is not None and (seed is not None or self.np_random_seed != common.ASSIGNED):
+            super().reset(seed=int(first))
         if self._screen.is_live:
             self.render()
-        return self._observation(vectors, masks), self._info(masks)
+        info = self._info(masks)
+        if which is not ALL:
+            info = {key: values.copy() for key, values in info.items()}
+            for values in info.values():
+                values[~which] = 0
+        return self._places.observation(vectors, masks), info
 
     def step(self, actions: Any) -> tuple[Any, Any, NDArray[np.bool_], NDArray[np.bool_], Info]:
         step = self._learner.step(actions, self._autoreset)
@@ -84,51 +96,57 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
             self.render()
         info = self._info(step.masks)
         if len(step.final_rows):
-            self._add_endings(info, step.final_rows)
-        observation = self._observation(step.vectors, step.masks)
-        rewards, truncated = step.rewards.astype(np.float64), np.zeros(self.num_envs, bool)
-        return observation, rewards, step.ended, truncated, info
-
-    def _observation(self, vectors: Floats, masks: Mask) -> Any:
-        if self._mask_in_observation:
-            return {"observation": vectors, "action_mask": masks}
-        return vectors
+            self._add_endings(info, step)
+        observation = self._places.observation(step.vectors, step.masks)
+        return observation, step.rewards.astype(np.float64), step.ended, step.truncated, info
 
     def _info(self, masks: Mask) -> Info:
         info = self._learner.infos()
-        if self._mask_in_info:
-            info["action_mask"] = masks
+        if self._places.in_info:
+            info["action_mask"] = masks.copy() if self._places.in_observation else masks
         return info | {f"_{key}": self._everywhere.copy() for key in info}
 
-    def _add_endings(self, info: Info, rows: Indices) -> None:
-        lanes = rows // SEATS
+    def _add_endings(self, info: Info, step: Stepped) -> None:
+        rows, lanes = step.final_rows, step.final_rows // SEATS
         if self._autoreset == Autoreset.SAME_STEP:
             vectors, masks = self._learner.batch.observe(rows, final=True)
             for index, row in enumerate(rows):
                 final = self._learner.final_info(row)
-                if self._mask_in_info:
+                if self._places.in_info:
                     final["action_mask"] = masks[index].copy()
-                seen = self._observation(vectors[index], masks[index])
+                seen = self._places.observation(vectors[index], masks[index])
                 self._add_info(info, {"final_obs": seen, "final_info": final}, lanes[index])
             return
         for key, values in self._learner.final_infos(rows).items():
             if key not in info:
                 info[key] = np.zeros(self.num_envs, values.dtype)
-                info[key][lanes], info[f"_{key}"] = values, self._learner.batch.ended.copy()
+                info[key][lanes], info[f"_{key}"] = values, step.ended.copy()
 
     def action_masks(self) -> NDArray[np.bool_]:
-        return self._learner.batch.observe(self._learner.rows())[1] != 0
+        return self._learner.action_masks()
 
     def game(self, index: int) -> Game:
         """One of the live games."""
-        return self._learner.batch.game(range(len(self._learner.rows()))[index])
+        return self._learner.game(index)
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Each game's attribute, called if it is a method, as in `SyncVectorEnv`."""
+        found = (getattr(self._lanes[index], name) for index in range(self.num_envs))
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        each = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(each) != self.num_envs:
+            raise ValueError(f"give one value, or a list of {self.num_envs}, not of {len(each)}")
+        for index, value in enumerate(each):
+            setattr(self._lanes[index], name, value)
 
     def render(self) -> tuple[Any, ...] | None:
         """A frame of each game. A window shows only the first."""
-        rows = self._learner.rows()
-        if self._screen.is_live:
-            return self._screen.render(self.game(0), rows[0])
-        return tuple(self._screen.render(self.game(row // SEATS), row % SEATS) for row in rows)
+        return self._lanes[0].render() if self._screen.is_live else self.call("render")
 
     def close_extras(self, **kwargs: Any) -> None:
         # Gymnasium 1.2 closes an env as it is collected, even one that refused its settings.

@@ -25,7 +25,8 @@ def test_it_plays_the_games_of_the_gymnasium_env():
         if terminated:
             assert (infos[1]["terminal_observation"] == expected).all()
             assert infos[1]["valuation"] == info["valuation"]
-            assert infos[1]["episode"] == {"r": pytest.approx(sum(rewards)), "l": len(rewards)}
+            assert infos[1]["episode"]["r"] == pytest.approx(sum(rewards))
+            assert infos[1]["episode"]["l"] == len(rewards)
             (expected, _), rewards, games = single.reset(), [], games + 1
 
 
