@@ -1,36 +1,42 @@
 """A view as plain text, for `render_mode="ansi"` and golden playthroughs."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
 
-from ..core.board import COLUMNS
+from ..core.viewing import clock_text, goods_text, lock_text, map_lines, observer_lines
+from ..views.classic import ClassicView, Plot
 
-View = Mapping[str, Any]
 _CODES = {"food": "F", "energy": "E", "smithore": "S", "crystite": "C", None: "."}
 _PHASES = {"shift": "turn", "handoff": "turn begins", "account": "summary"}
 _LEGEND = "plot: terrain (~ river, 1-3 mountains), owner's seat, mule, c and known crystite grade"
+_goods = partial(goods_text, codes=_CODES)
 
 
-def text(view: View) -> str:
-    return "\n".join([*_heading(view), *_map(view), *_players(view), *_scene(view)]) + "\n"
+def text(view: ClassicView) -> str:
+    site_map = *map_lines(view["parcels"], _plot), _LEGEND
+    lines = *observer_lines(view), *_heading(view), *site_map, *_players(view), *_scene(view)
+    return "\n".join(lines) + "\n"
 
 
-def _goods(amounts: Mapping[str, int]) -> str:
-    return " ".join(f"{_CODES[good]}{amount}" for good, amount in amounts.items())
-
-
-def _heading(view: View) -> Iterator[str]:
-    clock = f", {view['seconds_left']:.1f} s left" if view["seconds"] else ""
+def _heading(view: ClassicView) -> Iterator[str]:
     phase = _PHASES.get(view["phase"], view["phase"].replace("_", " "))
-    yield f"Round {view['quarter']}/{view['quarters']}, {view['level']}: {phase}{clock}"
+    yield f"Round {view['quarter']}/{view['quarters']}, {view['level']}: {phase}{clock_text(view)}"
     yield f"Colony {view['district_valuation']:,}, round event: {view['incident'] or 'none'}"
     yield (
         f"Prices {_goods(view['prices'])} | store {_goods(view['depot']['stock'])}, "
         f"{view['depot']['pods']} mules at {view['chassis']}"
     )
+    # Nobody decides in the summary, so a seat is told until the next one.
+    if view["shortages"] and (view["phase"] == "account" or view["seat"] is not None):
+        yield shortage_message(view["shortages"])
 
 
-def _plot(plot: View) -> str:
+def shortage_message(goods: list[str]) -> str:
+    listed = ", ".join(goods[:-1]) + " and " * (len(goods) > 1) + goods[-1]
+    return f"The colony is short of {listed}."
+
+
+def _plot(plot: Plot) -> str:
     if plot["terrain"] == "store":
         return "STORE"
     terrain = "~" if plot["terrain"] == "river" else str(plot["mountains"] or " ")
@@ -39,15 +45,7 @@ def _plot(plot: View) -> str:
     return f"{terrain}{owner}{_CODES[plot['service']]}{grade}"
 
 
-def _map(view: View) -> Iterator[str]:
-    yield "  " + " ".join(f"{column + 1:^5}" for column in range(COLUMNS)).rstrip()
-    for start in range(0, len(view["parcels"]), COLUMNS):
-        row = view["parcels"][start : start + COLUMNS]
-        yield f"{row[0]['label'][0]}|" + "|".join(map(_plot, row)) + "|"
-    yield _LEGEND
-
-
-def _players(view: View) -> Iterator[str]:
+def _players(view: ClassicView) -> Iterator[str]:
     for player in view["founders"]:
         mark = ">" if player["seat"] in view["to_act"] else " "
         line = (
@@ -65,7 +63,7 @@ def _players(view: View) -> Iterator[str]:
         yield line
 
 
-def _scene(view: View) -> Iterator[str]:
+def _scene(view: ClassicView) -> Iterator[str]:
     if (grant := view["grant"]) and grant["cursor"]:
         yield f"The cursor is on {grant['cursor']}"
     if lot := view["lot"]:
@@ -78,10 +76,7 @@ def _scene(view: View) -> Iterator[str]:
         )
     if market := view["market"]:
         line = f"Auction: {market['good']}, store {market['depot_bid']}/{market['depot_ask']}"
-        line += f", {market['volume']} traded"
-        if lock := market["lock"]:
-            line += f"; {lock['seller']} sells to {lock['buyer']} at {lock['price']}"
-        yield line
-    if ending := view["ending"]:
+        yield f"{line}, {market['volume']} traded{lock_text(market['lock'])}"
+    if (ending := view["ending"]) and (result := view["result"]):
         rating = "" if ending["rating"] is None else f", rated {ending['rating']}"
-        yield f"founder_{view['result']['winner']} wins; the colony: {ending['verdict']}{rating}"
+        yield f"founder_{result['winner']} wins; the colony: {ending['verdict']}{rating}"

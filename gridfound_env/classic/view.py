@@ -1,13 +1,12 @@
-"""What one player knows, as named, JSON-ready data. These functions take a snapshot.
-
-A key has GRIDFOUND's name where it means the same: a round is a `quarter`, a plot a `parcel`, a
-mule a `pod` and the store the `depot`.
-"""
+"""What players know, as named, JSON-ready data. These functions take a snapshot."""
 
 from typing import Any
 
 from ..compiling.bits import NONE, count, has, lowest, members
 from ..core.board import CANAL, HUB, LABELS, SEATS
+from ..core.viewing import Observers, label_or_none, lock_of, seat_or_none
+from ..views import classic as keys
+from ..views import shared
 from .accounts import PLOT_VALUE, RATING_BAND, SUCCESS, goods_value, mules_value, rating, score
 from .bids import bid_of
 from .charts import true_grade
@@ -36,28 +35,29 @@ from .holdings import (
 )
 from .state import Colony, State
 from .store import NOTCH, TOP_NOTCH, price_at
-from .words import STORE, Card, Do, Good, Level, Phase, PlayerEvent, Side, Species
+from .words import Card, Do, Good, Level, Phase, PlayerEvent, Side, Species
 
-Data = dict[str, Any]
 _GOODS = Good.labels()
 _AUCTIONS = (Phase.LAND_AUCTION, Phase.DECLARATION, Phase.MARKET)
 SECONDS_FOR_PEOPLE = 30
 _VERDICTS = ("failure", "failure", "survival")
 
 
-def view(game: State, seat: int | None) -> Data:
+def view(game: State, observers: Observers) -> keys.ClassicState:
     colony, phase = game.colony, Phase(game.colony.phase)
-    players = [_player(game, each, seat) for each in range(SEATS)]
+    players = [_player(game, each, observers) for each in range(SEATS)]
     total = sum(player["valuation"] for player in players)
-    event = colony.shift.event
+    event, (per_tick, per_moment) = colony.shift.event, _frames(colony)
     return {
         "phase": phase.label,
         "level": Level(colony.level).label,
         "quarter": colony.round_number,
         "quarters": int(ROUNDS[colony.level]),
-        **_clock(colony),
+        "seconds": float(colony.bell * per_tick / FRAMES_PER_SECOND),
+        "seconds_left": float(ticks_left(colony) * per_tick / FRAMES_PER_SECOND),
+        "seconds_per_moment": float(per_moment / FRAMES_PER_SECOND),
         "seconds_for_people": SECONDS_FOR_PEOPLE if _waits_for_people(game) else None,
-        "active": _seat(colony.active),
+        "active": seat_or_none(colony.active),
         "reliability": 0 if colony.failed else 100,
         "district_valuation": total,
         "certification": {
@@ -76,7 +76,7 @@ def view(game: State, seat: int | None) -> Data:
         "depot": {"stock": _by_good(colony.store), "pods": colony.mules},
         "chassis": colony.mule_price,
         "founders": players,
-        "parcels": [_plot(game, cell, seat) for cell in range(len(LABELS))],
+        "parcels": [_plot(game, cell, observers) for cell in range(len(LABELS))],
         "grant": _grant(colony) if phase == Phase.GRANT else None,
         "lot": _lot(colony) if phase == Phase.LAND_AUCTION else None,
         "listings": [
@@ -90,7 +90,7 @@ def view(game: State, seat: int | None) -> Data:
     }
 
 
-def summary(game: State) -> Data:
+def summary(game: State) -> dict[str, Any]:
     """The public record of a game, for evaluation."""
     colony = game.colony
     players = [
@@ -108,16 +108,8 @@ def _by_good(values: Any) -> dict[str, int]:
     return dict(zip(_GOODS, map(int, values), strict=True))
 
 
-def _seat(seat: int) -> int | None:
-    return None if seat == NONE else seat
-
-
-def _label(cell: int) -> str | None:
-    return None if cell == NONE else LABELS[cell]
-
-
-def _clock(colony: Colony) -> Data:
-    """In the seconds of the original. An auction's are counted at the full ATU."""
+def _frames(colony: Colony) -> tuple[float, float]:
+    """Of the original, in a tick and in a moment. An auction's are counted at the full ATU."""
     frames = per_tick = 0.0
     if colony.phase == Phase.GRANT:
         frames = FRAMES_PER_BTU * BTU_PER_CTU[colony.level]
@@ -125,11 +117,7 @@ def _clock(colony: Colony) -> Data:
         frames = per_tick = FRAMES_PER_BTU * btu_per_ptu(colony, colony.active)
     elif colony.phase in _AUCTIONS:
         frames, per_tick = FRAMES_PER_STEP, frames_per_atu(colony) / ticks_per_atu(colony)
-    return {
-        "seconds": float(colony.bell * per_tick / FRAMES_PER_SECOND),
-        "seconds_left": float(ticks_left(colony) * per_tick / FRAMES_PER_SECOND),
-        "seconds_per_moment": float(frames / FRAMES_PER_SECOND),
-    }
+    return per_tick, frames
 
 
 def _waits_for_people(game: State) -> bool:
@@ -141,7 +129,7 @@ def _waits_for_people(game: State) -> bool:
     return bool(game.turn.deciding) and not at_a_beat
 
 
-def _ending(colony: Colony, total: int) -> Data:
+def _ending(colony: Colony, total: int) -> keys.Ending:
     stars = None if colony.failed or colony.level == Level.BEGINNER else rating(total)
     verdict = "failure" if colony.failed else "survival"
     if stars is not None:
@@ -158,7 +146,7 @@ def _sites(colony: Colony, seat: int) -> dict[str, int]:
     return _by_good(count(sites_of(colony, seat, good)) for good in Good)
 
 
-def _parts(colony: Colony, seat: int) -> dict[str, int]:
+def _parts(colony: Colony, seat: int) -> shared.Parts:
     return {
         "cash": colony.players[seat].cash,
         "goods": goods_value(colony, seat),
@@ -167,7 +155,7 @@ def _parts(colony: Colony, seat: int) -> dict[str, int]:
     }
 
 
-def _player(game: State, seat: int, observer: int | None) -> Data:
+def _player(game: State, seat: int, observers: Observers) -> keys.Colonist:
     colony, player = game.colony, game.colony.players[seat]
     return {
         "seat": seat,
@@ -183,11 +171,11 @@ def _player(game: State, seat: int, observer: int | None) -> Data:
         "sites": _sites(colony, seat),
         "surveyed": [LABELS[plot] for plot in members(player.assayed)],
         "quote": _quote(colony, seat),
-        "private": _private(game, seat) if observer in (seat, None) else None,
+        "private": _private(game, seat) if observers is None or seat in observers else None,
     }
 
 
-def _quote(colony: Colony, seat: int) -> Data | None:
+def _quote(colony: Colony, seat: int) -> keys.NotchedQuote | None:
     player = colony.players[seat]
     if player.side == Side.OUT:
         return None
@@ -200,9 +188,9 @@ def _quote(colony: Colony, seat: int) -> Data | None:
     return {"side": Side(player.side).label, "price": price, "notch": player.notch, "live": live}
 
 
-def _private(game: State, seat: int) -> Data:
+def _private(game: State, seat: int) -> keys.Intent:
     private = game.private[seat]
-    order = {
+    order: keys.Limit = {
         "target": private.target,
         "quantity": private.quantity,
         "contest": bool(private.contest),
@@ -210,31 +198,32 @@ def _private(game: State, seat: int) -> Data:
     stands = private.target if game.colony.phase == Phase.LAND_AUCTION else private.quantity
     return {
         "order": order if stands else None,
-        "parcel": _label(private.plot),
+        "parcel": label_or_none(private.plot),
         "moving": bool(private.moving),
     }
 
 
-def _plot(game: State, cell: int, seat: int | None) -> Data:
+def _plot(game: State, cell: int, observers: Observers) -> keys.Plot:
     colony, good = game.colony, good_at(game.colony, cell)
     terrain = "mountain" if colony.mountains[cell] else "plain"
     terrain = "store" if cell == HUB else "river" if has(CANAL, cell) else terrain
-    public = public_grades(colony)
-    known = seat is None or has(public | colony.players[seat].assayed, cell)
+    public = has(public_grades(colony), cell)
+    known = observers is None or public
+    known = known or any(has(colony.players[seat].assayed, cell) for seat in observers or ())
     return {
         "label": LABELS[cell],
         "terrain": terrain,
         "mountains": colony.mountains[cell],
         "crater": has(colony.craters, cell),
         "distance": None if cell == HUB else int(DISTANCE[cell]),
-        "owner": _seat(owner_of(colony, cell)),
+        "owner": seat_or_none(owner_of(colony, cell)),
         "service": None if good == NONE else _GOODS[good],
         "fibre": true_grade(game, cell) if known and terrain not in ("store", "river") else None,
-        "fibre_is_public": has(public, cell),
+        "fibre_is_public": public,
     }
 
 
-def _grant(colony: Colony) -> Data:
+def _grant(colony: Colony) -> keys.Grant:
     grant = colony.grant
     return {
         "cursor": LABELS[lowest(grant.ahead)] if grant.ahead else None,
@@ -243,22 +232,22 @@ def _grant(colony: Colony) -> Data:
     }
 
 
-def _lot(colony: Colony) -> Data:
+def _lot(colony: Colony) -> keys.LedLot:
     lot = colony.lot
     return {
         "parcel": LABELS[lot.plot],
         "reserve": lot.opening,
-        "seller": _seat(lot.seller),
-        "leader": _seat(lot.leader),
+        "seller": seat_or_none(lot.seller),
+        "leader": seat_or_none(lot.leader),
     }
 
 
-def _turn(colony: Colony) -> Data:
+def _turn(colony: Colony) -> keys.Turn:
     shift = colony.shift
-    job = {
+    job: keys.Job = {
         "kind": Do(shift.job).label,
-        "parcel": _label(shift.plot),
-        "destination": _label(shift.destination),
+        "parcel": label_or_none(shift.plot),
+        "destination": label_or_none(shift.destination),
         "started": shift.started,
         "ends": shift.ends,
         "wait": shift.wait,
@@ -268,27 +257,25 @@ def _turn(colony: Colony) -> Data:
         "ptu_left": ticks_left(colony),
         "job": None if shift.job == Do.PASS else job,
         "event_credits": shift.event_cash,
-        "event_parcel": _label(shift.plot) if colony.phase == Phase.HANDOFF else None,
+        "event_parcel": label_or_none(shift.plot) if colony.phase == Phase.HANDOFF else None,
         "winnings": shift.winnings,
         "wampus": {
-            "parcel": _label(shift.wampus),
-            "last_seen": _label(shift.wampus_seen),
+            "parcel": label_or_none(shift.wampus),
+            "last_seen": label_or_none(shift.wampus_seen),
             "caught": bool(shift.wampus_caught),
         },
     }
 
 
-def _market(colony: Colony) -> Data:
+def _market(colony: Colony) -> keys.Auction:
     market = colony.market
-    buyer, seller = ("depot" if each == STORE else each for each in (market.buyer, market.seller))
-    lock = {"buyer": buyer, "seller": seller, "price": market.price, "units": market.run}
     return {
         "good": _GOODS[market.good],
         "depot_bid": market.low,
         "depot_ask": int(price_at(colony, TOP_NOTCH)),
         "notch": int(NOTCH[market.good]),
         "risen": bool(market.risen),
-        "lock": None if market.seller == NONE else lock,
+        "lock": lock_of(market),
         "volume": market.volume,
         "mean_price": market.turnover / market.volume if market.volume else None,
         "stock_update": [
@@ -298,8 +285,9 @@ def _market(colony: Colony) -> Data:
     }
 
 
-def _ledger(colony: Colony) -> Data:
-    ledger, sites = colony.ledger, []
+def _ledger(colony: Colony) -> keys.Production:
+    ledger = colony.ledger
+    sites: list[keys.Mule] = []
     for plot in members(installed(colony)):
         seat, good = owner_of(colony, plot), good_at(colony, plot)
         sites.append(
@@ -312,10 +300,14 @@ def _ledger(colony: Colony) -> Data:
                 "output": ledger.output[plot],
             }
         )
-    return {"sites": sites, "struck": _label(ledger.struck), "moved_to": _label(ledger.moved_to)}
+    return {
+        "sites": sites,
+        "struck": label_or_none(ledger.struck),
+        "moved_to": label_or_none(ledger.moved_to),
+    }
 
 
-def _history(game: State) -> list[Data]:
+def _history(game: State) -> list[shared.Account]:
     colony = game.colony
     closed = colony.round_number - (colony.phase < Phase.ACCOUNT)
     return [

@@ -10,6 +10,7 @@ from ..compiling.records import Records
 from .kernels import Kernels, build_kernels
 from .layout import Layout
 from .rules import Rules
+from .viewing import Observers
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,11 @@ class Ruleset:
     event_labels: Mapping[str, tuple[str, ...]]  # event values that are shown by name
     faults: Mapping[int, str]
 
-    # These take a snapshot of the record. A seat of None sees everything but the seed.
-    view: Callable[[Any, int | None], dict[str, Any]]
+    # These take a snapshot of the record.
+    view: Callable[[Any, Observers], Mapping[str, Any]]
     summary: Callable[[Any], dict[str, Any]]
     # A view as text.
-    text: Callable[[Mapping[str, Any]], str]
+    text: Callable[[Any], str]
 
     # (options, each seat's pilot) -> the options that change when those pilots hold the seats
     seated: Callable[[Mapping[str, Any], Sequence[int | None]], dict[str, Any]] | None = None

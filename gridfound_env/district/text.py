@@ -1,27 +1,25 @@
 """A view as plain text, for `render_mode="ansi"` and golden playthroughs."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from functools import partial
 
-from ..core.board import COLUMNS
+from ..core.viewing import clock_text, goods_text, lock_text, map_lines, observer_lines
+from ..views.district import DistrictView, Parcel
 
-View = Mapping[str, Any]
 _CODES = {"coolant": "W", "power": "E", "hardware": "H", "compute": "C", None: "."}
 _LEGEND = "parcel: terrain (~ canal, 1-3 brownfield), owner's seat, service, f and known fibre"
+_goods = partial(goods_text, codes=_CODES)
 
 
-def text(view: View) -> str:
-    return "\n".join([*_heading(view), *_map(view), *_founders(view), *_scene(view)]) + "\n"
+def text(view: DistrictView) -> str:
+    site_map = *map_lines(view["parcels"], _cell), _LEGEND
+    lines = *observer_lines(view), *_heading(view), *site_map, *_founders(view), *_scene(view)
+    return "\n".join(lines) + "\n"
 
 
-def _goods(amounts: Mapping[str, int]) -> str:
-    return " ".join(f"{_CODES[good]}{amount}" for good, amount in amounts.items())
-
-
-def _heading(view: View) -> Iterator[str]:
-    clock = f", {view['seconds_left']:.1f} s left" if view["seconds"] else ""
-    phase = view["phase"].replace("_", " ")
-    yield f"Quarter {view['quarter']}/{view['quarters']}, {view['season']}: {phase}{clock}"
+def _heading(view: DistrictView) -> Iterator[str]:
+    phase = view["phase"].replace("_", " ") + clock_text(view)
+    yield f"Quarter {view['quarter']}/{view['quarters']}, {view['season']}: {phase}"
     yield (
         f"Reliability {view['reliability']}%, district {view['district_valuation']:,} of "
         f"{view['certification']['valuation']:,}, incident: {view['incident'] or 'none'}"
@@ -32,7 +30,7 @@ def _heading(view: View) -> Iterator[str]:
     )
 
 
-def _cell(parcel: View) -> str:
+def _cell(parcel: Parcel) -> str:
     if parcel["terrain"] == "hub":
         return " HUB "
     terrain = "~" if parcel["terrain"] == "canal" else str(parcel["brownfield"] or " ")
@@ -41,15 +39,7 @@ def _cell(parcel: View) -> str:
     return f"{terrain}{owner}{_CODES[parcel['service']]}{fibre}"
 
 
-def _map(view: View) -> Iterator[str]:
-    yield "  " + " ".join(f"{column + 1:^5}" for column in range(COLUMNS)).rstrip()
-    for start in range(0, len(view["parcels"]), COLUMNS):
-        row = view["parcels"][start : start + COLUMNS]
-        yield f"{row[0]['label'][0]}|" + "|".join(map(_cell, row)) + "|"
-    yield _LEGEND
-
-
-def _founders(view: View) -> Iterator[str]:
+def _founders(view: DistrictView) -> Iterator[str]:
     for founder in view["founders"]:
         mark = ">" if founder["seat"] in view["to_act"] else " "
         line = f"{mark}founder_{founder['seat']}: worth {founder['valuation']:,}"
@@ -64,20 +54,17 @@ def _founders(view: View) -> Iterator[str]:
         yield line
 
 
-def _scene(view: View) -> Iterator[str]:
+def _scene(view: DistrictView) -> Iterator[str]:
     if lot := view["lot"]:
         seller = "the district" if lot["seller"] is None else f"founder_{lot['seller']}"
         yield f"For sale: {lot['parcel']} from {seller}, reserve {lot['reserve']}"
-    if rover := view["rover"]:
+    if (rover := view["rover"]) and (packet := view["packet"]):
         place = rover["at"] or f"({rover['x']:.2f}, {rover['y']:.2f})"
-        packet = view["packet"]["parcel"] or "hidden"
-        yield f"Rover at {place}, towing {rover['towing'] or 'nothing'}; packet {packet}"
+        showing = packet["parcel"] or "hidden"
+        yield f"Rover at {place}, towing {rover['towing'] or 'nothing'}; packet {showing}"
     if market := view["market"]:
         line = f"Market: {market['good']}, depot {market['depot_bid']}/{market['depot_ask']}"
-        line += f", {market['volume']} traded"
-        if lock := market["lock"]:
-            line += f"; {lock['seller']} sells to {lock['buyer']} at {lock['price']}"
-        yield line
+        yield f"{line}, {market['volume']} traded{lock_text(market['lock'])}"
     if result := view["result"]:
         verdict = "is certified" if result["certified"] else "fails its charter"
         yield f"founder_{result['winner']} wins; the district {verdict}"

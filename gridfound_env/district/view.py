@@ -1,10 +1,13 @@
-"""What one founder knows (G26), as named, JSON-ready data. These functions take a snapshot."""
+"""What founders know (G26), as named, JSON-ready data. These functions take a snapshot."""
 
 from typing import Any
 
 from ..compiling.bits import NONE, count, has, members
 from ..core.board import CANAL, HUB, LABELS, SEATS
+from ..core.viewing import Observers, label_or_none, lock_of, seat_or_none
 from ..core.yields import Good, adjacent_bonus, base_output, coolant_requirement, scale_bonus
+from ..views import district as keys
+from ..views import shared
 from .accounts import goods_value, pods_owned, valuation
 from .clocks import GRANT_SECONDS, HANDOFF_SECONDS, REPORT_SECONDS, relax, ticks_left
 from .contracts import stands
@@ -14,7 +17,6 @@ from .holdings import (
     owner_of,
     public_fibre,
     reserve,
-    scanned,
     service_at,
     sites_of,
 )
@@ -22,7 +24,6 @@ from .production import INCIDENT_MODIFIER, SEASON_MODIFIER, season
 from .rover import WIDTH, standing_on
 from .state import District, Lot, Offer, State
 from .words import (
-    DEPOT,
     PARCEL_VALUE,
     POD_VALUE,
     TICKS_PER_SECOND,
@@ -34,14 +35,13 @@ from .words import (
     Side,
 )
 
-Data = dict[str, Any]
 _GOODS = Good.labels()
 _AFTER_PRODUCTION = (Phase.PRODUCTION, Phase.DECLARATION, Phase.MARKET, Phase.ACCOUNT, Phase.OVER)
 
 
-def view(game: State, seat: int | None) -> Data:
+def view(game: State, observers: Observers) -> keys.DistrictState:
     district, phase = game.district, Phase(game.district.phase)
-    founders = [_founder(game, each, seat) for each in range(SEATS)]
+    founders = [_founder(game, each, observers) for each in range(SEATS)]
     trading = phase in (Phase.DECLARATION, Phase.MARKET)
     return {
         "phase": phase.label,
@@ -51,7 +51,7 @@ def view(game: State, seat: int | None) -> Data:
         "seconds": district.bell / TICKS_PER_SECOND,
         "seconds_left": ticks_left(district) / TICKS_PER_SECOND,
         "seconds_for_people": _seconds_for_people(district),
-        "active": _seat(district.active),
+        "active": seat_or_none(district.active),
         "reliability": district.reliability,
         "district_valuation": sum(founder["valuation"] for founder in founders),
         "certification": {
@@ -69,7 +69,7 @@ def view(game: State, seat: int | None) -> Data:
         "depot": {"stock": _by_good(district.depot), "pods": district.pods},
         "chassis": district.chassis,
         "founders": founders,
-        "parcels": [_parcel(game, cell, seat) for cell in range(len(LABELS))],
+        "parcels": [_parcel(game, cell, observers) for cell in range(len(LABELS))],
         "lot": _lot(district.lot) if phase == Phase.LAND_AUCTION else None,
         "listings": [_lot(lot) for lot in district.listings[: district.listed]],
         "rover": _rover(district) if phase == Phase.SHIFT else None,
@@ -80,7 +80,7 @@ def view(game: State, seat: int | None) -> Data:
     }
 
 
-def summary(game: State) -> Data:
+def summary(game: State) -> dict[str, Any]:
     """The public record of a game, for evaluation."""
     district = game.district
     founders = [
@@ -96,14 +96,6 @@ def summary(game: State) -> Data:
 
 def _by_good(values: Any) -> dict[str, int]:
     return dict(zip(_GOODS, values, strict=True))
-
-
-def _seat(seat: int) -> int | None:
-    return None if seat == NONE else seat
-
-
-def _label(cell: int) -> str | None:
-    return None if cell == NONE else LABELS[cell]
 
 
 def _good(good: int) -> str | None:
@@ -125,7 +117,7 @@ def _sites(district: District, seat: int) -> dict[str, int]:
     return _by_good(count(sites_of(district, seat, service)) for service in Good)
 
 
-def _parts(district: District, seat: int) -> dict[str, int]:
+def _parts(district: District, seat: int) -> shared.Parts:
     return {
         "cash": district.founders[seat].cash,
         "goods": goods_value(district, seat),
@@ -134,9 +126,9 @@ def _parts(district: District, seat: int) -> dict[str, int]:
     }
 
 
-def _founder(game: State, seat: int, observer: int | None) -> Data:
+def _founder(game: State, seat: int, observers: Observers) -> keys.Founder:
     district, founder = game.district, game.district.founders[seat]
-    quote = {"side": Side(founder.side).label, "price": founder.quote}
+    quote: shared.Quote = {"side": Side(founder.side).label, "price": founder.quote}
     return {
         "seat": seat,
         "cash": founder.cash,
@@ -149,18 +141,21 @@ def _founder(game: State, seat: int, observer: int | None) -> Data:
         "sites": _sites(district, seat),
         "surveyed": [LABELS[parcel] for parcel in members(founder.surveyed)],
         "quote": None if founder.side == Side.OUT else quote,
-        "private": _private(game, seat) if observer in (seat, None) else None,
+        "private": _private(game, seat) if observers is None or seat in observers else None,
     }
 
 
-def _private(game: State, seat: int) -> Data:
+def _private(game: State, seat: int) -> keys.Private:
     district, private = game.district, game.private[seat]
-    order = {
+    order: keys.Order = {
         "target": private.target,
         "quantity": private.quantity,
         "protect": bool(private.protect),
     }
-    listing = {"needs": Listing(private.listing).label, "parcel": _label(private.listing_parcel)}
+    listing: keys.OpenListing = {
+        "needs": Listing(private.listing).label,
+        "parcel": label_or_none(private.listing_parcel),
+    }
     offers = (_offer(district, seller, offer) for seller, offer in enumerate(private.offers))
     return {
         "order": None if district.founders[seat].side == Side.OUT else order,
@@ -170,7 +165,7 @@ def _private(game: State, seat: int) -> Data:
     }
 
 
-def _offer(district: District, seller: int, offer: Offer) -> Data | None:
+def _offer(district: District, seller: int, offer: Offer) -> keys.Offer | None:
     if not stands(district, offer):
         return None
     return {
@@ -182,33 +177,39 @@ def _offer(district: District, seller: int, offer: Offer) -> Data | None:
     }
 
 
-def _parcel(game: State, cell: int, seat: int | None) -> Data:
+def _parcel(game: State, cell: int, observers: Observers) -> keys.Parcel:
     district = game.district
     terrain = "brownfield" if district.brownfield[cell] else "open"
     terrain = "hub" if cell == HUB else "canal" if has(CANAL, cell) else terrain
-    known = terrain not in ("hub", "canal") and (seat is None or has(scanned(district, seat), cell))
+    public = has(public_fibre(district), cell)
+    known = observers is None or public
+    known = known or any(has(district.founders[seat].surveyed, cell) for seat in observers or ())
     return {
         "label": LABELS[cell],
         "terrain": terrain,
         "brownfield": district.brownfield[cell],
-        "owner": _seat(owner_of(district, cell)),
+        "owner": seat_or_none(owner_of(district, cell)),
         "service": _good(service_at(district, cell)),
-        "fibre": game.secrets.fibre[cell] if known else None,
-        "fibre_is_public": has(public_fibre(district), cell),
+        "fibre": game.secrets.fibre[cell] if known and terrain not in ("hub", "canal") else None,
+        "fibre_is_public": public,
     }
 
 
-def _lot(lot: Lot) -> Data:
-    return {"parcel": LABELS[lot.parcel], "reserve": lot.reserve, "seller": _seat(lot.seller)}
+def _lot(lot: Lot) -> shared.Lot:
+    return {
+        "parcel": LABELS[lot.parcel],
+        "reserve": lot.reserve,
+        "seller": seat_or_none(lot.seller),
+    }
 
 
-def _rover(district: District) -> Data:
+def _rover(district: District) -> keys.Rover:
     rover = district.rover
     return {
         "x": rover.x / WIDTH,
         "y": rover.y / WIDTH,
-        "at": _label(standing_on(rover)),
-        "destination": _label(rover.destination),
+        "at": label_or_none(standing_on(rover)),
+        "destination": label_or_none(rover.destination),
         "towing": _good(rover.towing),
         "refund": rover.refund,
         "surveying": bool(rover.surveying),
@@ -219,32 +220,30 @@ def _rover(district: District) -> Data:
     }
 
 
-def _packet(district: District) -> Data:
+def _packet(district: District) -> keys.Packet:
     packet = district.packet
     return {
-        "parcel": _label(packet.parcel),
+        "parcel": label_or_none(packet.parcel),
         "seconds_left": max(packet.hides_at - district.tick, 0) / TICKS_PER_SECOND,
         "caught": bool(packet.caught),
     }
 
 
-def _market(district: District) -> Data:
+def _market(district: District) -> shared.Market:
     market = district.market
-    buyer, seller = ("depot" if each == DEPOT else each for each in (market.buyer, market.seller))
-    lock = {"buyer": buyer, "seller": seller, "price": market.price, "units": market.run}
     return {
         "good": _GOODS[market.good],
         "depot_bid": depot_bid(district, market.good),
         "depot_ask": depot_ask(district, market.good),
-        "lock": None if market.seller == NONE else lock,
+        "lock": lock_of(market),
         "volume": market.volume,
         "mean_price": market.turnover / market.volume if market.volume else None,
     }
 
 
-def _ledger(game: State) -> Data:
+def _ledger(game: State) -> keys.Ledger:
     district, ledger = game.district, game.district.ledger
-    sites = []
+    sites: list[keys.Site] = []
     for parcel in members(installed(district)):
         seat, service = owner_of(district, parcel), service_at(district, parcel)
         group, fibre = sites_of(district, seat, service), game.secrets.fibre[parcel]
@@ -268,10 +267,10 @@ def _ledger(game: State) -> Data:
                 "terms": terms if powered else None,
             }
         )
-    return {"sites": sites, "burned": _label(ledger.burned)}
+    return {"sites": sites, "burned": label_or_none(ledger.burned)}
 
 
-def _history(game: State) -> list[Data]:
+def _history(game: State) -> list[shared.Account]:
     closed = game.district.quarter - (game.district.phase < Phase.ACCOUNT)
     return [
         {

@@ -17,6 +17,7 @@ from ..core.layout import Layout
 from ..core.rewards import Account
 from ..core.ruleset import Ruleset
 from ..core.turn import ACCEPTED, FOREVER
+from ..core.viewing import Observers
 from ..plumbing.checks import choose, signed_seed, whole
 from ..plumbing.files import PathLike
 from . import saves
@@ -95,17 +96,7 @@ class Game:
 
     def view(self, seat: int | None) -> dict[str, Any]:
         """What `seat` knows, as named, JSON-ready data. None sees all but the seed."""
-        seat = None if seat is None else seat_number(seat)
-        result = dataclasses.asdict(self.result()) if self.is_over else None
-        return {
-            "ruleset": self._engine.ruleset.name,
-            "charter": self._engine.settings.charter,
-            "seat": seat,
-            "moment": self.moment,
-            "to_act": list(self.to_act),
-            **self._engine.ruleset.view(self._snapshot(), seat),
-            "result": result and result | {"valuations": list(result["valuations"])},
-        }
+        return pooled_view(self, None if seat is None else (seat_number(seat),))
 
     def text(self, seat: int | None = None) -> str:
         return self._engine.ruleset.text(self.view(seat))
@@ -236,3 +227,18 @@ def game_of(engine: Engine) -> Game:
 
 def deal_game(settings: Settings, seed: int) -> Game:
     return game_of(Engine.dealt(settings, seed))
+
+
+def pooled_view(game: Game, observers: Observers) -> dict[str, Any]:
+    """What these seats know between them."""
+    engine = engine_of(game)
+    result = dataclasses.asdict(game.result()) if game.is_over else None
+    return {
+        "ruleset": engine.ruleset.name,
+        "charter": engine.settings.charter,
+        "seat": min(observers) if observers and len(observers) == 1 else None,
+        "moment": game.moment,
+        "to_act": list(game.to_act),
+        **engine.ruleset.view(snapshot(engine.ruleset.record, engine.games[0]), observers),
+        "result": result and result | {"valuations": list(result["valuations"])},
+    }

@@ -19,6 +19,8 @@ EXTRA_OF = {
     "PIL": "dataset",
     "h5py": "dataset",
     "minari": "dataset",
+    "msgspec": "rooms",
+    "websockets": "rooms",
     "ray": "ray",
 }
 

@@ -1,8 +1,10 @@
 """The tables in the docs that come from the code. `make docs` runs this to rewrite them."""
 
 import re
+import typing
 from pathlib import Path
 
+from gridfound_env import views
 from gridfound_env.classic.ruleset import RULESET as CLASSIC
 from gridfound_env.district.ruleset import RULESET
 
@@ -17,7 +19,56 @@ def events_table():
     return "\n".join(["| Event | Values | Seen by |", "|---|---|---|", *rows, ""])
 
 
+def _type_name(kind, found):
+    """A type as the page writes it. The typed dicts within it are added to `found`."""
+    if typing.is_typeddict(kind):
+        found.append(kind)
+        return f"[{kind.__name__}](#{kind.__name__.lower()})"
+    origin, inner = typing.get_origin(kind), typing.get_args(kind)
+    if origin is typing.Literal:
+        return f'"{inner[0]}"'
+    names = [_type_name(each, found) for each in inner]
+    if origin in (list, dict):
+        return f"{origin.__name__} of {names[-1]}"
+    return " or ".join(names) or kind.__name__.removesuffix("Type")
+
+
+def keys_tables():
+    """One for each typed dict that a view or an event can hold, without its inherited keys."""
+    lines, done = [], set()
+    found = [views.SharedView, views.DistrictView, views.ClassicView]
+    found += [views.SharedEvent, views.DistrictEvent, views.ClassicEvent]
+    for kind in found:
+        if kind in done:
+            continue
+        done.add(kind)
+        keys = typing.get_type_hints(kind, include_extras=True)
+        lines += [f"### {kind.__name__}", ""]
+        if base := _shared_base(kind):
+            lines += [f"The keys of {_type_name(base, found)}, and:", ""]
+            keys = {key: hint for key, hint in keys.items() if key not in base.__annotations__}
+        lines += ["| Key | Type | Meaning |", "|---|---|---|"]
+        for key, hint in keys.items():
+            hint = hint.__args__[0] if typing.get_origin(hint) is typing.NotRequired else hint
+            value, meaning = typing.get_args(hint)
+            lines.append(f"| `{key}` | {_type_name(value, found)} | {meaning} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+def _shared_base(kind):
+    """The largest shared type whose keys are all among this one's. Python keeps no record."""
+    shared = [each for each in vars(views.shared).values() if typing.is_typeddict(each)]
+    bases = [each for each in shared if kind not in shared and _within(each, kind)]
+    return max(bases, key=lambda each: len(each.__annotations__), default=None)
+
+
+def _within(base, kind):
+    return all(kind.__annotations__.get(key) is hint for key, hint in base.__annotations__.items())
+
+
 TABLES = {
+    "views.md": ("keys", keys_tables),
     "classic.md": ("features", CLASSIC.observation.markdown),
     "game.md": ("events", events_table),
     "observations.md": ("features", RULESET.observation.markdown),

@@ -1,5 +1,6 @@
 """What the screen says about phases and events."""
 
+from ...classic.text import shortage_message
 from ...game.moves import Event
 from ..art import alarm
 from ..frame import Headline
@@ -95,7 +96,10 @@ def title(view: View) -> str:
 
 
 def caption(shot: Shot) -> str:
-    return _CAPTIONS[shot.view["phase"]]
+    view = shot.view
+    if view["phase"] == "account" and view["shortages"]:
+        return shortage_message(view["shortages"])
+    return _CAPTIONS[view["phase"]]
 
 
 def effect(event: Event) -> str:
