@@ -18,6 +18,8 @@ from .needs import running_costs
 from .sites import NO_INCOME, Appraisal, appraise, best_use
 from .styles import Style
 
+RICH = 4000
+
 
 @jit
 def _promise(district: District, style: Style, appraisal: Appraisal, parcel: int) -> int:
@@ -60,13 +62,15 @@ def lot_worth(district: District, private: Private, seat: int, style: Style) -> 
         profit = earned * left - district.chassis - OUTFIT_FEE[service] + POD_VALUE
     # What a rival is paid for its listing counts twice in the race.
     share = style.land_share if district.lot.seller == NONE else style.land_share // 2
+    # Cash that it could not otherwise put to work makes it bolder.
+    share += style.rich_share * min(district.founders[seat].cash, RICH) // RICH
     return book - MARGIN + max(profit, 0) * share // 100
 
 
 @jit
 def bid_limit(district: District, private: Private, seat: int, style: Style) -> int:
     pods = min(count(empty_land(district, seat)) + 1, 2, district.pods)
-    kept = running_costs(district, seat, pods) * style.kept_share // 100
+    kept = running_costs(district, seat, style, pods) * style.kept_share // 100
     spare = district.founders[seat].cash - kept
     # Land below its book value pays at once, so it is worth going without one pod.
     spare = max(spare, min(spare + kept // 2, PARCEL_VALUE - MARGIN))

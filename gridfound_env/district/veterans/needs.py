@@ -63,17 +63,16 @@ def grid_worth(district: District, style: Style) -> int:
     at_stake = rules.reliability_penalty > 0 and rules.certification_reliability > 0
     if not at_stake or in_hand + left * rules.reliability_recovery < 0:
         return 0
-    wanted = min(
-        style.cushion + left * style.cushion_a_quarter, 100 - district.reliability + in_hand
-    )
+    wanted = style.cushion + left * style.cushion_a_quarter
     return style.civic_worth + style.alarm * max(wanted - in_hand, 0)
 
 
 @jit
-def running_costs(district: District, seat: int, pods: int) -> int:
+def running_costs(district: District, seat: int, style: Style, pods: int) -> int:
     """The cash for so many pods, and for the utilities that it must buy before it sells compute."""
     cost = pods * (district.chassis + OUTFIT_FEE[Good.COMPUTE])
     for good in (Good.COOLANT, Good.POWER):
         lacking = reserve(district, seat, good) - district.founders[seat].usual_output[good]
-        cost += max(lacking, 0) * depot_ask(district, good)
+        premium = style.scarcity_premium if district.depot[good] < lacking else 0
+        cost += max(lacking, 0) * (depot_ask(district, good) + premium)
     return cost

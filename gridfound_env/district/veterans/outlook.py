@@ -27,6 +27,8 @@ class Worth(NamedTuple):
 class Outlook(NamedTuple):
     horizon: int
     worths: tuple[Worth, Worth, Worth, Worth]  # by good
+    running_cost: int  # of a site that burns power, for a quarter
+    idle_cost: int  # to the grid, of one that goes without
 
 
 @jit
@@ -76,18 +78,24 @@ def _power_security(district: District, seat: int, style: Style, horizon: int) -
     """For power that it needs, and cannot count on buying."""
     stored = district.founders[seat].stock[Good.POWER] - power_use(district, seat)
     spare = max(rivals_net_output(district, seat, Good.POWER), 0) * style.power_trust // 100
-    spare += (district.depot[Good.POWER] + max(stored, 0)) // horizon
-    gap = style.power_margin - net_output(district, seat, Good.POWER) - spare
-    return _gap_filled(gap, style.power_security)
+    held = district.depot[Good.POWER] * style.depot_trust + max(stored, 0) * style.store_trust
+    spare += held // (100 * horizon)
+    margin = style.power_margin + (style.growth_margin if district.free else 0)
+    gap = margin - net_output(district, seat, Good.POWER) - spare
+    worth = style.power_security + grid_worth(district, style) * style.own_power_share // 100
+    return _gap_filled(gap, worth)
 
 
 @jit
 def _coolant_duty(district: District, seat: int, style: Style, horizon: int) -> Worth:
     """For coolant that its own shifts, and the district's, would go without."""
     worth, stored = grid_worth(district, style), district.depot[Good.COOLANT] // horizon
-    own_gap = -net_output(district, seat, Good.COOLANT)
-    gap = own_gap - rivals_net_output(district, seat, Good.COOLANT) - stored
-    own = _gap_filled(min(own_gap, gap), worth * style.own_coolant_share // 100)
+    own_gap = style.coolant_margin - net_output(district, seat, Good.COOLANT)
+    spare = rivals_net_output(district, seat, Good.COOLANT) + stored
+    own = _gap_filled(
+        own_gap - max(spare, 0) * style.coolant_trust // 100, worth * style.own_coolant_share // 100
+    )
+    gap = own_gap - spare
     shared = _gap_filled(gap, worth * style.district_coolant_share // 100)
     return Worth(own.added + shared.added, own.present + shared.present)
 
@@ -112,7 +120,7 @@ def _market_worth(district: District, seat: int, style: Style, good: int, horizo
 def _worth(district: District, seat: int, style: Style, good: int, horizon: int) -> Worth:
     if good == Good.COMPUTE:
         price = district.price[good] if productions_left(district) == 1 else style.compute_worth
-        return Worth(price + 0, price + 0)
+        return Worth(price, price)
     market = _market_worth(district, seat, style, good, horizon)
     if good == Good.HARDWARE:
         return market
@@ -129,10 +137,12 @@ def _worth(district: District, seat: int, style: Style, good: int, horizon: int)
 @jit
 def outlook_of(district: District, seat: int, style: Style) -> Outlook:
     horizon = horizon_of(district, style)
+    power = _worth(district, seat, style, Good.POWER, horizon)
     worths = (
         _worth(district, seat, style, Good.COOLANT, horizon),
-        _worth(district, seat, style, Good.POWER, horizon),
+        power,
         _worth(district, seat, style, Good.HARDWARE, horizon),
         _worth(district, seat, style, Good.COMPUTE, horizon),
     )
-    return Outlook(horizon, worths)
+    running_cost = power.added * style.running_share // 100
+    return Outlook(horizon, worths, running_cost, grid_worth(district, style))

@@ -11,7 +11,6 @@ from ..holdings import consumers, sites_of
 from ..production import SEASON_MODIFIER, season
 from ..state import District, Private
 from .fibre import FibreMap, expected_grade, fibre_map
-from .needs import grid_worth
 from .outlook import Outlook, outlook_of
 from .styles import Style
 
@@ -88,8 +87,8 @@ def income(
     if service == Good.POWER:
         return revenue
     if not is_powered(district, seat, parcel):
-        revenue -= (revenue + grid_worth(district, style)) // outlook.horizon
-    return revenue - outlook.worths[Good.POWER + 0].added * style.running_share // 100
+        revenue -= (revenue + outlook.idle_cost) * style.idle_share // (100 * outlook.horizon)
+    return revenue - outlook.running_cost
 
 
 @jit

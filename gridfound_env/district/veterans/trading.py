@@ -2,10 +2,12 @@
 
 from ...compiling.bits import NONE, clamp, count
 from ...compiling.jit import jit
+from ...core.board import SEATS
 from ...core.turn import PASS
 from ...core.yields import Good
+from ..clocks import ticks_left
 from ..contracts import acceptance_refusal
-from ..depot import HARDWARE_PER_POD, depot_ask, depot_bid
+from ..depot import HARDWARE_PER_POD, depot_ask, depot_bid, district_stock
 from ..encoding.actions import (
     ACCEPT,
     AMOUNTS,
@@ -18,21 +20,21 @@ from ..encoding.actions import (
     rival_seat,
     rung_price,
 )
+from ..exchange import FAST_INTERVAL, SLOW_UNITS
 from ..founders.outlook import productions_left
 from ..holdings import CAPACITY, empty_land, is_last_quarter, surplus
+from ..production import MAX_FRAUDS
 from ..refusals import Refusal
 from ..state import District, Private
-from ..words import Side
-from .needs import running_costs
+from ..words import Phase, Side
+from .needs import MEAN_EXPORT_PRICE, running_costs
 from .orders import buy, sell
 from .outlook import forecast
 from .styles import Style
 from .utilities import coolant_order, need_worth, power_order
 
-# Held compute fetches 100 on average, unless a fraud erases it first.
-LAST_COMPUTE_FLOOR = 92
-# Room left in the store for a lucky production.
-HEADROOM = 6
+# The percent of productions that no export fraud strikes.
+SURVIVES_FRAUD = 92
 
 
 @jit
@@ -94,32 +96,48 @@ def _best_offer(district: District, private: Private, seat: int, style: Style) -
 def _spare_cash(district: District, seat: int, style: Style) -> int:
     pods = min(count(empty_land(district, seat)), 1) + (2 if district.free else 0)
     land = style.land_money if district.free else 0
-    return district.founders[seat].cash - running_costs(district, seat, pods) - land
+    return district.founders[seat].cash - running_costs(district, seat, style, pods) - land
 
 
 @jit
-def _room(district: District, seat: int) -> int:
+def _room(district: District, seat: int, style: Style) -> int:
     """The units that it can add and still store the next production."""
     founder, good = district.founders[seat], district.market.good
-    return CAPACITY[good] - founder.stock[good] - founder.usual_output[good] - HEADROOM
+    return CAPACITY[good] - founder.stock[good] - founder.usual_output[good] - style.headroom
 
 
 @jit
 def _must_sell(district: District, seat: int, style: Style) -> int:
     """The units that it has no room for, or needs the cash from."""
     price = district.price[district.market.good]
-    return max(-_room(district, seat), -(_spare_cash(district, seat, style) // price))
+    return max(-_room(district, seat, style), -(_spare_cash(district, seat, style) // price))
+
+
+@jit
+def _compute_floor(district: District, style: Style) -> int:
+    """What compute is worth held: a chance of a better price, if no fraud erases it first."""
+    floor = MEAN_EXPORT_PRICE if productions_left(district) == 1 else style.compute_floor
+    return floor if district.frauds == MAX_FRAUDS else floor * SURVIVES_FRAUD // 100
+
+
+@jit
+def _dumping_rung(district: District) -> int:
+    """The depot's bid, or just under it to go first if the market has no time for everyone."""
+    queue = district_stock(district, district.market.good) - district.depot[district.market.good]
+    ticks = FAST_INTERVAL * (queue + SEATS * SLOW_UNITS)
+    crowded = district.phase == Phase.MARKET and ticks > ticks_left(district)
+    return Rung.UNDERCUT if crowded else Rung.BID
 
 
 @jit
 def compute_order(district: District, seat: int, style: Style) -> int:
-    floor = style.compute_floor
-    if productions_left(district) == 1:
-        floor = min(floor, LAST_COMPUTE_FLOOR)
-    units = district.founders[seat].stock[Good.COMPUTE]
-    if district.price[Good.COMPUTE] < floor:
-        units = _must_sell(district, seat, style)
-    return sell(district, seat, units, Rung.BID)
+    good, floor = Good.COMPUTE, _compute_floor(district, style)
+    if district.price[good] >= floor:
+        return sell(district, seat, district.founders[seat].stock[good], _dumping_rung(district))
+    units, ask = _must_sell(district, seat, style), depot_ask(district, good)
+    if units < 0 and 100 * ask <= style.compute_bargain_share * floor:
+        return buy(district, seat, min(-units, 4), ask)
+    return sell(district, seat, units, _dumping_rung(district))
 
 
 @jit

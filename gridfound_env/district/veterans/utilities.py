@@ -5,10 +5,10 @@ from ...compiling.jit import jit
 from ...core.board import SEATS
 from ...core.turn import PASS
 from ...core.yields import Good
+from ..clocks import beats_left
 from ..depot import depot_ask, depot_bid
 from ..encoding.actions import BUFFER, Rung
 from ..founders.outlook import productions_left
-from ..founders.trading import CHEAP_UTILITY
 from ..holdings import empty_land, reserve, surplus
 from ..state import District
 from ..words import Side
@@ -53,6 +53,7 @@ def charge(district: District, seat: int, style: Style) -> int:
     """The price for the rivals who are short: a share of what a unit earns the neediest."""
     good, price = district.market.good, 0
     share = conceded(district, style.opening_ask_share, style.closing_ask_share)
+    mercy = conceded(district, 0, grid_worth(district, style) * style.mercy_share // 100)
     for rival in range(SEATS):
         founder = district.founders[rival]
         if rival != seat and surplus(district, rival, good) < 0:
@@ -61,7 +62,7 @@ def charge(district: District, seat: int, style: Style) -> int:
             )
             # A buyer pays the seller's ask, so never ask less than it bids.
             offered = founder.quote if founder.side == Side.BUY else 0
-            price = max(price, earned * share // 100, min(offered, founder.cash))
+            price = max(price, earned * share // 100 - mercy, min(offered, founder.cash))
     return price
 
 
@@ -75,9 +76,9 @@ def coolant_order(district: District, seat: int, style: Style) -> int:
         dry = district.founders[seat].stock[Good.COOLANT] == 0
         return cover_shortfall(district, seat, style, 1 if dry and not rest_pays else -spare)
     # Half of what it keeps will spoil, so the depot gets whatever the last beats leave.
-    if is_scarce(district, seat) and conceded(district, 0, 100) < 100:
+    if is_scarce(district, seat) and beats_left(district) > 0:
         return sell(district, seat, spare, rung_within(district, charge(district, seat, style)))
-    kept = BUFFER if depot_bid(district, Good.COOLANT) <= CHEAP_UTILITY else 0
+    kept = BUFFER if depot_bid(district, Good.COOLANT) <= style.cheap_coolant else 0
     return sell(district, seat, spare - kept, Rung.BID)
 
 
@@ -114,7 +115,7 @@ def _power_to_corner(district: District, seat: int, style: Style) -> int:
     """All the depot's power, if that is cheap and would leave a dependent rival short."""
     stock, ask = district.depot[Good.POWER], depot_ask(district, Good.POWER)
     room = style.corner_units - surplus(district, seat, Good.POWER)
-    spare_cash = district.founders[seat].cash - running_costs(district, seat, 1)
+    spare_cash = district.founders[seat].cash - running_costs(district, seat, style, 1)
     pays = ask <= style.corner_price and _rivals_dependence(district, seat) > BUFFER
     return stock if pays and stock <= room and stock * ask <= spare_cash else 0
 
