@@ -9,10 +9,11 @@ import numpy as np
 from gridfound_agents.arena import evaluate
 from gridfound_agents.arena.estimates import mean_by_seed
 from gridfound_agents.arena.matches import game_seeds
-from gridfound_env.batch.kernel import LEARNER, RANDOM, Autoreset
+from gridfound_env.batch.kernel import LEARNER, Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
-from gridfound_env.game.game import pilot_of
+from gridfound_env.core.pilots import RANDOM
+from gridfound_env.game.rollouts import pilot_of
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.asking import row_seeds
 

@@ -17,10 +17,12 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import numpy as np
 
-from gridfound_env.batch.kernel import DEFERRED, RANDOM, Autoreset
+from gridfound_env.batch.kernel import DEFERRED, Autoreset
 from gridfound_env.batch.seating import SeatedBatch
-from gridfound_env.compiling.records import Indices, Records, duplicate, fields
+from gridfound_env.compiling.records import Indices, Records, Whole, duplicate, fields
 from gridfound_env.core.board import SEATS
+from gridfound_env.core.pilots import RANDOM
+from gridfound_env.core.regulation import MAX_TRANSFER
 from gridfound_env.district.state import Overrides
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.game.settings import Settings
@@ -32,17 +34,23 @@ MOST_DECISIONS = 100_000
 
 def draw_settings(charter: str, rng: np.random.Generator) -> Settings:
     """Half of the batches have the default settings, and the rest have random ones."""
-    options: dict[str, Any] = {}
     if rng.random() < 0.5:
-        overrides = {
-            name: bool(value) if name == "contracts" else int(value)
-            for name, spec, _ in fields(Overrides)
-            for value in [rng.choice([spec.low, spec.high, rng.integers(spec.low, spec.high)])]
-            if rng.random() < 0.3
-        }
-        options = {"beat": int(rng.integers(1, 11)), "clocks": "relaxed", "rules": overrides}
-    known = ruleset_of(charter).options
-    return Settings(charter=charter, **{name: options[name] for name in options if name in known})
+        return Settings(charter=charter)
+    options: dict[str, Any] = {"beat": int(rng.integers(1, 11))}
+    if ruleset_of(charter).overridable:
+        chosen = [(name, spec) for name, spec, _ in fields(Overrides) if rng.random() < 0.3]
+        rules = {name: [draw_value(spec, rng) for _ in range(3)] for name, spec in chosen}
+        options |= {"clocks": "relaxed", "rules": rules}
+    if rng.random() < 0.5:
+        most = rng.choice([100, 3000, MAX_TRANSFER])
+        options["regulator"] = lambda seen: rng.integers(-most, most + 1, seen.cash.shape)
+    return Settings(charter=charter, **options)
+
+
+def draw_value(spec: Whole, rng: np.random.Generator) -> Any:
+    low = max(spec.low, 0)
+    values = rng.choice([low, spec.high, rng.integers(low, spec.high)], spec.size or None)
+    return values.astype(bool if spec.high == 1 else int).tolist()
 
 
 def check(settings: Settings, games: Records, seeds: Indices) -> set[tuple[int, str]]:

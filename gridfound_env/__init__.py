@@ -7,6 +7,7 @@ import gymnasium
 import pettingzoo
 
 from .core.layout import Layout
+from .core.regulation import RegulatorFeatures
 from .core.rewards import RewardFeatures
 from .envs.aec import GridfoundAECEnv
 from .envs.batch import BatchEnv, BatchStep
@@ -30,6 +31,7 @@ __all__ = [
     "PayAtOwnSteps",
     "PlayerError",
     "Policy",
+    "RegulatorFeatures",
     "Replay",
     "Result",
     "RewardFeatures",

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from gridfound_env import Result
 from gridfound_env.batch.kernel import LEARNER, Autoreset
 from gridfound_env.batch.seating import SeatedBatch
-from gridfound_env.compiling.records import Floats, Indices, Mask
+from gridfound_env.compiling.records import Floats, Mask
 from gridfound_env.core.board import SEATS
 from gridfound_env.game.result import result_of
 from gridfound_env.game.settings import Settings
-from gridfound_env.players.asking import ask
 from gridfound_env.players.protocols import Player
 
 
@@ -36,6 +35,8 @@ def play_episodes(
     """The episodes of the first `recorded` players. The first takes seat `seed % 4`."""
     seats = [None if place < recorded else player for place, player in enumerate(players)]
     batch = SeatedBatch(settings, len(seeds), seats, rotate=True)
+    for player in players[:recorded]:
+        batch.admit(player)
     batch.reset(seeds)
     # Which of `players` holds each row, `game * 4 + seat`.
     places = np.array([(seat - seed) % SEATS for seed in seeds for seat in range(SEATS)])
@@ -45,7 +46,7 @@ def play_episodes(
         actions = np.empty(len(rows), np.int64)
         for place in np.unique(places[rows]):
             own = places[rows] == place
-            actions[own] = _decide(batch, players[place], rows[own], starting[rows[own]])
+            actions[own] = batch.advise(players[place], rows[own])
         # What a seat is paid before its first decision counts towards that decision.
         steps.append((rows, *batch.observe(rows), actions, paid[rows] * ~starting[rows]))
         starting[rows] = False
@@ -68,13 +69,3 @@ def play_episodes(
             actions[own],
             np.diff(paid_before[own], append=paid[row]).astype(np.float32),
         )
-
-
-def _decide(
-    batch: SeatedBatch, player: Player, rows: Indices, starts: NDArray[np.bool_]
-) -> NDArray[np.int64]:
-    if player.pilot is not None:
-        return batch.suggest(rows, player.pilot)
-    actions = ask(player, batch.settings, batch.games, rows, starts)
-    batch.require_legal(rows, actions, f", chosen by {player.name},")
-    return actions

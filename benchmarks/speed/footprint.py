@@ -11,7 +11,7 @@ from typing import Any
 
 import gymnasium
 
-from gridfound_env.batch.kernel import RANDOM
+from gridfound_env.core.pilots import RANDOM
 from gridfound_env.game.rulesets import CHARTERS
 from gridfound_env.game.settings import Settings
 

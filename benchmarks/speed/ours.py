@@ -10,7 +10,7 @@ import numpy as np
 from timing import Trial, aec_random_play, serve, timed
 
 import gridfound_env
-from gridfound_env.batch.kernel import RANDOM
+from gridfound_env.core.pilots import RANDOM
 
 PROFILES = ["cooperative", "systems", "broker", "frontier"]
 # About a game's worth, so that every phase has its share in a trial.

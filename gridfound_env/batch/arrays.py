@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from ..compiling.records import Floats, Indices, Mask, Records, blank, duplicate
 from ..core.board import SEATS
 from ..core.turn import SILENT_LOG
+from ..game.listening import Listener
+from ..game.regulating import Auditor
+from ..game.rollouts import suggest
 from ..game.settings import Settings
 from .crew import ALONE, Member
-from .kernel import HOLD, Autoreset, Lane, Watch
+from .kernel import HOLD, Lane, Watch, run_kernel
 
-# Nothing is written to a log that is not listening, so one serves every game and thread.
 ALL = slice(None)
 # A `Watch` mode, and the flat buffers that it fills.
 Watching = tuple[int, Floats, Mask]
@@ -28,7 +30,6 @@ class GameArrays:
 
     def __init__(self, settings: Settings, count: int, games: Records | None = None) -> None:
         self.settings = settings
-        self.kernels = settings.ruleset.kernels
         self.games = duplicate(settings.template, count) if games is None else games
         self.lanes = blank(Lane, count)
         # Each lane's latest finished game.
@@ -39,21 +40,70 @@ class GameArrays:
         self.rewards = np.zeros((count, SEATS), np.float32)
         self.ended = np.zeros(count, bool)
         self.deciding = np.zeros((count, SEATS), bool)
+        self.listener: Listener | None = None
+        self._highest_pilot = 0
+        self._connect()
+
+    def _connect(self) -> None:
+        """Set all that is not pickled."""
+        ruleset = self.settings.ruleset
+        self.kernels = ruleset.kernels
+        self._run = run_kernel(ruleset.piloting(self._highest_pilot))
+        self.logs = SILENT_LOG if self.listener is None else self.listener.logs
+        regulated = self.settings.regulator is not None
+        self._auditor = Auditor(self.settings, len(self.games)) if regulated else None
+
+    def expect_pilot(self, pilot: int) -> None:
+        """Call this before a lane is given one of the ruleset's later profiles."""
+        self._highest_pilot = max(pilot, self._highest_pilot)
+        self._connect()
+
+    def listen(self) -> Listener:
+        """Keep a log of each game from now on. A deal empties it."""
+        self.listener = self.listener or Listener(self.settings.ruleset, self.games)
+        self._connect()
+        return self.listener
 
     def queue(self, seeds: Iterable[int], which: Any = ALL) -> None:
         """Have the next `run` deal these seeds."""
         self.lanes["seed"][which] = np.fromiter(seeds, np.uint64).view(np.int64)
         self.lanes["restart"][which] = 1
+        if self.listener is not None:
+            self.logs["length"][which] = 0
 
     def run(
-        self, reward: int, autoreset: int, watch: Watching = _UNWATCHED, member: Member = ALONE
+        self,
+        reward: int,
+        autoreset: int,
+        watch: Watching = _UNWATCHED,
+        dealing: Settings | None = None,
     ) -> int:
-        """Take the actions in `chosen`, and play on until Python must decide or a game ends."""
-        return self.kernels.run(
+        """Take the actions in `chosen`, and play on until Python must decide or a game ends.
+
+        Returns how many ended. New games are dealt under the rules of `dealing`, if given.
+        """
+        dealing = dealing or self.settings
+        endings = self.run_share(reward, autoreset, watch, dealing)
+        if self._auditor is not None:
+            endings += self.regulate(reward, autoreset, watch, dealing)
+        return endings
+
+    def run_share(
+        self,
+        reward: int,
+        autoreset: int,
+        watch: Watching,
+        dealing: Settings,
+        member: Member = ALONE,
+        resuming: bool = False,
+    ) -> int:
+        """One thread's part of `run`. When all have returned, `regulate` does the rest."""
+        return self._run(
             self.games,
             self.lanes,
-            SILENT_LOG,
-            self.settings.template,
+            self.logs,
+            dealing.template,
+            dealing.draws,
             self.chosen,
             reward,
             autoreset,
@@ -64,7 +114,14 @@ class GameArrays:
             self.final_lanes,
             *watch,
             member,
+            resuming,
         )
+
+    def regulate(self, reward: int, autoreset: int, watch: Watching, dealing: Settings) -> int:
+        endings = 0
+        while self._auditor and self._auditor.regulate(self.games, self.logs) is not None:
+            endings += self.run_share(reward, autoreset, watch, dealing, resuming=True)
+        return endings
 
     def buffers(self, *shape: int) -> tuple[Floats, Mask]:
         ruleset = self.settings.ruleset
@@ -83,28 +140,17 @@ class GameArrays:
         return vectors
 
     def suggest(self, rows: Indices, pilots: int | Indices) -> NDArray[np.int64]:
-        advice, each = np.empty(rows.shape, np.int64), np.full(rows.shape, pilots, np.int64)
-        self.kernels.suggest(self.games, rows.ravel(), each.ravel(), advice.ravel())
-        return advice
+        return suggest(self.settings.ruleset, self.games, rows, pilots)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "kernels"}
+        return vars(self) | dict.fromkeys(("kernels", "_run", "logs", "_auditor"))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # joblib and Ray unpickle arrays as read-only views, which compiled code cannot take.
-        arrays = {
-            key: np.array(each) for key, each in state.items() if isinstance(each, np.ndarray)
-        }
-        vars(self).update(state | arrays, kernels=state["settings"].ruleset.kernels)
+        # Large arrays may come back as read-only maps of a file, as joblib's do.
+        for name, value in state.items():
+            setattr(self, name, np.array(value) if isinstance(value, np.ndarray) else value)
         # Unpickled arrays get new dtype objects, which Numba would look up slowly on every call.
         record, lane = self.settings.template.dtype, blank(Lane).dtype
         self.games, self.final_games = self.games.view(record), self.final_games.view(record)
         self.lanes, self.final_lanes = self.lanes.view(lane), self.final_lanes.view(lane)
-
-
-def play_out(settings: Settings, games: Records, pilots: Indices) -> Records:
-    """Finish `games` in place with scripted pilots, `[game, seat]`, and return their accounts."""
-    lanes = GameArrays(settings, len(games), games)
-    lanes.lanes["pilots"] = pilots
-    lanes.run(settings.reward, Autoreset.OFF.value)
-    return lanes.lanes["account"]
+        self._connect()

@@ -6,7 +6,6 @@ games, which stays in its processor's cache, and then takes what is left of the 
 """
 
 import os
-import platform
 import queue
 import threading
 import time
@@ -14,14 +13,10 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from ..compiling.bits import NONE
-from ..compiling.compiler import register_native
+from ..compiling.compiler import IS_COMPILING, native
 from ..compiling.jit import jit
 from ..compiling.records import Indices
 
@@ -33,46 +28,24 @@ PATIENCE = 10_000
 # one cache line.
 ROW = 16
 NEXT, STOP = 0, 1
-FINISHED, STEP = 0, 1
+FINISHED, STEP, SEEN = 0, 1, 2
 
 # The step's shares, the count of steps begun, and a place in the crew. The caller's is 0.
 Member = tuple[Indices, Indices, int]
 ALONE: Member = np.empty(0, np.int64), np.empty(0, np.int64), 0
 
 
-def _add(counters: Indices, index: int, amount: int) -> int:
-    """Add atomically, and return what was there."""
+@native
+def add_atomically(counters: Indices, index: int, amount: int) -> int:
+    """Returns what was there."""
     counters[index] += amount
     return counters[index] - amount
 
 
-def _look(counters: Indices, index: int) -> int:
+@native
+def pause_and_read(counters: Indices, index: int) -> int:
     """Pause for an instant, then read what another thread may have written."""
     return counters[index]
-
-
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    return builder.gep(data, [args[1]])
-
-
-def _lower_add(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.atomic_rmw(
-        "add", _address(context, builder, signature, args), args[2], "acq_rel"
-    )
-
-
-def _lower_look(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    if platform.machine().lower() in ("x86_64", "amd64"):
-        kind = ir.FunctionType(ir.VoidType(), [])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), []
-        )
-    return builder.load_atomic(_address(context, builder, signature, args), "acquire", 8)
-
-
-register_native(_add, lambda *kinds: types.int64, _lower_add)
-register_native(_look, lambda *kinds: types.int64, _lower_look)
 
 
 @jit
@@ -80,7 +53,7 @@ def join(member: Member) -> None:
     """Calling the helpers from here, and not from Python, means that they find the GIL free."""
     shares, begun, place = member
     if len(shares) and place == 0:
-        _add(begun, 0, 1)
+        add_atomically(begun, 0, 1)
 
 
 @jit
@@ -93,7 +66,7 @@ def next_game(member: Member, previous: int, games: int) -> int:
     size = len(shares) // ROW - 1
     for offset in range(size):
         row = (place + offset) % size * ROW
-        first = _add(shares, row + NEXT, CLAIM)
+        first = add_atomically(shares, row + NEXT, CLAIM)
         if first < shares[row + STOP]:
             return first
     return NONE
@@ -105,18 +78,19 @@ def leave(member: Member, played: int, games: int) -> None:
     shares, begun, place = member
     if len(shares):
         tally = len(shares) - ROW
-        _add(shares, tally + FINISHED, played)
+        add_atomically(shares, tally + FINISHED, played)
         for _ in range(PATIENCE):
-            if place == 0 and _look(shares, tally + FINISHED) == games:
+            if place == 0 and pause_and_read(shares, tally + FINISHED) == games:
+                shares[tally + SEEN] = 1
                 return
-            if place != 0 and _look(begun, 0) > shares[tally + STEP]:
+            if place != 0 and pause_and_read(begun, 0) > shares[tally + STEP]:
                 return
 
 
 def crew_size(threads: int, games: int) -> int:
     """More threads than cores, or than claims, would only wait for one another."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return 1 if numba.config.DISABLE_JIT else min(threads, cores or 1, -(-games // CLAIM))
+    return min(threads, cores or 1, -(-games // CLAIM)) if IS_COMPILING else 1
 
 
 class Crew:
@@ -124,7 +98,7 @@ class Crew:
 
     def __init__(self, size: int, games: int) -> None:
         self._process = os.getpid()
-        self._games, self._begun = games, np.zeros(ROW, np.int64)
+        self._begun = np.zeros(ROW, np.int64)
         edges = np.minimum(-(-games * np.arange(size + 1) // (size * CLAIM)) * CLAIM, games)
         self._shares = np.zeros((size + 1) * ROW, np.int64)
         self._shares[NEXT:-ROW:ROW], self._shares[STOP:-ROW:ROW] = edges[:-1], edges[1:]
@@ -150,10 +124,12 @@ class Crew:
             for place, inbox in enumerate(self._inboxes, 1):
                 inbox.put((work, (shares, self._begun, place)))
             work((shares, self._begun, 0))
-            while shares[FINISHED - ROW] < self._games:
+            # Only compiled code reads the tally in a way that orders it after the helpers' writes.
+            while not shares[SEEN - ROW]:
                 if not all(helper.is_alive() for helper in self._helpers):
                     raise RuntimeError("a thread failed while it was stepping the games")
                 time.sleep(0)
+                work((shares, self._begun, 0))
         except BaseException:
             # Such as Ctrl-C. No helper may go on playing behind the caller's back.
             self.close()

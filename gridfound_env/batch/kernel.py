@@ -1,22 +1,26 @@
-"""The compiled entry points that play many games: scripted seats, new deals and observations."""
+"""The compiled entry point that plays many games: scripted seats, new deals and observations."""
 
+import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
 from ..compiling.bits import NONE, bit, has, members
-from ..compiling.jit import Code, jit
+from ..compiling.jit import Code, jit, kernel
 from ..compiling.records import Floats, Indices, Mask, Records, prefetch
 from ..core.board import SEATS
-from ..core.chance import mix, next_seed, uniform
+from ..core.chance import next_seed
+from ..core.draws import draw_rules
+from ..core.kernels import build_row_writer
+from ..core.pilots import build_choice
 from ..core.rewards import Account, PerSeat, build_accounting
-from ..core.rules import Rules
+from ..core.ruleset import Ruleset
 from ..core.turn import FOREVER, PASS, Flag, Log, Seed
 from .crew import Member, join, leave, next_game
 
-# Pilots of a seat. A ruleset's profiles count from 0. Python plays LEARNER and all below it.
-RANDOM = -1
+# Python plays this pilot and all below it. Those above are compiled: see `core/pilots.py`.
 LEARNER = -2
 # An action that leaves the seat undecided.
 HOLD = -1
@@ -49,26 +53,17 @@ class Lane(Protocol):
     seed: Seed
     rotates: Flag  # the table's first pilot takes seat `seed % 4`, and the rest follow
     restart: Flag  # deal `seed` at the next run
+    halted: Flag  # this run is put off for the regulator
+    fresh: Flag  # and it had dealt the game
 
 
-def build_batch(rules: Rules, width: int, actions: int) -> list[Callable[..., Any]]:
-    """`run`, `observe` and `suggest`, yet to be compiled."""
+@functools.cache
+def run_kernel(ruleset: Ruleset) -> Callable[..., int]:
+    rules, width, actions = ruleset.rules, ruleset.observation.size, len(ruleset.action_names)
     deal, advance, take_seat = rules.deal, rules.advance, rules.take_seat
     is_legal, decode, submit = rules.is_legal, rules.decode, rules.submit
-    write_observation, write_mask = rules.observe, rules.write_mask
-    advise, fingerprint = rules.advise, rules.fingerprint
     open_account, settle = build_accounting(rules.write_standing)
-
-    @jit
-    def choice(game: Any, seat: int, pilot: int) -> int:
-        if pilot != RANDOM:
-            return advise(game, seat, pilot)
-        word, tries = mix(fingerprint(game), seat), 0
-        while True:
-            action = uniform(mix(word, tries), 0, actions - 1)
-            if is_legal(game, seat, action):
-                return action
-            tries += 1
+    choice, write_row = build_choice(rules, actions), build_row_writer(rules, width, actions)
 
     @jit
     def run_to_learner(game: Any, lane: Lane, log: Log, chosen: Indices) -> None:
@@ -91,34 +86,20 @@ def build_batch(rules: Rules, width: int, actions: int) -> list[Callable[..., An
                 submit(game, log, seat, decode(game, seat, action))
             waiting = 0
             advance(game, log, FOREVER)
-            if game.turn.over or game.turn.deciding & learners:
+            if game.turn.over or game.turn.halted or game.turn.deciding & learners:
                 return
 
     @jit
-    def deal_lane(game: Any, lane: Lane) -> None:
+    def deal_lane(game: Any, lane: Lane, log: Log) -> None:
         first = lane.seed & (SEATS - 1) if lane.rotates else 0
         for place in range(SEATS):
             lane.pilots[(first + place) % SEATS], lane.illegal[place] = lane.table[place], 0
             take_seat(game, (first + place) % SEATS, lane.table[place])
         deal(game, lane.seed)
         open_account(game, lane.account)
-        lane.restart = 0
-
-    @jit
-    def write_row(game: Any, seat: int, row: int, vectors: Floats, masks: Mask) -> None:
-        """Fill one row of the flat buffers. A seat of NONE gets zeros."""
-        vector = vectors[row * width : (row + 1) * width]
-        mask = masks[row * actions : (row + 1) * actions]
-        for action in range(actions):
-            mask[action] = 0
-        mask[PASS] = 1
-        if seat == NONE:
-            for value in range(width):
-                vector[value] = 0
-            return
-        write_observation(game, seat, vector)
-        if has(game.turn.deciding, seat):
-            write_mask(game, seat, mask)
+        lane.restart, lane.fresh = 0, 1
+        if log.listening:
+            log.length = 0
 
     @jit
     def watch_lane(
@@ -136,6 +117,7 @@ def build_batch(rules: Rules, width: int, actions: int) -> list[Callable[..., An
         lanes: Records,
         logs: Records,
         template: Records,
+        draws: Indices,
         chosen: Indices,
         reward: int,
         autoreset: int,
@@ -148,31 +130,39 @@ def build_batch(rules: Rules, width: int, actions: int) -> list[Callable[..., An
         vectors: Floats,
         masks: Mask,
         member: Member,
+        resuming: bool,
     ) -> int:
         """Step every lane, and return how many games ended. Those are copied to the finals.
 
-        A member of a crew steps, and counts, only its share.
+        A member of a crew steps, and counts, only its share. When `resuming`, only the lanes that
+        halted for a regulator go on, as if the earlier run had not stopped.
         """
         endings = played = 0
         join(member)
         index = next_game(member, NONE, len(games))
         while index != NONE:
-            game, lane = games[index], lanes[index]
+            game, lane, log = games[index], lanes[index], logs[min(index, len(logs) - 1)]
+            if resuming and not lane.halted:
+                index = next_game(member, index, len(games))
+                continue
             prefetch(games, index + 1)
             prefetch(lanes, index + 1)
-            ended[index] = False
-            for seat in range(SEATS):
-                rewards[index, seat] = 0
+            if not resuming:
+                ended[index], lane.fresh = False, 0
+                for seat in range(SEATS):
+                    rewards[index, seat] = 0
             if lane.account.over and autoreset == Autoreset.NEXT_STEP and not lane.restart:
                 lane.seed, lane.restart = next_seed(lane.seed), 1
             while lane.restart or not lane.account.over:
-                fresh = lane.restart != 0
-                if fresh:
+                if lane.restart:
                     games[index] = template[0]
-                    deal_lane(game, lane)
-                run_to_learner(game, lane, logs[0], chosen[index])
+                    draw_rules(games, index, draws, lane.seed)
+                    deal_lane(game, lane, log)
+                run_to_learner(game, lane, log, chosen[index])
+                lane.halted = game.turn.halted
                 # What happens before a game's first decision is paid with its first step.
-                if reward == DEFERRED or (fresh and (ended[index] or not game.turn.over)):
+                unpaid = lane.fresh and (ended[index] or not game.turn.over)
+                if reward == DEFERRED or unpaid or lane.halted:
                     break
                 settle(game, lane.account, reward)
                 for seat in range(SEATS):
@@ -186,23 +176,11 @@ def build_batch(rules: Rules, width: int, actions: int) -> list[Callable[..., An
                     lane.seed, lane.restart = next_seed(lane.seed), 1
             for seat in range(SEATS):
                 acting[index, seat] = has(game.turn.deciding, seat)
-            if watch != Watch.NOBODY:
+            if watch != Watch.NOBODY and not lane.halted:
                 watch_lane(game, lane, watch, index, vectors, masks)
             index, played = next_game(member, index, len(games)), played + 1
         leave(member, played, len(games))
         return endings
 
-    def observe(games: Records, rows: Indices, vectors: Floats, masks: Mask) -> None:
-        """Fill flat buffers for each row, `game * 4 + seat`. A row of NONE gets zeros."""
-        for index in range(len(rows)):
-            row = rows[index]
-            seat = NONE if row == NONE else row % SEATS
-            write_row(games[row // SEATS], seat, index, vectors, masks)
-
-    def suggest(games: Records, rows: Indices, pilots: Indices, advice: Indices) -> None:
-        for index in range(len(rows)):
-            game, seat = games[rows[index] // SEATS], rows[index] % SEATS
-            deciding = has(game.turn.deciding, seat)
-            advice[index] = choice(game, seat, pilots[index]) if deciding else PASS
-
-    return [run, observe, suggest]
+    own = Path(__file__), Path(__file__).with_name("crew.py")
+    return kernel(run, f"{ruleset.label}.run", (*ruleset.sources, *own))

@@ -8,12 +8,14 @@ import numpy as np
 from ..compiling.records import Floats, Indices
 from ..core.board import SEATS
 from ..core.rewards import call_reward
+from ..core.turn import ACCEPTED, PASS
 from ..game.engine import Engine
 from ..game.game import Game, engine_of, game_of
+from ..game.moves import Answer, IllegalMoveError, exact_command
 from ..game.settings import Settings
-from ..players.asking import ask
 from ..players.lookup import find_player
-from ..players.protocols import Player, PlayerLike
+from ..players.protocols import Player, PlayerLike, close_players
+from ..players.usher import Usher
 from .arrays import ALL, GameArrays
 from .kernel import DEFERRED, HOLD, LEARNER, Autoreset
 
@@ -31,8 +33,11 @@ class SeatedBatch(GameArrays):
         super().__init__(settings, count)
         # Those that Python plays. The first has the pilot LEARNER - 1, and so on down.
         self.players: list[Player] = []
-        self._found: list[tuple[Any, int]] = []
-        self._starting = np.ones(count * SEATS, bool)
+        # If this is set to a list for each row, what those players answer is added to it.
+        self.answers: list[list[Answer]] | None = None
+        self._found: list[tuple[Any, Player, int]] = []
+        self._listening: list[int] = []  # pilots
+        self._usher, self._rows = Usher(count), np.arange(count * SEATS).reshape(count, SEATS)
         self.lanes["rotates"] = rotate
         self.seat(seats)
 
@@ -45,7 +50,7 @@ class SeatedBatch(GameArrays):
     def _pilot(self, spec: PlayerLike | Player | None) -> int:
         if spec is None:
             return LEARNER
-        for known, pilot in self._found:
+        for known, _, pilot in self._found:
             if known is spec or (
                 isinstance(spec, str) and isinstance(known, str) and known == spec
             ):
@@ -54,24 +59,37 @@ class SeatedBatch(GameArrays):
         if player.pilot is None:
             self.players.append(player)
         pilot = LEARNER - len(self.players) if player.pilot is None else player.pilot
-        self._found.append((spec, pilot))
+        self._found.append((spec, player, pilot))
+        self.expect_pilot(pilot)
+        self.admit(player, pilot)
         return pilot
+
+    def admit(self, player: Player, pilot: int = LEARNER) -> None:
+        """Before the deal, get ready for a player that will `advise` the caller's seats."""
+        if player.listens:
+            self.listen()
+            self._listening.append(pilot)
 
     def queue(self, seeds: Iterable[int], which: Any = ALL) -> None:
         super().queue(seeds, which)
-        self._starting.reshape(-1, SEATS)[which] = True
+        self._usher.restart(self._rows[which])
 
-    def reset(self, seeds: Iterable[int], which: Any = ALL) -> None:
-        """Deal these lanes, and play until the caller must decide. Others are left as they are."""
+    def reset(
+        self, seeds: Iterable[int], which: Any = ALL, dealing: Settings | None = None
+    ) -> None:
+        """Deal these lanes, and play until the caller must decide. Others are left as they are.
+
+        These games alone get the rules of `dealing`, which is the batch's settings `with_rules`.
+        """
         self.queue(seeds, which)
         self.chosen[:] = HOLD
-        self.run(DEFERRED, Autoreset.OFF.value)
+        self.run(DEFERRED, Autoreset.OFF.value, dealing=dealing)
         self._let_players_act()
 
     @property
     def is_compiled(self) -> bool:
         """Whether a step is one call of `run`, which threads can share."""
-        return not self.players and self.settings.reward_function is None
+        return not (self.players or self._listening) and self.settings.reward_function is None
 
     def step(self, autoreset: int) -> int:
         """Take the caller's actions from `chosen`, and return how many games ended.
@@ -87,9 +105,8 @@ class SeatedBatch(GameArrays):
             self._let_players_act()
         endings = self.run(self.settings.reward, autoreset)
         rewards, ended = self._paid(finished), self.ended.copy()
-        if self.players and autoreset != Autoreset.OFF:
-            dealt = ended if autoreset == Autoreset.SAME_STEP else finished
-            self._starting.reshape(-1, SEATS)[dealt] = True
+        if autoreset != Autoreset.OFF:
+            self._usher.restart(self._rows[ended if autoreset == Autoreset.SAME_STEP else finished])
             self._let_players_act()
         self.rewards[:], self.ended[:] = rewards, ended
         return endings
@@ -108,16 +125,70 @@ class SeatedBatch(GameArrays):
             self.chosen[:] = HOLD
 
     def ask_players(self) -> bool:
-        """Put each deciding Python player's action in `chosen`. False if none is deciding."""
+        """Put each deciding Python player's action in `chosen`. False if none is deciding.
+
+        An exact command is given here, once all have been asked, and its seat is left on HOLD.
+        """
         pilots = np.where(self.deciding, self.lanes["pilots"], 0).ravel()
-        asked = np.unique(pilots[pilots < LEARNER])
+        asked, commands = np.unique(pilots[pilots < LEARNER]), []
         for pilot in asked:
             rows, player = np.flatnonzero(pilots == pilot), self.players[LEARNER - 1 - pilot]
-            actions = ask(player, self.settings, self.games, rows, self._starting[rows])
-            self._starting[rows] = False
-            self.require_legal(rows, actions, f", chosen by {player.name},")
-            self.chosen.ravel()[rows] = actions
+            answers = self._ask(player, rows)
+            if self.answers is not None:
+                listed = answers if isinstance(answers, list) else answers.tolist()
+                for row, answer in zip(rows.tolist(), listed, strict=True):
+                    self.answers[row].append(answer)
+            if isinstance(answers, list):
+                commands += [
+                    (row, each, player)
+                    for row, each in zip(rows.tolist(), answers, strict=True)
+                    if isinstance(each, tuple)
+                ]
+                answers = np.array([HOLD if isinstance(each, tuple) else each for each in answers])
+            acting = answers != HOLD
+            self.require_legal(rows[acting], answers[acting], f", chosen by {player.name},")
+            self.chosen.ravel()[rows] = answers
+        for row, command, player in commands:
+            self._command(row, command, player)
         return len(asked) > 0
+
+    def _ask(self, player: Player, rows: Indices) -> Indices | list[Answer]:
+        if self.listener is not None:
+            for lane in self.listener.unread():
+                events = self.listener.drain(lane)
+                for seat, pilot in enumerate(self.lanes["pilots"][lane].tolist()):
+                    if pilot in self._listening:
+                        self._usher.tell(lane * SEATS + seat, events)
+        return self._usher.question(player, self.settings, self.games, rows).ask()
+
+    def _command(self, row: int, command: tuple[str, dict[str, Any]], player: Player) -> None:
+        (lane, seat), ruleset = divmod(row, SEATS), self.settings.ruleset
+        logs = self.logs if self.listener is None else self.logs[lane : lane + 1]
+        fields = (*exact_command(ruleset, *command)[0],)
+        code = self.kernels.order(self.games[lane : lane + 1], logs, seat, fields, True)
+        if code == ACCEPTED:
+            self.deciding[lane, seat] = False
+        elif self.settings.strict:
+            raise IllegalMoveError(
+                f"{command[0]!r}, given by {player.name} for seat {seat} in game {lane}, "
+                f"is refused: {ruleset.refusals[code]}"
+            )
+        else:
+            self.lanes["illegal"][lane, seat] += 1
+            self.chosen[lane, seat] = PASS
+
+    def advise(self, player: Player, rows: Indices) -> Indices:
+        """Any player's actions at deciding rows that the caller holds."""
+        answers = self._ask(player, rows)
+        for each in answers if isinstance(answers, list) else ():
+            if isinstance(each, tuple):
+                raise ValueError(
+                    f"{player.name} gave the exact command {each[0]!r}. Only actions can be "
+                    "recorded for a network or imitated by one"
+                )
+        actions = np.asarray(answers, np.int64)
+        self.require_legal(rows, actions, f", chosen by {player.name},")
+        return actions
 
     def require_legal(self, rows: Indices, actions: Indices, by: str = "") -> None:
         """With `strict`, raise for the first masked-out action, before any game has changed."""
@@ -130,5 +201,10 @@ class SeatedBatch(GameArrays):
 
     def game(self, lane: int, final: bool = False) -> Game:
         """The lane's live game, not a copy; or its latest finished one."""
-        games = self.final_games if final else self.games
-        return game_of(Engine(self.settings, games[lane : lane + 1]))
+        games = (self.final_games if final else self.games)[lane : lane + 1]
+        return game_of(Engine(self.settings.of(games), games, in_batch=True))
+
+    def close(self) -> None:
+        """Close the agents that were found here. One who passed in a `Player` closes that."""
+        close_players(player for spec, player, _ in self._found if spec is not player)
+        self._usher.close()

@@ -1,4 +1,4 @@
-"""Stepping and observing a batch of batch, on one thread or several."""
+"""Stepping and observing a batch of games, on one thread or several."""
 
 import functools
 from typing import Any
@@ -46,10 +46,13 @@ class Stepper:
             return batch.run(batch.settings.reward, autoreset, watching), vectors, masks
         if self._crew is None or not self._crew.is_ready:
             self._crew = Crew(self._threads, len(batch.games))
-        self._crew.share(functools.partial(batch.run, batch.settings.reward, autoreset, watching))
+        step = batch.settings.reward, autoreset, watching, batch.settings
+        self._crew.share(functools.partial(batch.run_share, *step))
+        batch.regulate(*step)
         return int(np.count_nonzero(batch.ended)), vectors, masks
 
     def close(self) -> None:
+        self._batch.close()
         if self._crew is not None:
             self._crew.close()
 

@@ -4,6 +4,7 @@ from ..compiling.bits import count
 from ..compiling.jit import jit
 from ..core.board import SEATS
 from ..core.chance import uniform
+from ..core.regulation import Facts
 from ..core.rewards import Standing
 from ..core.turn import Log, report
 from ..core.yields import GOODS, OUTFIT_FEE
@@ -113,3 +114,21 @@ def write_standing(game: State, standing: Standing) -> None:
     standing.leader = leader
     standing.reliability = 0 if colony.failed else 100
     standing.certified = 1 if game.turn.over and succeeds(colony, total) else 0
+
+
+@jit
+def write_facts(game: State, seat: int, facts: Facts) -> None:
+    colony, player = game.colony, game.colony.players[seat]
+    facts.valuation, facts.cash = score(colony, seat), player.cash
+    facts.shortages = player.tally.coolant_shortage + player.tally.power_shortage
+    facts.parcels = count(player.land)
+    for good in range(GOODS):
+        facts.sites[good] = count(sites_of(colony, seat, good))
+        facts.stock[good] = player.stock[good]
+    facts.reliability, facts.quarter = 100, colony.round_number
+
+
+@jit
+def pay(game: State, log: Log, seat: int, amount: int) -> None:
+    game.colony.players[seat].cash += amount
+    report(log, Event.TRANSFER, (seat, amount))

@@ -33,6 +33,7 @@ class Event(Code):
     MARKET_CLOSED = 23
     MULES_BUILT = 24
     ACCOUNT = 25
+    TRANSFER = 26
 
 
 _VALUES = {
@@ -62,6 +63,7 @@ _VALUES = {
     Event.MARKET_CLOSED: "good volume reference",
     Event.MULES_BUILT: "mules chassis",
     Event.ACCOUNT: "quarter district_valuation",
+    Event.TRANSFER: "seat credits",
 }
 
 EVENTS: dict[int, EventSpec] = {

@@ -14,7 +14,8 @@ from ..core.board import (
     write_grades,
 )
 from ..core.chance import luck
-from ..core.turn import Log, report
+from ..core.regulation import halts_for_regulator
+from ..core.turn import Log, is_running, report
 from ..core.yields import GOODS
 from .accounts import summarise
 from .charts import infer
@@ -78,7 +79,7 @@ def deal(game: State, seed: int) -> None:
 def advance(game: State, log: Log, moments: int) -> None:
     """A moment is a CTU of the grant, a PTU of a turn, an auction step or a change of phase."""
     colony = game.colony
-    while moments > 0 and not game.turn.deciding and not game.turn.over:
+    while moments > 0 and is_running(game.turn):
         elapsed = 1
         if colony.tick == colony.bell:
             next_phase(game, log)
@@ -125,7 +126,9 @@ def next_phase(game: State, log: Log) -> None:
             close_market(colony, log)
             _clear_floor(game)
         if not open_next_market(game, log, traded):
-            _close_round(game, log)
+            build_mules(colony, log)
+            if not halts_for_regulator(game.turn):
+                close_round(game, log)
 
 
 @jit
@@ -153,9 +156,8 @@ def _clear_floor(game: State) -> None:
 
 
 @jit
-def _close_round(game: State, log: Log) -> None:
+def close_round(game: State, log: Log) -> None:
     colony = game.colony
-    build_mules(colony, log)
     summarise(game, log)
     game.turn.over = 1 if colony.failed or rounds_left(colony) == 0 else 0
     open_phase(colony, Phase.OVER if game.turn.over else Phase.ACCOUNT, 0)

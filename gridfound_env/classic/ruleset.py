@@ -13,7 +13,7 @@ from ..core.chance import mix
 from ..core.rules import Rules
 from ..core.ruleset import Ruleset
 from ..core.turn import Command
-from .accounts import write_standing
+from .accounts import pay, write_facts, write_standing
 from .commands import COMMANDS, refusal, submit
 from .computer.advice import advice
 from .encoding.actions import ACTION_NAMES, action_command, action_is_legal
@@ -24,7 +24,7 @@ from .events import EVENT_LABELS, EVENTS
 from .invariants import FAULTS, fault
 from .redeal import redeal
 from .refusals import REFUSALS
-from .rounds import advance, deal
+from .rounds import advance, close_round, deal
 from .settings import CHARTERS, OPTIONS, PROFILES, configure, seated, take_seat
 from .state import State
 from .text import text
@@ -73,6 +73,7 @@ RULESET = Ruleset(
     folder=Path(__file__).parent,
     charters=tuple(CHARTERS),
     record=State,
+    quarter="colony.round_number",
     rules=Rules(
         deal=deal,
         advance=advance,
@@ -88,6 +89,9 @@ RULESET = Ruleset(
         fingerprint=_fingerprint,
         redeal=redeal,
         fault=fault,
+        write_facts=write_facts,
+        pay=pay,
+        take_account=close_round,
         take_seat=take_seat,
     ),
     options=OPTIONS,

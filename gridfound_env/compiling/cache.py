@@ -8,56 +8,58 @@ import contextlib
 import functools
 import hashlib
 import os
-import pickle
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-import numba
-import numpy as np
-from numba.core import caching, compiler, serialize
 
 from ..plumbing.files import write_atomically
 
 KEPT_PER_KERNEL = 24
+_PACKAGE = Path(__file__).parents[1]
 
 
-class KernelCache(caching.NullCache):
+def _stamp(file: Path) -> tuple[int, int] | None:
+    with contextlib.suppress(OSError):
+        status = file.stat()
+        return status.st_mtime_ns, status.st_size
+    return None
+
+
+# Each source as it was when first seen, which for this package is before its rules are imported.
+_STAMPS = {file: _stamp(file) for file in _PACKAGE.rglob("*.py")}
+
+
+class KernelFile:
+    """Where one kernel is kept. Every kernel is also made from `compiling` and `core`."""
+
     def __init__(self, name: str, sources: Sequence[Path]) -> None:
-        self._name = name
-        self._sources = tuple(sources)
-        self._file: Path | None = None
+        self._name, self._path = name, Path()
+        self._files = _files((_PACKAGE / "compiling", _PACKAGE / "core", *sources))
+        self._is_kept = False
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+    def read(self, build: object) -> bytes | None:
+        """The kernel's payload for this processor and these libraries, if it is there and whole."""
         folder = cache_folder()
-        if folder is not None:
-            key = (
-                _digest(self._sources),
-                str(sig),
-                target_context.codegen().magic_tuple(),
-                (sys.version, numba.__version__, np.__version__),
-                (numba.config.BOUNDSCHECK, int(numba.config.OPT)),
-            )
-            self._file = folder / f"{self._name}-{_hash(repr(key).encode())}.bin"
+        # A file that changed after its import no longer describes the code that will be compiled.
+        self._is_kept = folder is not None and all(_stamp(x) == _STAMPS[x] for x in self._files)
+        if folder is not None and self._is_kept:
+            key = repr((_digest(self._files), sys.version, build))
+            self._path = folder / f"{self._name}-{_hash(key.encode())}.bin"
             with contextlib.suppress(OSError):
-                checksum, _, payload = self._file.read_bytes().partition(b"\n")
+                checksum, _, payload = self._path.read_bytes().partition(b"\n")
                 if checksum.decode("ascii", "replace") == _hash(payload):
-                    return compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
+                    return payload
         _announce(self._name.partition(".")[0], cached=folder is not None)
         return None
 
-    def save_overload(self, sig: Any, cres: Any) -> None:
-        if self._file is None or cres.library.has_dynamic_globals:
-            return
-        payload = serialize.dumps(cres._reduce())
-        with contextlib.suppress(OSError):
-            write_atomically(self._file, _hash(payload).encode() + b"\n" + payload)
-            builds = sorted(self._file.parent.glob(f"{self._name}-*.bin"), key=os.path.getmtime)
-            for stale in builds[:-KEPT_PER_KERNEL]:
-                stale.unlink()
+    def write(self, payload: bytes) -> None:
+        if self._is_kept:
+            with contextlib.suppress(OSError):
+                write_atomically(self._path, _hash(payload).encode() + b"\n" + payload)
+                builds = self._path.parent.glob(f"{self._name}-*.bin")
+                for stale in sorted(builds, key=os.path.getmtime)[:-KEPT_PER_KERNEL]:
+                    stale.unlink()
 
 
 @functools.cache
@@ -85,9 +87,17 @@ def _hash(data: bytes) -> str:
 
 
 @functools.cache
-def _digest(sources: tuple[Path, ...]) -> str:
-    files = [file for source in sources for file in sorted(source.rglob("*.py"))]
+def _digest(files: tuple[Path, ...]) -> str:
     return _hash(b"\0".join(file.read_bytes() for file in files))
+
+
+@functools.cache
+def _files(sources: tuple[Path, ...]) -> tuple[Path, ...]:
+    """Each source is a file, or a folder of them."""
+    files = [file for x in sources for file in (sorted(x.rglob("*.py")) if x.is_dir() else [x])]
+    for file in files:
+        _STAMPS.setdefault(file, _stamp(file))
+    return tuple(files)
 
 
 @functools.cache

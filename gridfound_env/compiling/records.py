@@ -11,21 +11,14 @@ from types import SimpleNamespace
 from typing import Any, Protocol
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 from numpy.typing import NDArray
 
-from .compiler import register_native
+from .compiler import native
 
 Records = NDArray[Any]
 Indices = NDArray[Any]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.int8]
-
-CACHE_LINE = 64
-# A game's record ends with its history, which few steps touch.
-PREFETCHED_BYTES = 1792
 
 
 class Ints(Protocol):
@@ -38,12 +31,16 @@ class Ints(Protocol):
 
 @dataclass(frozen=True)
 class Whole:
-    """An integer field, or an array of `size` of them, within `low`..`high`."""
+    """An integer field, or an array of `size` of them, within `low`..`high`.
+
+    A field that is new since a release needs a `default`, which older saved games are given.
+    """
 
     low: int
     high: int
     size: int = 0
     storage: str = ""
+    default: int | None = None
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -112,27 +109,26 @@ def duplicate(records: Records, times: int = 1) -> Records:
     return np.frombuffer(bytearray(records.data.cast("B")) * times, records.dtype)
 
 
+def field_at(records: Records, path: str) -> Records:
+    """A view of one field, such as `district.rules`, of every record."""
+    for name in path.split("."):
+        records = records[name]
+    return records
+
+
+@native
 def prefetch(records: Records, index: int) -> None:
     """Start to bring the front of a record into the processor's cache. Any index is safe."""
 
 
-def _lower_prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    size, hint = signature.args[0].dtype.size, ir.IntType(32)
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
-    start = builder.gep(data, [args[1]])
-    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, hint, hint, hint])
-    intrinsic = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    for offset in range(0, min(size, PREFETCHED_BYTES), CACHE_LINE):
-        address = cgutils.pointer_add(builder, start, offset, cgutils.voidptr_t)
-        builder.call(intrinsic, [address, hint(0), hint(3), hint(1)])
-    return context.get_dummy_value()
+@native
+def set_field(records: Records, index: int, place: int, value: int) -> None:
+    """Set the 32-bit field that lies `place` such fields from the start of a record."""
+    records[index : index + 1].view(np.int32)[place] = value
 
 
-register_native(prefetch, lambda records, index: types.none, _lower_prefetch)
-
-
-def to_data(record: type, value: Any, mapping: Any = dict) -> Any:
-    """One record as nested dicts, lists and ints."""
+def to_data(record: type, value: Any, mapping: Any = dict, defaults: bool = True) -> Any:
+    """One record as nested dicts, lists and ints, with or without the fields at their default."""
 
     def convert(kind: type, values: Any) -> Any:
         named = {}
@@ -140,10 +136,20 @@ def to_data(record: type, value: Any, mapping: Any = dict) -> Any:
             part = part.tolist() if size else part
             if isinstance(spec, type):
                 part = [convert(spec, each) for each in part] if size else convert(spec, part)
-            named[name] = part
+            if defaults or part != _defaults(kind).get(name):
+                named[name] = part
         return mapping(**named)
 
     return convert(record, value.item())
+
+
+@functools.cache
+def _defaults(record: type) -> dict[str, Any]:
+    return {
+        name: [spec.default] * size if size else spec.default
+        for name, spec, size in fields(record)
+        if isinstance(spec, Whole) and spec.default is not None
+    }
 
 
 def snapshot(record: type, value: Any) -> Any:
@@ -152,7 +158,7 @@ def snapshot(record: type, value: Any) -> Any:
 
 
 def from_data(record: type, data: object) -> Records:
-    """The inverse of `to_data`. Raises ValueError unless every field is present and in range."""
+    """The inverse of `to_data`. Raises ValueError unless every field is known and in range."""
     records = blank(record)
     records[0] = tuple(_checked(record, data, "state"))
     return records
@@ -160,6 +166,8 @@ def from_data(record: type, data: object) -> Records:
 
 def _checked(record: type, data: object, path: str) -> Iterator[Any]:
     names = [name for name, _, _ in fields(record)]
+    if isinstance(data, dict):
+        data = _defaults(record) | data
     if not isinstance(data, dict) or set(data) != set(names):
         raise ValueError(f"{path} must have exactly the fields {', '.join(names)}")
     for name, spec, size in fields(record):

@@ -4,14 +4,14 @@ The declaration gives the compiled writer its named fields, and users the slices
 the table in the docs.
 """
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-from numba import from_dtype
 
-from ..compiling.compiler import register_native
+from ..compiling.compiler import native_cast
 from ..compiling.jit import jit
 from ..compiling.records import Floats, dtype_of, fields
 
@@ -42,8 +42,8 @@ class Layout:
     The vector is a run of blocks, such as `parcels`, and a block is one row or several.
     """
 
-    def __init__(self, record: type) -> None:
-        self.record = record
+    def __init__(self, record: type, *appended: type) -> None:
+        self.record, self.appended = record, appended
         #: Each block's place in the vector.
         self.blocks: dict[str, slice] = {}
         #: Each block's shape: `(width,)` or `(rows, width)`.
@@ -52,7 +52,7 @@ class Layout:
         self.columns: dict[str, dict[str, slice]] = {}
         self._features: dict[str, dict[str, Feature]] = {}
         flat: list[Feature] = []
-        for block, row, rows in _blocks(record):
+        for block, row, rows in itertools.chain(*map(_blocks, (record, *appended))):
             self._features[block] = {name: feature for name, feature, _ in fields(row)}
             self.columns[block] = {}
             line: list[Feature] = []
@@ -66,6 +66,9 @@ class Layout:
         self.size = len(flat)
         self.scale = np.array([feature.scale for feature in flat], np.float32)
         self.high = np.array([feature.high for feature in flat], np.float32)
+
+    def extended(self, features: type) -> "Layout":
+        return Layout(self.record, *self.appended, features)
 
     def block(self, vectors: Any, name: str) -> Any:
         """One block of a vector or batch, NumPy or torch, in the block's own shape."""
@@ -108,11 +111,7 @@ def overlay(record: Callable[..., Vector]) -> Callable[[Floats], Vector]:
     def cast(vector: Floats) -> Any:
         return vector.view(dtype)[0]
 
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        return builder.bitcast(data, context.get_value_type(signature.return_type))
-
-    register_native(cast, lambda vector: from_dtype(dtype), lower)
+    native_cast(cast, dtype)
 
     @jit
     def cleared(vector: Floats) -> Any:
@@ -126,7 +125,7 @@ def overlay(record: Callable[..., Vector]) -> Callable[[Floats], Vector]:
 def scaler(layout: Layout) -> Callable[[Floats], None]:
     """A rule that turns a vector in the game's units into the scaled, bounded one."""
     # Parcel rows hold flags and grades that are written ready scaled, so they can be skipped.
-    start = layout.blocks["parcels"].stop
+    start = layout.blocks["parcels"].stop if "parcels" in layout.blocks else 0
     factor, high = 1 / layout.scale[start:], layout.high[start:].copy()
     size = len(factor)
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..compiling.jit import jit
 from ..compiling.records import Floats, Mask
+from .regulation import Facts
 from .rewards import Standing
 from .turn import Command, Log
 
@@ -19,7 +20,7 @@ class Rules(NamedTuple):
 
     # Start a game from a configured record. Time has yet to run to the first decision.
     deal: Callable[[Any, int], None]
-    # Let at most this many moments pass, stopping when a seat must decide or the game ends.
+    # Let at most this many moments pass, stopping when a seat must decide, or it ends or halts.
     advance: Callable[[Any, Log, int], None]
     # Whether a deciding seat may take an action. `write_mask` is its fast twin for all actions.
     is_legal: Callable[[Any, int, int], bool]
@@ -41,5 +42,9 @@ class Rules(NamedTuple):
     redeal: Callable[[Any, int, int], None]
     # The first invariant that the record breaks, or 0.
     fault: Callable[[Any], int]
+    # For a regulator: a seat's public facts, a transfer to it, and the account that was put off.
+    write_facts: Callable[[Any, int, Facts], None]
+    pay: Callable[[Any, Log, int, int], None]
+    take_account: Callable[[Any, Log], None]
     # (game, seat, pilot), just before a batch deals. `Ruleset.seated` does the same for a `Game`.
     take_seat: Callable[[Any, int, int], None] = _seat_anyone

@@ -1,14 +1,17 @@
 """The seam: everything that the rest of the project may know about a set of rules."""
 
+import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..compiling.records import Records
+from .additions import Addition, appended
 from .kernels import Kernels, build_kernels
 from .layout import Layout
+from .pilots import joined_advice
 from .rules import Rules
 from .viewing import Observers
 
@@ -40,6 +43,24 @@ class EventSpec:
     witnesses: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Overridable:
+    """The numbers that the setting `rules` can change."""
+
+    record: type  # of 32-bit `Whole` fields, whose ranges are the limits
+    path: str  # of that record in a game's
+    charters: Mapping[str, Mapping[str, Any]]  # each charter's own values
+
+
+@dataclass(frozen=True)
+class LaterProfiles:
+    """Scripted players that are compiled only for a table that seats one of them."""
+
+    names: tuple[str, ...]
+    advise: Callable[[Any, int, int], int]  # as `Rules.advise`, with a place in `names`
+    folder: Path
+
+
 @dataclass(frozen=True, eq=False)
 class Ruleset:
     name: str
@@ -49,6 +70,7 @@ class Ruleset:
 
     # The record has a `turn: Turn` header and a `secrets.seed`.
     record: type
+    quarter: str  # the dotted path of that field
     rules: Rules
     # Settings of its own, such as `clocks`, with their defaults.
     options: Mapping[str, Any]
@@ -78,14 +100,88 @@ class Ruleset:
     seated: Callable[[Mapping[str, Any], Sequence[int | None]], dict[str, Any]] | None = None
     # The fields that `configure` fills, as dotted paths. A saved game's must match its settings.
     configured: tuple[str, ...] = ()
+    overridable: Overridable | None = None
+    additions: tuple[Addition, ...] = ()  # on offer, in the order that they are appended
+    later_profiles: LaterProfiles | None = None
+
+    # The rest describe a variant: a ruleset with additions, or with its later profiles.
+    added: tuple[str, ...] = ()
+    has_later_profiles: bool = False
+    # The ruleset that it varies, and the kernels in which they differ.
+    parent: "Ruleset | None" = None
+    differs_in: tuple[str, ...] = ()
+
+    @property
+    def scripted(self) -> tuple[str, ...]:
+        """Every scripted player, by pilot."""
+        return self.profiles + (self.later_profiles.names if self.later_profiles else ())
+
+    def with_additions(self, names: Iterable[str]) -> "Ruleset":
+        """The variant that has just these additions."""
+        return _with_additions(self.plain, frozenset(names))
+
+    def piloting(self, pilot: int) -> "Ruleset":
+        """The variant whose kernels know this pilot, and all below it."""
+        return self if pilot < len(self.profiles) else self._with_later_profiles
+
+    @property
+    def plain(self) -> "Ruleset":
+        return self if self.parent is None else self.parent.plain
+
+    @functools.cached_property
+    def _with_later_profiles(self) -> "Ruleset":
+        assert self.later_profiles is not None
+        advise = joined_advice(self.rules.advise, len(self.profiles), self.later_profiles.advise)
+        return dataclasses.replace(
+            self,
+            rules=self.rules._replace(advise=advise),
+            has_later_profiles=True,
+            parent=self,
+            differs_in=("suggest", "finish"),
+        )
+
+    @property
+    def label(self) -> str:
+        """A name for its kernels."""
+        later = ("later_profiles",) * self.has_later_profiles
+        return ".".join((self.name, *self.added, *later))
+
+    @functools.cached_property
+    def sources(self) -> tuple[Path, ...]:
+        """Its own files that its kernels are compiled from."""
+        unused = None
+        if self.later_profiles and not self.has_later_profiles:
+            unused = self.later_profiles.folder
+        return tuple(
+            file for file in sorted(self.folder.rglob("*.py")) if unused not in file.parents
+        )
 
     @functools.cached_property
     def kernels(self) -> Kernels:
         sizes = self.observation.size, self.state.size, len(self.action_names)
-        package = Path(__file__).parents[1]
-        sources = package / "compiling", package / "core", package / "batch", self.folder
-        return build_kernels(self.name, sources, self.rules, *sizes)
+        kernels = build_kernels(self.label, self.sources, self.rules, *sizes)
+        if self.parent is None:
+            return kernels
+        own = {name: getattr(kernels, name) for name in self.differs_in}
+        return self.parent.kernels._replace(**own)
 
     @functools.cached_property
     def action_numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.action_names)}
+
+
+@functools.cache
+def _with_additions(plain: Ruleset, names: frozenset[str]) -> Ruleset:
+    if not names:
+        return plain
+    last = [each for each in plain.additions if each.name in names][-1]
+    parent = _with_additions(plain, names - {last.name})
+    return dataclasses.replace(
+        parent,
+        rules=appended(parent.rules, last, parent.observation.size, parent.state.size),
+        observation=parent.observation.extended(last.features),
+        state=parent.state.extended(last.features),
+        added=(*parent.added, last.name),
+        parent=parent,
+        differs_in=("observe", "write_states"),
+    )

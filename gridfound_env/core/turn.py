@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple, Protocol
 from ..compiling.bits import NONE
 from ..compiling.jit import jit
 from ..compiling.records import Ints, Many, Whole, blank
-from .board import ALL_SEATS
+from .board import ALL_SEATS, SEATS
 
 Flag = Annotated[int, Whole(0, 1)]
 Seed = Annotated[int, Whole(-(2**63), 2**63 - 1)]
@@ -24,6 +24,15 @@ class Turn(Protocol):
     deciding: Annotated[int, Whole(0, ALL_SEATS)]  # seats that have yet to choose this instant
     over: Flag
     moment: Annotated[int, Whole(0, FOREVER)]  # ticks so far; a step with no clock counts one
+    regulated: Annotated[int, Whole(0, 1, default=0)]
+    halted: Annotated[int, Whole(0, 1, default=0)]  # at an account, until the regulator is heard
+    audited_shortages: Annotated[Ints, Whole(0, FOREVER, SEATS, default=0)]  # as it last heard
+
+
+@jit
+def is_running(turn: Turn) -> bool:
+    """Whether time may pass."""
+    return turn.deciding | turn.over | turn.halted == 0
 
 
 class Command(NamedTuple):
@@ -56,7 +65,7 @@ class Log(Protocol):
     entries: Annotated[Sequence[Entry], Many(LOG_SIZE)]
 
 
-# Shared by every game to which nobody listens.
+# Nothing is written to it, so it serves every game and thread to which nobody listens.
 SILENT_LOG = blank(Log)
 
 

@@ -3,11 +3,12 @@
 from ..compiling.bits import NONE, count
 from ..compiling.jit import jit
 from ..core.board import SEATS
+from ..core.regulation import Facts
 from ..core.rewards import Standing
 from ..core.turn import Log, report
 from ..core.yields import GOODS
 from .events import Event
-from .holdings import installed
+from .holdings import installed, sites_of
 from .state import District, State
 from .words import MAX_RELIABILITY, PARCEL_VALUE, POD_VALUE
 
@@ -107,3 +108,21 @@ def write_standing(game: State, standing: Standing) -> None:
     standing.leader = leader
     standing.reliability = district.reliability
     standing.certified = 1 if game.turn.over and meets_charter(district, total) else 0
+
+
+@jit
+def write_facts(game: State, seat: int, facts: Facts) -> None:
+    district, founder = game.district, game.district.founders[seat]
+    facts.valuation, facts.cash = valuation(district, seat), founder.cash
+    facts.shortages = founder.tally.coolant_shortage + founder.tally.power_shortage
+    facts.parcels = count(founder.land)
+    for good in range(GOODS):
+        facts.sites[good] = count(sites_of(district, seat, good))
+        facts.stock[good] = founder.stock[good]
+    facts.reliability, facts.quarter = district.reliability, district.quarter
+
+
+@jit
+def pay(game: State, log: Log, seat: int, amount: int) -> None:
+    game.district.founders[seat].cash += amount
+    report(log, Event.TRANSFER, (seat, amount))

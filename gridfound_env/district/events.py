@@ -42,6 +42,7 @@ class Event(Code):
     CONTRACT_FAILED = 31
     MARKET_CLOSED = 32
     ACCOUNT = 33
+    TRANSFER = 34
 
 
 _VALUES = {
@@ -79,6 +80,7 @@ _VALUES = {
     Event.CONTRACT_FAILED: "buyer seller",
     Event.MARKET_CLOSED: "good volume reference exported",
     Event.ACCOUNT: "quarter district_valuation reliability",
+    Event.TRANSFER: "seat credits",
 }
 _VALUES[Event.SITE] += " base adjacent_bonus scale_bonus modifier variation"
 _WITNESSES = {

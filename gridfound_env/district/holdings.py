@@ -131,3 +131,9 @@ def surplus(district: District, seat: int, good: int) -> int:
 @jit
 def room(district: District, seat: int, good: int) -> int:
     return max(CAPACITY[good] - district.founders[seat].stock[good], 0)
+
+
+@jit
+def starting_cash(district: District, seat: int) -> int:
+    own = district.rules.starting_cash_by_seat[seat]
+    return district.rules.starting_cash if own == NONE else own

@@ -12,7 +12,8 @@ from ..core.board import (
     write_grades,
 )
 from ..core.chance import luck, uniform
-from ..core.turn import Log, report
+from ..core.regulation import halts_for_regulator
+from ..core.turn import Log, is_running, report
 from ..core.yields import GOODS, Good
 from .accounts import rank_founders, record_quarter, recover_reliability, weakest
 from .clocks import open_phase
@@ -21,7 +22,7 @@ from .depot import HIGHEST_PRICE, LOWEST_PRICE, OPENING_PRICE, chassis_price, ma
 from .development import clear_shift, close_shift, open_handoff, open_shift, run_shift
 from .events import Event
 from .exchange import close_market, open_next_market, open_trading, run_market, unlock, withdraw
-from .holdings import is_last_quarter
+from .holdings import is_last_quarter, starting_cash
 from .land import close_auction, open_next_auction, run_auction, set_lot
 from .production import draw_incident, produce
 from .state import District, State
@@ -47,7 +48,7 @@ def deal(game: State, seed: int) -> None:
         rules.starting_compute,
     )
     for seat in range(SEATS):
-        district.founders[seat].cash = rules.starting_cash
+        district.founders[seat].cash = starting_cash(district, seat)
         for good in range(GOODS):
             district.founders[seat].stock[good] = goods[good]
         set_lot(district.listings[seat], NONE, 0, NONE)
@@ -66,7 +67,7 @@ def deal(game: State, seed: int) -> None:
 @jit
 def advance(game: State, log: Log, moments: int) -> None:
     district = game.district
-    while moments > 0 and not game.turn.deciding and not game.turn.over:
+    while moments > 0 and is_running(game.turn):
         if district.tick == district.bell:
             next_phase(game, log)
             elapsed = 1
@@ -108,8 +109,8 @@ def next_phase(game: State, log: Log) -> None:
             traded = district.market.good
             close_market(district, log)
             _clear_orders(game)
-        if not open_next_market(game, log, traded):
-            _close_quarter(game, log)
+        if not (open_next_market(game, log, traded) or halts_for_regulator(game.turn)):
+            close_quarter(game, log)
 
 
 @jit
@@ -157,7 +158,7 @@ def _clear_orders(game: State) -> None:
 
 
 @jit
-def _close_quarter(game: State, log: Log) -> None:
+def close_quarter(game: State, log: Log) -> None:
     record_quarter(game, log)
     game.turn.over = 1 if is_last_quarter(game.district) else 0
     open_phase(game.district, Phase.OVER if game.turn.over else Phase.ACCOUNT, 0)

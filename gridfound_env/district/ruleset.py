@@ -10,25 +10,28 @@ from ..compiling.jit import jit
 from ..compiling.records import Floats, Mask
 from ..core.chance import mix
 from ..core.rules import Rules
-from ..core.ruleset import Ruleset
+from ..core.ruleset import LaterProfiles, Ruleset
 from ..core.turn import Command
 from ..core.yields import Good
-from .accounts import write_standing
+from .accounts import pay, write_facts, write_standing
 from .commands import COMMANDS, refusal, submit
 from .encoding.actions import ACTION_NAMES, action_command, action_is_legal
 from .encoding.features import OBSERVATION, STATE
 from .encoding.masks import allow_actions
 from .encoding.observation import write_observation, write_state
+from .encoding.rules_in_force import OBSERVE_RULES
 from .events import EVENT_LABELS, EVENTS
 from .founders.advice import advice
 from .founders.styles import PROFILES
 from .invariants import FAULTS, fault
-from .quarter import advance, deal
+from .quarter import advance, close_quarter, deal
 from .redeal import redeal
 from .refusals import REFUSALS
-from .settings import CHARTERS, OPTIONS, configure
+from .settings import CHARTERS, OPTIONS, OVERRIDABLE, configure
 from .state import State
 from .text import text
+from .veterans import advice as veteran_advice
+from .veterans import styles as veteran_styles
 from .view import summary, view
 
 
@@ -72,6 +75,7 @@ RULESET = Ruleset(
     folder=Path(__file__).parent,
     charters=tuple(CHARTERS),
     record=State,
+    quarter="district.quarter",
     rules=Rules(
         deal=deal,
         advance=advance,
@@ -87,6 +91,9 @@ RULESET = Ruleset(
         fingerprint=_fingerprint,
         redeal=redeal,
         fault=fault,
+        write_facts=write_facts,
+        pay=pay,
+        take_account=close_quarter,
     ),
     options=OPTIONS,
     configure=configure,
@@ -105,4 +112,9 @@ RULESET = Ruleset(
     summary=summary,
     text=text,
     configured=("district.quick", "district.relaxed", "district.beat", "district.rules"),
+    overridable=OVERRIDABLE,
+    additions=(OBSERVE_RULES,),
+    later_profiles=LaterProfiles(
+        veteran_styles.PROFILES, veteran_advice.advise, Path(__file__).with_name("veterans")
+    ),
 )

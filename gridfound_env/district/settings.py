@@ -3,14 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..compiling.records import Records, blank, fields
-from ..plumbing.checks import choose, flag, whole
+from ..compiling.bits import NONE
+from ..compiling.records import Records, blank
+from ..core.board import SEATS
+from ..core.ruleset import Overridable
+from ..plumbing.checks import choose, whole
 from .state import Overrides, State
 from .words import TICKS_PER_SECOND
 
-OPTIONS: dict[str, Any] = {"clocks": "standard", "beat": 5, "rules": {}}
+OPTIONS: dict[str, Any] = {"clocks": "standard", "beat": 5}
 
 _COMMON = {
+    "starting_cash_by_seat": [NONE] * SEATS,
     "starting_hardware": 0,
     "starting_compute": 0,
     "certification_reliability": 25,
@@ -26,7 +30,7 @@ _COMMON = {
     "compute_spread": 10,
     "contracts": True,
 }
-CHARTERS = {
+CHARTERS: dict[str, dict[str, Any]] = {
     "quick": {
         "quarters": 6,
         "starting_cash": 1250,
@@ -44,32 +48,14 @@ CHARTERS = {
         **_COMMON,
     },
 }
+OVERRIDABLE = Overridable(Overrides, "district.rules", CHARTERS)
 
 
 def configure(charter: str, options: Mapping[str, Any]) -> tuple[dict[str, Any], Records]:
     clocks = choose(options["clocks"], ("standard", "relaxed"), "clocks")
     beat = whole(options["beat"], "beat", 1, 10)
-    overrides = _checked_overrides(options["rules"])
     template = blank(State)
     district = template["district"]
     district["quick"], district["relaxed"] = charter == "quick", clocks == "relaxed"
     district["beat"] = beat * TICKS_PER_SECOND
-    for name, value in (CHARTERS[charter] | overrides).items():
-        district["rules"][name] = value
-    return {"clocks": clocks, "beat": beat, "rules": overrides}, template
-
-
-def _checked_overrides(rules: object) -> dict[str, int]:
-    ranges = {name: spec for name, spec, _ in fields(Overrides)}
-    if rules is None:
-        return {}
-    if not isinstance(rules, Mapping):
-        raise ValueError(f"rules must map names to values. The names are: {', '.join(ranges)}")
-    checked: dict[str, int] = {}
-    for key, value in rules.items():
-        name = choose(key, ranges, "rule")
-        if name == "contracts":
-            checked[name] = flag(value, "the rule contracts")
-        else:
-            checked[name] = whole(value, f"the rule {name}", ranges[name].low, ranges[name].high)
-    return dict(sorted(checked.items()))
+    return {"clocks": clocks, "beat": beat}, template

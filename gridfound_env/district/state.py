@@ -50,6 +50,7 @@ class Overrides(Protocol):
 
     quarters: Annotated[int, Whole(1, MAX_QUARTERS)]
     starting_cash: Annotated[int, Whole(0, 10**6)]
+    starting_cash_by_seat: Annotated[Ints, Whole(NONE, 10**6, SEATS, default=NONE)]
     starting_coolant: Annotated[int, Whole(0, 99)]
     starting_power: Annotated[int, Whole(0, 99)]
     starting_hardware: Annotated[int, Whole(0, 50)]

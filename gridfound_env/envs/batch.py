@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..batch.arrays import ALL
 from ..batch.kernel import Autoreset, Watch
 from ..batch.seating import SeatedBatch
 from ..batch.stepper import Stepper
 from ..compiling.records import Floats, Mask
 from ..core.board import SEATS
-from ..game.game import Game, pilot_of
+from ..game.game import Game
 from ..game.result import Result, results_of
+from ..game.rollouts import pilot_of
 from ..game.settings import Settings
 from ..players.protocols import PlayerLike
 from ..plumbing.checks import flag, whole
@@ -61,12 +63,15 @@ class BatchEnv(common.OwnsItsArrays):
         self.single_action_space = common.action_space(ruleset)
         self.state_space = common.vector_space(ruleset.state)
 
-    def reset(self, seed: int | Sequence[int] | None = None) -> BatchStep:
+    def reset(
+        self, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> BatchStep:
+        dealing = common.settings_for(self._batch.settings, options)
         with self._guard:
             previous = self._batch.lanes["seed"] if self._started else None
             seeds = common.lane_seeds(seed, previous, self.num_games)
             self._guard.clear()
-            self._guard.attempt(self._batch.reset, seeds)
+            self._guard.attempt(self._batch.reset, seeds, ALL, dealing)
             self._started = True
             return self._report(0, *self._stepper.observe())
 

@@ -12,6 +12,7 @@ from ..compiling.records import Floats, Mask
 from ..core.chance import next_seed
 from ..core.layout import Layout
 from ..core.ruleset import Ruleset
+from ..game.settings import Settings
 from ..plumbing.checks import MAX_SEED, choose, signed_seed, whole
 
 MAX_GAMES = 2**20
@@ -46,6 +47,12 @@ def checked_options(options: object) -> Mapping[str, Any]:
     if options is not None and not isinstance(options, Mapping):
         raise ValueError(f"options must be a dict, not {type(options).__name__}")
     return options or {}
+
+
+def settings_for(settings: Settings, options: object) -> Settings:
+    """The settings of the games that one `reset` deals."""
+    rules = checked_options(options).get("rules")
+    return settings if rules is None else settings.with_rules(rules)
 
 
 def game_index(index: object, count: int) -> int:

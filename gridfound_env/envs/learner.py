@@ -95,7 +95,7 @@ class LearnerBatch(common.OwnsItsArrays):
 
     def reset(self, seed: Any, which: Any = ALL, options: Any = None) -> tuple[Floats, Mask]:
         """Deal the games in `which`, and observe them all."""
-        common.checked_options(options)
+        dealing = common.settings_for(self.batch.settings, options)
         with self._guard:
             if which is not ALL:
                 self.rows()
@@ -103,11 +103,11 @@ class LearnerBatch(common.OwnsItsArrays):
             previous = self.batch.lanes["seed"] if self.is_dealt else None
             seeds = np.array(common.lane_seeds(seed, previous, self.count), np.uint64)
             self._guard.clear()
-            self._guard.attempt(self._deal, seeds[which], which)
+            self._guard.attempt(self._deal, seeds[which], which, dealing)
             return self._stepper.observe()
 
-    def _deal(self, seeds: Any, which: Any) -> None:
-        self.batch.reset(seeds, which)
+    def _deal(self, seeds: Any, which: Any, dealing: Settings | None = None) -> None:
+        self.batch.reset(seeds, which, dealing)
         self._steps[which] = 0
         self._find_seats()
 

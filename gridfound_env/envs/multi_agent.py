@@ -68,9 +68,9 @@ class FourFounders:
         self._screen.close()
 
     def _deal(self, seed: int | None, options: object) -> None:
-        common.checked_options(options)
+        settings = common.settings_for(self._settings, options)
         previous = None if self._game is None else self._game.seed
-        self._game = deal_game(self._settings, common.following_seed(seed, previous))
+        self._game = deal_game(settings, common.following_seed(seed, previous))
         self._illegal = [0] * SEATS
         self.agents = list(AGENTS)
         if self._screen.is_live:

@@ -9,13 +9,16 @@ from typing import Any, Self
 import numpy as np
 
 from ..compiling.bits import NONE
-from ..compiling.records import Floats, Mask, Records, blank, duplicate
+from ..compiling.records import Floats, Mask, Records, blank, duplicate, field_at
 from ..core.board import SEATS
 from ..core.kernels import ILLEGAL
+from ..core.regulation import Transfers
 from ..core.rewards import Account
-from ..core.turn import FOREVER, PASS, SILENT_LOG, Log
+from ..core.turn import FOREVER, PASS, SILENT_LOG
 from ..plumbing.checks import signed_seed
-from .moves import Event, IllegalMoveError, Move, drain_log
+from .listening import Listener
+from .moves import Event, IllegalMoveError, Move
+from .regulating import Auditor
 from .settings import Settings
 
 ROW = [np.array([seat]) for seat in range(SEATS)]
@@ -31,6 +34,7 @@ class Engine:
         games: Records,
         moves: Moves | None = None,
         deal: int | None = None,
+        in_batch: bool = False,
     ) -> None:
         """Play on `games`, dealt first if there is a seed to `deal`. No `moves`, no history."""
         self.settings, self.ruleset = settings, settings.ruleset
@@ -38,13 +42,20 @@ class Engine:
         self.games, self.accounts, self.logs = games, blank(Account), SILENT_LOG
         # Who is deciding, whether the game is over, and the moment.
         self.turn = games.data.cast("B").cast("i")[:3]
-        self.moves = moves
+        self.moves, self.in_batch = moves, in_batch
+        # What a regulator has moved at each account so far.
+        self.transfers: tuple[list[int], ...] = ()
         self.events: list[Event] | None = None
         self.kernels.start(games, self.accounts, deal or 0, deal is not None)
 
     @classmethod
-    def dealt(cls, settings: Settings, seed: int) -> Self:
-        engine = cls(settings, duplicate(settings.template), _NO_MOVES, signed_seed(seed))
+    def dealt(cls, settings: Settings, seed: int, listening: bool = False) -> Self:
+        """With `listening`, `events` begins with those that come before the first decision."""
+        seed = signed_seed(seed)
+        settings = settings.drawn(seed)
+        engine = cls(settings, duplicate(settings.template), _NO_MOVES, seed)
+        if listening:
+            engine.listen()
         engine.advance(NONE, PASS, FOREVER)
         return engine
 
@@ -55,6 +66,17 @@ class Engine:
             move = settings.ruleset.action_numbers[name] if arguments is None else (name, arguments)
             link = (link, moment, seat, move)
         return cls(settings, games, link)
+
+    def copy(self) -> "Engine":
+        engine = Engine(self.settings, duplicate(self.games), self.moves)
+        engine.transfers = self.transfers
+        return engine
+
+    def as_played(self) -> Settings:
+        """Settings that are all data: a regulator's transfers so far stand in for it."""
+        if self.settings.regulator is None or isinstance(self.settings.regulator, Transfers):
+            return self.settings
+        return self.settings.changed(regulator=self.transfers)
 
     def history(self) -> list[Move] | None:
         """The moves since the deal, or None for a redealt game or one that a batch played."""
@@ -86,25 +108,46 @@ class Engine:
         return flags
 
     def advance(self, seat: int, action: int, moments: int) -> int:
-        settings = self.settings
-        flags = self.kernels.play(
-            self.games,
-            self.accounts,
-            self.logs,
-            seat,
-            action,
-            moments,
-            settings.reward,
-            settings.strict,
-        )
+        if self.settings.regulator is None:
+            flags = self._advance(seat, action, moments)
+        else:
+            flags = self._advance_regulated(seat, action, moments)
         if self.events is not None:
-            self.events += drain_log(self.ruleset, self.logs)
+            self.events += self._listener.drain()
         return flags
+
+    def _advance(self, seat: int, action: int, moments: int) -> int:
+        reward, strict = self.settings.reward, self.settings.strict
+        return self.kernels.play(
+            self.games, self.accounts, self.logs, seat, action, moments, reward, strict
+        )
+
+    def _advance_regulated(self, seat: int, action: int, moments: int) -> int:
+        """If the regulator fails, the action is taken back and no time has passed."""
+        record, stop = self.games.data.cast("B"), self.turn[2] + moments
+        before, transfers = bytes(record), self.transfers
+        flags = self._advance(seat, action, moments)
+        try:
+            while self.games["turn"]["halted"][0]:
+                quarter = self.quarter
+                amounts = Auditor(self.settings, 1).regulate(self.games, self.logs)
+                assert amounts is not None
+                unknown = ([0] * SEATS,) * (quarter - 1 - len(self.transfers))
+                self.transfers = (*self.transfers[: quarter - 1], *unknown, amounts[0].tolist())
+                flags |= self._advance(NONE, PASS, stop - self.turn[2])
+        except BaseException:
+            record[:], self.transfers, self.logs["length"] = before, transfers, 0
+            raise
+        return flags
+
+    @property
+    def quarter(self) -> int:
+        return field_at(self.games, self.ruleset.quarter).item()
 
     def listen(self) -> list[Event]:
         if self.events is None:
-            self.logs, self.events = blank(Log), []
-            self.logs["listening"] = 1
+            self._listener, self.events = Listener(self.ruleset, self.games), []
+            self.logs = self._listener.logs
         return self.events
 
     def illegal_action(self, seat: int, action: int, where: str = "") -> IllegalMoveError:

@@ -1,25 +1,24 @@
 """One game: play it, look at it, copy it, search it and save it."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batch.arrays import play_out
-from ..batch.kernel import RANDOM
 from ..compiling.bits import NONE, members
 from ..compiling.records import Floats, blank, duplicate, snapshot
 from ..core.board import ALL_SEATS, SEATS
 from ..core.kernels import ILLEGAL
 from ..core.layout import Layout
+from ..core.regulation import Regulator, Transfers
 from ..core.rewards import Account
-from ..core.ruleset import Ruleset
 from ..core.turn import ACCEPTED, FOREVER
 from ..core.viewing import Observers
-from ..plumbing.checks import choose, signed_seed, whole
+from ..plumbing.checks import signed_seed, whole
 from ..plumbing.files import PathLike
+from ..plumbing.notices import notice
 from . import saves
 from .engine import ROW, Engine
 from .moves import (
@@ -31,14 +30,10 @@ from .moves import (
     seat_number,
 )
 from .result import Result, result_of
+from .rollouts import pilot_of, play_out, suggest
 from .settings import Settings
 
 _SEATS_IN = [tuple(members(seats)) for seats in range(ALL_SEATS + 1)]
-
-
-def pilot_of(ruleset: Ruleset, profile: object) -> int:
-    name = choose(profile, ("random", *ruleset.profiles), "profile")
-    return RANDOM if name == "random" else ruleset.profiles.index(name)
 
 
 class Game:
@@ -73,7 +68,7 @@ class Game:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return self._engine.settings.as_data()
+        return self._engine.as_played().as_data()
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -152,19 +147,24 @@ class Game:
 
     def listen(self) -> list[Event]:
         """A list to which this game adds each event from now on. Copies stay silent."""
+        if self._engine.in_batch:
+            notice(
+                "a Gymnasium env or a batch plays this game, and adds no events to the list. "
+                "Listen to a Game or a PettingZoo env's game, or seat an agent that names `events`"
+            )
         return self._engine.listen()
 
     def suggest(self, seat: int, profile: str) -> int:
         """The action that a scripted profile would take for `seat`; `pass` if it is idle."""
-        pilots, advice = np.array([pilot_of(self._engine.ruleset, profile)]), np.empty(1, np.int64)
-        self._engine.kernels.suggest(self._engine.games, ROW[seat_number(seat)], pilots, advice)
-        return int(advice[0])
+        ruleset, games = self._engine.ruleset, self._engine.games
+        return suggest(ruleset, games, ROW[seat_number(seat)], pilot_of(ruleset, profile)).item()
 
     def rollout(self, profiles: str | Sequence[str]) -> Result:
         """Play a copy to its end with one profile for each seat, or one for all."""
-        names = [profiles] * SEATS if isinstance(profiles, str) else list(profiles)
+        names = [profiles] * SEATS if isinstance(profiles, str) else profiles
+        names = list(names) if isinstance(names, Iterable) else []
         if len(names) != SEATS:
-            raise ValueError(f"a rollout needs one profile or {SEATS}, not {len(names)}")
+            raise ValueError(f"a rollout needs one profile or {SEATS}, not {profiles!r:.80}")
         pilots = np.array([[pilot_of(self._engine.ruleset, name) for name in names]])
         return result_of(play_out(self._engine.settings, duplicate(self._engine.games), pilots))
 
@@ -175,8 +175,7 @@ class Game:
         return result_of(accounts)
 
     def copy(self) -> Self:
-        engine = self._engine
-        return self._of(Engine(engine.settings, duplicate(engine.games), engine.moves))
+        return self._of(self._engine.copy())
 
     __copy__ = copy
 
@@ -190,31 +189,44 @@ class Game:
         return self._of(Engine(self._engine.settings, games))
 
     def save(self, path: PathLike) -> None:
-        saves.write(
-            path, saves.Saved(self._engine.settings, self._engine.games, self._engine.history())
-        )
+        engine = self._engine
+        saves.write(path, saves.Saved(engine.as_played(), engine.games, engine.history()))
 
     @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """Raises ValueError, with the cause, unless the file is a whole and possible game."""
-        return cls._of(Engine.restored(*saves.read(path)))
+    def load(cls, path: PathLike, regulator: Regulator | None = None) -> Self:
+        """Raises ValueError, with the cause, unless the file is a whole and possible game.
+
+        A file holds a regulator's transfers, not its code. Pass that again to go on under it.
+        """
+        engine = Engine.restored(*saves.read(path))
+        stored = engine.settings.regulator
+        if not isinstance(stored, Transfers):
+            if regulator is not None:
+                raise ValueError(f"the game in {path} was not played under a regulator")
+        elif regulator is not None:
+            engine.settings = engine.settings.changed(regulator=regulator)
+            engine.transfers = tuple(stored.rows)
+        elif len(stored.rows) <= engine.quarter and not engine.turn[1]:
+            notice(f"{path} had a regulator. Pass it to Game.load, or it transfers no more")
+        return cls._of(engine)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (
-            type(self),
-            self._engine.settings,
-            self._engine.games.tobytes(),
-            self._engine.history(),
-        )
+        engine = self._engine
+        record = engine.games.tobytes()
+        return _unpickle, (type(self), engine.settings, record, engine.history(), engine.transfers)
 
     def __repr__(self) -> str:
         now = "over" if self.is_over else f"to_act={self.to_act}"
         return f"<Game {self._engine.settings.charter} moment={self.moment} {now}>"
 
 
-def _unpickle(cls: type[Game], settings: Settings, record: bytes, moves: list[Move] | None) -> Game:
+def _unpickle(
+    cls: type[Game], settings: Settings, record: bytes, moves: list[Move] | None, transfers: Any
+) -> Game:
     games = np.frombuffer(bytearray(record), settings.template.dtype)
-    return cls._of(Engine.restored(settings, games, moves))
+    engine = Engine.restored(settings, games, moves)
+    engine.transfers = transfers
+    return cls._of(engine)
 
 
 def engine_of(game: Game) -> Engine:

@@ -1,4 +1,4 @@
-"""Checking actions and exact commands before compiled code sees them, and reading the event log."""
+"""Checking actions and exact commands before compiled code sees them."""
 
 import operator
 import reprlib
@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..compiling.bits import NONE
-from ..compiling.records import Records
 from ..core.board import SEATS
 from ..core.ruleset import Ruleset
 from ..core.turn import Command
 from ..plumbing.checks import choose, whole
 
 Event = dict[str, Any]
-_TRADERS = ("seat", "buyer", "seller")
+# What a player answers: an action's index, or an exact command's name and arguments.
+Answer = int | tuple[str, dict[str, Any]]
 
 
 class IllegalMoveError(ValueError):
@@ -60,7 +60,7 @@ def exact_command(
     spec = ruleset.commands[name]
     if unknown := set(given) - set(spec.arguments):
         takes = ", ".join(spec.arguments) or "no arguments"
-        raise ValueError(f"the command {name!r} takes {takes}, not {min(unknown)!r}")
+        raise ValueError(f"the command {name!r} takes {takes}, not {min(unknown, key=str)!r}")
     fields = {"subject": NONE, "price": 0, "quantity": 0, "option": 0}
     canonical: dict[str, Any] = {}
     for key, argument in spec.arguments.items():
@@ -76,22 +76,12 @@ def exact_command(
     return Command(int(spec.kind), **fields), name, canonical
 
 
-def drain_log(ruleset: Ruleset, logs: Records) -> list[Event]:
-    """Empty the log into dicts with the event's name, its values and who may see it."""
-    length = logs["length"].item()
-    if not length:
-        return []
-    logs["length"] = 0
-    events = []
-    for kind, values in logs["entries"][0, :length].tolist():
-        spec = ruleset.events[kind]
-        event: Event = {"event": spec.name}
-        for name, value in zip(spec.values, values.tolist(), strict=False):
-            if name in ruleset.event_labels:
-                value = None if value == NONE else ruleset.event_labels[name][value]
-            elif name in _TRADERS:
-                value = None if value == NONE else "depot" if value == SEATS else value
-            event[name] = value
-        event["seen_by"] = sorted(event[name] for name in spec.witnesses) or list(range(SEATS))
-        events.append(event)
-    return events
+def checked_answer(ruleset: Ruleset, given: Any) -> Answer:
+    if not isinstance(given, tuple):
+        return action_number(ruleset, given)
+    if len(given) != 2 or not isinstance(given[1], Mapping):
+        raise ValueError(
+            "an exact command is a name and a mapping of its arguments, such as "
+            f'("bid", {{"price": 300}}), not {reprlib.repr(given)}'
+        )
+    return exact_command(ruleset, *given)[1:]

@@ -1,15 +1,13 @@
 """Saved games: versioned JSON, checked in full before compiled code sees any of it."""
 
-import functools
 import hashlib
 import json
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..compiling.records import Records, from_data, to_data
+from ..compiling.records import Records, field_at, from_data, to_data
 from ..core.ruleset import Ruleset
 from ..core.turn import FOREVER
 from ..plumbing.checks import whole
@@ -61,7 +59,7 @@ def to_document(saved: Saved) -> dict[str, Any]:
         "version": VERSION,
         "env": ruleset.env_id,
         "settings": saved.settings.as_data(),
-        "state": to_data(ruleset.record, saved.games[0]),
+        "state": to_data(ruleset.record, saved.games[0], defaults=False),
         "moves": None if saved.moves is None else [list(move) for move in saved.moves],
     }
     return document | {"checksum": checksum(document)}
@@ -109,13 +107,15 @@ def checksum(document: dict[str, Any]) -> str:
 
 def stored_settings(given: object, env_id: object) -> Settings:
     """Settings from a file that says it was made for the env version `env_id`."""
-    if not isinstance(given, dict) or "self" in given:
+    if not isinstance(given, dict):
         raise ValueError("its settings must map the names of settings to values")
     settings = Settings(**given)
     if env_id != settings.ruleset.env_id:
         raise ValueError(
             f"it is for {env_id!r:.40}, and this release plays {settings.ruleset.env_id}"
         )
+    if len(settings.draws):
+        raise ValueError("each of its rules must have the one value that was drawn")
     return settings
 
 
@@ -132,9 +132,5 @@ def stored_move(ruleset: Ruleset, move: object) -> Move:
 
 def _agree(games: Records, settings: Settings) -> bool:
     """Whether the record holds what the settings put in a fresh one."""
-
-    def field(records: Any, path: str) -> Any:
-        return functools.reduce(operator.getitem, path.split("."), records)
-
-    paths = settings.ruleset.configured
-    return all((field(games, path) == field(settings.template, path)).all() for path in paths)
+    paths = ("turn.regulated", *settings.ruleset.configured)
+    return all((field_at(games, each) == field_at(settings.template, each)).all() for each in paths)

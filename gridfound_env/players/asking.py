@@ -1,15 +1,20 @@
-"""Asking a player for its actions, and blaming it by name when that goes wrong."""
+"""Asking a player for its answers, and blaming it by name when that goes wrong."""
 
-from typing import Any
+import functools
+import hashlib
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.records import Indices, Records
+from ..compiling.records import Floats, Indices, Mask, Records
 from ..core.board import SEATS
 from ..game.engine import Engine
-from ..game.game import Game, engine_of, game_of
-from ..game.moves import action_number
+from ..game.game import game_of
+from ..game.moves import Answer, Event, action_number, checked_answer
+from ..game.rollouts import suggest
 from ..game.settings import Settings
 from .protocols import Player
 
@@ -18,39 +23,109 @@ class PlayerError(RuntimeError):
     """A policy or agent raised, or returned something that is not an action."""
 
 
-def ask_one(player: Player, game: Game, seat: int, episode_start: bool = False) -> int:
-    """The action that `ask` would give for the same game in a batch."""
-    if player.pilot is not None:
-        return game.suggest(seat, player.name)
-    starts = np.array([episode_start])
-    return int(
-        ask(player, engine_of(game).settings, engine_of(game).games, np.array([seat]), starts)[0]
-    )
+class Question(NamedTuple):
+    """Decisions for one player. A row is one seat of one game, numbered `game * 4 + seat`."""
+
+    player: Player
+    settings: Settings
+    games: Records
+    rows: Indices
+    game_ids: Indices
+    starts: NDArray[np.bool_]
+    events: Sequence[list[Event]]  # empty, unless the player names them
+
+    def ask(self) -> Indices | list[Answer]:
+        """An answer for each row. Only an agent's come as a list, and may be exact commands."""
+        if self.player.pilot is not None:
+            return suggest(self.settings.ruleset, self.games, self.rows, self.player.pilot)
+        return _ask_policy(self) if self.player.agent is None else _ask_agent(self)
+
+    def put_to(self, function: Callable[..., Any], extras: Collection[str]) -> Any:
+        """Call a policy, or its `explain`, with what the player may see and the named extras."""
+        vectors, masks = self._observe()
+        given = {"game_ids": self.game_ids.copy(), "episode_starts": self.starts.copy()}
+        if "seeds" in extras:
+            given["seeds"] = row_seeds(self.games, self.rows, masks)
+        return function(vectors, masks, **{name: given[name] for name in extras})
+
+    def _observe(self) -> tuple[Floats, Mask]:
+        ruleset = self.settings.ruleset.with_additions(self.player.additions)
+        vectors = np.empty((len(self.rows), ruleset.observation.size), np.float32)
+        masks = np.empty((len(self.rows), len(ruleset.action_names)), np.int8)
+        ruleset.kernels.observe(self.games, self.rows, vectors.ravel(), masks.ravel())
+        return vectors, masks
+
+    def part(self, index: int) -> "Question":
+        one = slice(index, index + 1)
+        return self._replace(
+            rows=self.rows[one], game_ids=self.game_ids[one], starts=self.starts[one]
+        )
+
+    def blame(self, index: int, error: BaseException) -> PlayerError:
+        lane, seat = divmod(int(self.rows[index]), SEATS)
+        seed = int(self.games["secrets"]["seed"][lane]) % 2**64
+        return PlayerError(
+            f"{self.player.name} failed in the game with seed {seed}, at seat {seat}: "
+            f"{type(error).__name__}: {error}"
+        )
 
 
-def ask(
-    player: Player, settings: Settings, games: Records, rows: Indices, starts: NDArray[np.bool_]
-) -> NDArray[np.int64]:
-    """One action for each row, `game * 4 + seat`. `starts` marks a seat's first decision."""
-    if player.agent is not None:
-        return np.array([_ask_agent(player, settings, games, row) for row in rows], np.int64)
+def _ask_policy(question: Question) -> Indices:
     try:
-        return _ask_policy(player, settings, games, rows, starts)
-    except Exception as error:
+        return _actions(question)
+    except (Exception, SystemExit) as error:
         # Name the first row that fails on its own, if any does.
-        for index in range(len(rows) if len(rows) > 1 else 0):
-            one = slice(index, index + 1)
+        for index in range(len(question.rows) if len(question.rows) > 1 else 0):
             try:
-                _ask_policy(player, settings, games, rows[one], starts[one])
-            except Exception as single:
-                raise _blame(player, games, rows[index], single) from single
-        raise _blame(player, games, rows[0], error) from error
+                _actions(question.part(index))
+            except (Exception, SystemExit) as single:
+                raise question.blame(index, single) from single
+        raise question.blame(0, error) from error
+
+
+def _actions(question: Question) -> Indices:
+    player, shape = question.player, question.rows.shape
+    assert player.policy is not None
+    actions = np.asarray(question.put_to(player.policy, player.extras))
+    if actions.shape != shape or actions.dtype.kind not in "iu":
+        raise ValueError(
+            f"it returned {actions.dtype} values shaped {actions.shape} for {shape[0]} "
+            f"observations, and must return integers shaped {shape}"
+        )
+    for extreme in (actions.min(), actions.max()):
+        action_number(question.settings.ruleset.with_additions(player.additions), int(extreme))
+    return actions.astype(np.int64)
+
+
+def _ask_agent(question: Question) -> list[Answer]:
+    player, seeds = question.player, row_seeds(question.games, question.rows).tolist()
+
+    def ask(index: int) -> Answer:
+        assert player.agent is not None
+        lane, seat = divmod(int(question.rows[index]), SEATS)
+        games = question.games[lane : lane + 1]
+        redealt = game_of(Engine(question.settings.of(games), games)).redeal(seat, seeds[index])
+        given = {
+            "game_id": int(question.game_ids[index]),
+            "episode_start": bool(question.starts[index]),
+            "events": question.events[index] if question.events else [],
+        }
+        try:
+            answer = player.agent.act(redealt, seat, **{k: given[k] for k in player.extras})
+            return checked_answer(question.settings.ruleset, answer)
+        except (Exception, SystemExit) as error:
+            raise question.blame(index, error) from error
+
+    if min(player.concurrency, len(seeds)) < 2:
+        return [ask(index) for index in range(len(seeds))]
+    with ThreadPoolExecutor(player.concurrency) as pool:
+        return list(pool.map(ask, range(len(seeds))))
 
 
 def row_seeds(games: Records, rows: Indices, masks: Any = None) -> NDArray[np.int64]:
-    """A repeatable 52-bit seed for each decision. Too few bits remain to recover the game's."""
+    """A repeatable 52-bit seed for each decision, from which the game's cannot be worked out."""
     lanes = rows // SEATS
-    word = games["secrets"]["seed"][lanes].astype(np.uint64)
+    word = np.array(list(map(_veiled, games["secrets"]["seed"][lanes].tolist())), np.uint64)
     parts = [games["turn"]["moment"][lanes] * SEATS + rows % SEATS]
     if masks is not None:
         # The steps of a listing share a moment.
@@ -60,49 +135,14 @@ def row_seeds(games: Records, rows: Indices, masks: Any = None) -> NDArray[np.in
     return (word >> np.uint64(12)).astype(np.int64)
 
 
+@functools.lru_cache(2**14)
+def _veiled(seed: int) -> int:
+    """The one step that cannot be undone. `_mix` can."""
+    return int.from_bytes(hashlib.blake2b(seed.to_bytes(8, signed=True), digest_size=8).digest())
+
+
 def _mix(word: NDArray[np.uint64]) -> NDArray[np.uint64]:
     word = word + np.uint64(0xD1B54A32D192ED03)
     word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return word ^ word >> np.uint64(31)
-
-
-def _ask_policy(
-    player: Player, settings: Settings, games: Records, rows: Indices, starts: NDArray[np.bool_]
-) -> NDArray[np.int64]:
-    assert player.policy is not None
-    ruleset = settings.ruleset
-    vectors = np.empty((len(rows), ruleset.observation.size), np.float32)
-    masks = np.empty((len(rows), len(ruleset.action_names)), np.int8)
-    ruleset.kernels.observe(games, rows, vectors.ravel(), masks.ravel())
-    extras: dict[str, Any] = {"game_ids": rows.copy(), "episode_starts": starts.copy()}
-    if "seeds" in player.extras:
-        extras["seeds"] = row_seeds(games, rows, masks)
-    actions = np.asarray(player.policy(vectors, masks, **{k: extras[k] for k in player.extras}))
-    if actions.shape != rows.shape or actions.dtype.kind not in "iu":
-        raise ValueError(
-            f"it returned {actions.dtype} values shaped {actions.shape} for {len(rows)} "
-            f"observations, and must return integers shaped {rows.shape}"
-        )
-    for extreme in (actions.min(), actions.max()):
-        action_number(ruleset, int(extreme))
-    return actions.astype(np.int64)
-
-
-def _ask_agent(player: Player, settings: Settings, games: Records, row: int) -> int:
-    assert player.agent is not None
-    lane, seat = divmod(int(row), SEATS)
-    seed = int(row_seeds(games, np.array([row]))[0])
-    redealt = game_of(Engine(settings, games[lane : lane + 1])).redeal(seat, seed)
-    try:
-        return action_number(settings.ruleset, player.agent.act(redealt, seat))
-    except Exception as error:
-        raise _blame(player, games, row, error) from error
-
-
-def _blame(player: Player, games: Records, row: int, error: Exception) -> PlayerError:
-    seed = int(games["secrets"]["seed"][row // SEATS]) % 2**64
-    return PlayerError(
-        f"{player.name} failed in the game with seed {seed}, at seat {row % SEATS}: "
-        f"{type(error).__name__}: {error}"
-    )

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from ..core.ruleset import Ruleset
-from ..game.game import pilot_of
+from ..game.rollouts import pilot_of
 from ..game.rulesets import CHARTERS, ruleset_of
-from ..plumbing.checks import choose
+from ..plumbing.checks import choose, whole
 from ..plumbing.files import PathLike, user_path
 from ..plumbing.imports import blaming, import_object, names_code
 from ..plumbing.names import Source, StoredName, source_of
 from ..plumbing.notices import notice
-from .protocols import EXTRAS, Agent, Player, PlayerLike
+from .protocols import AGENT_EXTRAS, EXTRAS, Agent, Player, PlayerLike
 
 PLAYERS = "gridfound.players"
 
@@ -50,7 +50,7 @@ def is_built_in(spec: object, ruleset: Ruleset | None = None) -> bool:
     if not isinstance(spec, str):
         return False
     rulesets = [ruleset] if ruleset else map(ruleset_of, CHARTERS)
-    scripted = {"random", *(name for each in rulesets for name in each.profiles)}
+    scripted = {"random", *(name for each in rulesets for name in each.scripted)}
     return spec.strip().lower() in scripted or _entry(spec) is not None
 
 
@@ -60,7 +60,7 @@ def _entry(text: str) -> EntryPoint | None:
 
 def _built_in(text: str, ruleset: Ruleset) -> Player:
     name, (_, colon, option) = text.strip().lower(), text.partition(":")
-    if name in ("random", *ruleset.profiles) or (entry := _entry(text)) is None:
+    if name in ("random", *ruleset.scripted) or (entry := _entry(text)) is None:
         return Player(name, pilot=pilot_of(ruleset, text))
     factory = entry.load()
     return as_player(factory(option) if colon else factory(), name, ruleset)
@@ -98,7 +98,7 @@ def recall_player(stored: StoredName, folder: PathLike | None = None) -> str:
 
 
 def built_in_names(ruleset: Ruleset) -> tuple[str, ...]:
-    return "random", *ruleset.profiles, *_registered(PLAYERS)
+    return "random", *ruleset.scripted, *_registered(PLAYERS)
 
 
 def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
@@ -109,15 +109,24 @@ def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
     if made_for != ruleset.env_id:
         raise ValueError(f"{name} was made for {made_for}, and this game is {ruleset.env_id}")
     if isinstance(thing, Agent):
-        return Player(name, agent=thing)
+        concurrency = whole(getattr(thing, "concurrency", 1), f"{name}'s concurrency", 1, 1024)
+        extras = extras_named(thing.act, AGENT_EXTRAS)
+        return Player(name, agent=thing, extras=extras, concurrency=concurrency)
     if not callable(thing):
         raise ValueError(
             f"{name} is not a player. A policy is called with (observations, masks), and an agent "
             "has a method act(game, seat)"
         )
+    offered = [each.name for each in ruleset.additions]
+    additions = tuple(choose(each, offered, "addition") for each in getattr(thing, "additions", ()))
     # A torch module's own `__call__` takes anything, so its `forward` is the one to read.
-    named = inspect.signature(getattr(thing, "forward", thing)).parameters
-    return Player(name, policy=thing, extras=tuple(each for each in EXTRAS if each in named))
+    extras = extras_named(getattr(thing, "forward", thing), EXTRAS)
+    return Player(name, policy=thing, extras=extras, additions=additions)
+
+
+def extras_named(function: Any, extras: tuple[str, ...]) -> tuple[str, ...]:
+    named = inspect.signature(function).parameters
+    return tuple(each for each in extras if each in named)
 
 
 @functools.cache

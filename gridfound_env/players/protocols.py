@@ -1,9 +1,9 @@
 """The two kinds of player that a user writes, and what holds a seat."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import ArrayLike
 
@@ -12,6 +12,8 @@ from ..game.game import Game
 
 # What a policy is also given, by keyword, if it names them. Each has one value for each row.
 EXTRAS = ("game_ids", "episode_starts", "seeds")
+# The same for an agent.
+AGENT_EXTRAS = ("game_id", "episode_start", "events")
 
 
 @runtime_checkable
@@ -26,9 +28,13 @@ class Policy(Protocol):
 
 @runtime_checkable
 class Agent(Protocol):
-    """Chooses from a redealt copy of the game, which it may search and spoil."""
+    """Chooses from a redealt copy of the game, which it may search and spoil.
 
-    def act(self, game: Game, seat: int, /) -> int | str: ...
+    It returns an action's index or name, or an exact command as `(name, arguments)`. It may also
+    name `game_id`, `episode_start` and `events` as parameters, and have a method `close`.
+    """
+
+    def act(self, game: Game, seat: int, /) -> int | str | tuple[str, Mapping[str, Any]]: ...
 
 
 PlayerLike = str | os.PathLike[str] | Policy | Agent | Callable[..., ArrayLike]
@@ -43,3 +49,17 @@ class Player:
     policy: Callable[..., ArrayLike] | None = None
     agent: Agent | None = None
     extras: tuple[str, ...] = ()
+    additions: tuple[str, ...] = ()  # those whose values and actions a policy is handed
+    concurrency: int = 1  # how many of its decisions an agent may be asked at once, on threads
+
+    @property
+    def listens(self) -> bool:
+        return "events" in self.extras
+
+
+def close_players(players: Iterable[Player | None]) -> None:
+    """Call each agent's `close`, if it has one, once however many seats it held."""
+    agents = {id(each.agent): each.agent for each in players if each is not None}
+    for agent in agents.values():
+        if callable(close := getattr(agent, "close", None)):
+            close()

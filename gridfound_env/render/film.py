@@ -11,7 +11,7 @@ from ..players.protocols import PlayerLike
 from ..replays.replay import Playback, Replay
 from .canvas import Canvas
 from .frame import draw_frame, draw_title
-from .overlay import Thought, draw_thought, explainer, think
+from .overlay import Thinker, Thought, draw_thought
 from .shot import Shot, View, scenes_of, witnessed
 from .theme import FRAME
 
@@ -50,18 +50,19 @@ class Film:
             each if self.seat in (None, at) else "" for at, each in enumerate(replay.players)
         ]
         self.cast = self.scenes.cast(replay.names, players)
-        self._thinker = None if overlay is None else seat_number(overlay[0])
+        playback, self._thinker = Playback(replay), None
         if overlay is not None:
-            self._explain = explainer(find_player(overlay[1], ruleset))
-            if self.seat not in (None, self._thinker):
+            player = find_player(overlay[1], ruleset)
+            self._thinker = Thinker(player, playback.game, seat_number(overlay[0]))
+            if self.seat not in (None, self._thinker.seat):
                 raise ValueError("one seat's view cannot show another seat's network")
         self._events: list[Event] = []
         self._views: dict[int, View] = {}
         self.cuts: list[Cut] = []
-        self._uncut = self._cut()
+        self._uncut = self._cut(playback)
 
-    def _cut(self) -> Iterator[Cut]:
-        playback, moves = Playback(self.replay), self.replay.moves
+    def _cut(self, playback: Playback) -> Iterator[Cut]:
+        moves, thinker = self.replay.moves, self._thinker
         game, watchers = playback.game, () if self.seat is None else (self.seat,)
         log, before = game.listen(), game.view(self.seat)
         time, thought = TITLE_SECONDS, None
@@ -73,10 +74,10 @@ class Film:
             due = playback.taken
             while due < len(moves) and moves[due].moment == game.moment:
                 due += 1
-            own = [move for move in moves[playback.taken : due] if move.seat == self._thinker]
+            own = [m for m in moves[playback.taken : due] if thinker and m.seat == thinker.seat]
             weighing = False
-            if own and self._thinker in game.to_act:
-                thought = think(self._explain, game, own[0].seat, own[0].name)
+            if thinker and own and thinker.seat in game.to_act:
+                thought = thinker.think(own[0].name)
                 weighing = own[0].name.startswith("parcel:")
             place = (game.moment, playback.taken, len(self._events), self.scenes.quarter(view))
             seconds += THOUGHT_SECONDS * weighing

@@ -1,13 +1,16 @@
 """What a network was thinking: its likeliest actions and its value."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pygame import Rect
 
-from ..game.game import Game
-from ..players.protocols import Player
+from ..core.board import SEATS
+from ..game.game import Game, engine_of
+from ..players.lookup import extras_named
+from ..players.protocols import EXTRAS, Player
+from ..players.table import Table
+from ..plumbing.imports import blaming
 from . import art
 from .board import TILES
 from .canvas import Canvas
@@ -15,8 +18,6 @@ from .frame import draw_panel
 from .theme import DESK, MUTED, RAISED, SEAT_COLOURS, TEXT
 
 CHOICES = 5
-# (observations, masks) -> (probabilities, values)
-Explain = Callable[[Any, Any], tuple[Any, Any]]
 
 
 class Thought(NamedTuple):
@@ -26,23 +27,30 @@ class Thought(NamedTuple):
     value: float
 
 
-def explainer(player: Player) -> Explain:
-    explain: Explain | None = getattr(player.policy or player.agent, "explain", None)
-    if explain is None:
-        raise ValueError(
-            f"{player.name} has no choices to show. An overlay needs a trained policy, or any "
-            "policy with a method explain(observations, masks) -> (probabilities, values)"
-        )
-    return explain
+class Thinker:
+    """Asks one seat's policy to `explain` each of a game's decisions, in order."""
 
+    def __init__(self, player: Player, game: Game, seat: int) -> None:
+        explain = getattr(player.policy or player.agent, "explain", None)
+        if explain is None:
+            raise ValueError(
+                f"{player.name} has no choices to show. An overlay needs a trained policy, or any "
+                "policy with a method explain(observations, masks) -> (probabilities, values)"
+            )
+        self._explain, self._extras = explain, extras_named(explain, EXTRAS)
+        self.seat, self._name, self._table = seat, player.name, Table(game, [player] * SEATS)
 
-def think(explain: Explain, game: Game, seat: int, taken: str) -> Thought:
-    seen = game.observe(seat)
-    probabilities, values = explain(seen["observation"][None], seen["action_mask"][None])
-    odds = np.asarray(probabilities, float).reshape(len(game.action_names))
-    best = [each for each in np.argsort(-odds, kind="stable") if seen["action_mask"][each]]
-    choices = tuple((game.action_names[each], float(odds[each])) for each in best[:CHOICES])
-    return Thought(seat, choices, taken, float(np.asarray(values).item()))
+    def think(self, taken: str) -> Thought:
+        game, question = self._table.game, self._table.question(self.seat)
+        with blaming(f"{self._name} cannot explain its choice"):
+            probabilities, values = question.put_to(self._explain, self._extras)
+            odds, value = np.asarray(probabilities, float).ravel(), np.asarray(values).item()
+            names = engine_of(game).ruleset.with_additions(question.player.additions).action_names
+            odds = odds.reshape(len(names))
+        legal = game.legal_actions(self.seat)
+        best = [each for each in np.argsort(-odds, kind="stable") if each in legal]
+        choices = tuple((names[each], float(odds[each])) for each in best[:CHOICES])
+        return Thought(self.seat, choices, taken, float(value))
 
 
 def draw_thought(canvas: Canvas, thought: Thought, fresh: bool) -> None:

@@ -1,20 +1,20 @@
 """Replays: the settings, seed and moves that play a game again exactly."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from ..core.board import SEATS
 from ..core.turn import FOREVER
-from ..game.game import Game, deal_game, engine_of
+from ..game.game import Game, engine_of
 from ..game.moves import IllegalMoveError, Move
 from ..game.result import Result
 from ..game.saves import checked_document, checksum, read_document, stored_move, stored_settings
 from ..game.settings import Settings
-from ..players.asking import ask_one
 from ..players.lookup import find_player
-from ..players.protocols import Player, PlayerLike
+from ..players.protocols import Player, PlayerLike, close_players
+from ..players.table import Table
 from ..plumbing.checks import MAX_SEED, whole
 from ..plumbing.files import PathLike, write_atomically
 
@@ -46,15 +46,10 @@ class Replay:
         if isinstance(players, str) or not isinstance(players, Sequence) or len(players) != SEATS:
             raise ValueError(f"a table is a list of {SEATS} players, not {players!r}")
         table = [find_player(player, checked.ruleset) for player in players]
-        game = deal_game(checked.seated([player.pilot for player in table]), seed)
-        started: set[int] = set()
-        while not game.is_over:
-            # Everyone who decides at one instant is asked before any choice is taken.
-            seats = game.to_act
-            actions = [ask_one(table[seat], game, seat, seat not in started) for seat in seats]
-            started.update(seats)
-            for seat, action in zip(seats, actions, strict=True):
-                game.play(seat, action)
+        try:
+            game = Table.dealt(checked, seed, table).play_out()
+        finally:
+            close_players(each for each in table if not any(each is given for given in players))
         return cls.of(game, [player.name for player in table])
 
     @classmethod
@@ -62,17 +57,16 @@ class Replay:
         cls, game: Game, players: Sequence[str] = UNNAMED, names: Sequence[str] = UNNAMED
     ) -> Self:
         """The replay of a game so far, such as a PettingZoo environment's `game`."""
+        if not isinstance(game, Game):
+            raise ValueError(f"a replay is of a Game, such as `env.game`, not {game!r:.80}")
         moves = engine_of(game).history()
         if moves is None:
             raise ValueError(
                 "this game kept no moves, because it was redealt or played in a batch. "
                 "Play it again with Replay.record(players, seed)"
             )
-        labels = (
-            _labels([each[-MAX_LABEL:] for each in players], "players"),
-            _labels(names, "names"),
-        )
-        settings = engine_of(game).settings.of_play()
+        labels = _labels(players, "players", cut=True), _labels(names, "names")
+        settings = engine_of(game).as_played().of_play()
         return cls(settings, game.seed, tuple(moves), game.moment, game.result(), *labels)
 
     def game(self, moment: int | None = None) -> Game:
@@ -100,7 +94,10 @@ class Replay:
         # One key or move a line, so that replays can be read and compared.
         keys = "".join(f'"{key}": {json.dumps(value)},\n' for key, value in head.items())
         moves = ",\n".join(json.dumps(move, separators=(",", ":")) for move in self.moves)
-        write_atomically(path, f'{{\n{keys}"moves": [\n{moves}\n]}}\n')
+        text = f'{{\n{keys}"moves": [\n{moves}\n]}}\n'
+        if len(text) > MAX_BYTES:
+            raise ValueError(f"cannot save {path}: its moves take it over {MAX_BYTES:,} bytes")
+        write_atomically(path, text)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -166,7 +163,9 @@ def _end(moment: int, result: Result) -> dict[str, Any]:
     return {"moment": moment, "valuations": valuations, "reliability": result.reliability}
 
 
-def _labels(labels: object, what: str) -> tuple[str, ...]:
+def _labels(labels: object, what: str, cut: bool = False) -> tuple[str, ...]:
+    if cut and isinstance(labels, Iterable) and not isinstance(labels, str):
+        labels = [each[-MAX_LABEL:] if isinstance(each, str) else each for each in labels]
     if not (
         isinstance(labels, list | tuple)
         and len(labels) == SEATS

@@ -130,7 +130,7 @@ class SharedView(Heading, SharedState):
 class SharedEvent(TypedDict):
     event: Key[str, "Its kind, which settles the other keys"]
     seen_by: Key[list[int], "The seats that may know of it"]
-    quarter: NotRequired[Key[int, "When it happened"]]
+    quarter: Key[int, "When it happened"]
     seat: NotRequired[Key[int | None, "Whom it is about"]]
     buyer: NotRequired[Key[Trader, "Who pays"]]
     seller: NotRequired[Key[Trader | None, "Who is paid; None for public land"]]

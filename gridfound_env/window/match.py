@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from ..game.game import Game, engine_of
 from ..game.moves import Event
-from ..players.asking import ask_one
 from ..players.protocols import Player
+from ..players.table import Table
 from ..render.shot import Shot, View, scenes_of, witnessed
 from ..render.theme import GOOD, WARNING, Colour
 from ..replays.replay import Replay
@@ -81,7 +81,7 @@ class Match:
         self.now = 0.0
         self.hurried = self.resting = False
         self._message: tuple[str, Colour, float] = ("", WARNING, 0)
-        self._log, self._started = game.listen(), set[int]()
+        self._log, self._table = game.listen(), Table(game, players)
         self._events: list[Event] = witnessed(self._log, self.people, -math.inf)
         self._log.clear()
         self._asked: Game | None = None  # the game as it last stood when a person was to decide
@@ -100,6 +100,7 @@ class Match:
 
     def _gather(self) -> list[Event]:
         seen = witnessed(self._log, self.people, self.now)
+        self._table.tell(self._log)
         self._log.clear()
         self._events += seen
         return seen
@@ -142,15 +143,10 @@ class Match:
         self.view, self.resting = self._look(), rests and not self.timed and not self.hurried
 
     def _decide(self) -> None:
-        game, seats = self.game, self.game.to_act
-        actions = [
-            ask_one(player, game, seat, seat not in self._started) if player else 0
-            for seat in seats
-            for player in [self._players[seat]]
-        ]
-        self._started.update(seats)
-        for seat, action in zip(seats, actions, strict=True):
-            game.play(seat, action, skip=False)
+        people = [seat for seat in self.game.to_act if seat in self.people]
+        self._table.decide(skip=False)
+        for seat in people:
+            self.game.play(seat, 0, skip=False)
 
     def update(self, seconds: float) -> None:
         self.now += seconds
@@ -221,13 +217,15 @@ class Match:
         if seat not in game.to_act or ahead["phase"] != self.view["phase"]:
             self.refuse("there is nothing to suggest just now")
             return
-        action = ask_one(self._adviser, game, seat, True)
+        table = Table(game, [self._adviser] * len(self._players))
+        answer = table.ask(seat)
         for each in game.to_act:
-            game.play(each, action if each == seat else 0, skip=False)
+            table.play(each, answer if each == seat else 0, skip=False)
         while self.controls.is_half_made(game.view(seat), seat):
-            action = ask_one(self._adviser, game, seat)
-            game.play(seat, action, skip=False)
-        self.say("Hint: " + self.controls.hint(game.action_names[action], game.view(seat)))
+            answer = table.ask(seat)
+            table.play(seat, answer, skip=False)
+        name = answer[0] if isinstance(answer, tuple) else game.action_names[answer]
+        self.say("Hint: " + self.controls.hint(name, game.view(seat)))
 
     def replay(self) -> Replay:
         return Replay.of(self.game, self._labels, self._names)

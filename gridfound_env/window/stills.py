@@ -4,7 +4,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from ..game.game import Game
+from ..game.game import Game, engine_of
 from ..render.canvas import Canvas
 from ..render.frame import draw_frame
 from ..render.shot import SETTLED, Shot, scenes_of, witnessed
@@ -39,6 +39,6 @@ def _draw(canvas: Canvas, game: Game, seat: int | None) -> None:
     view = game.view(seat)
     scenes = scenes_of(view["ruleset"])
     # A game in a batch reports nothing. Any other does, from its first frame on.
-    events = witnessed(game.listen(), () if seat is None else (seat,), 0)
+    events = witnessed(engine_of(game).listen(), () if seat is None else (seat,), 0)
     shot = Shot(view, view, scenes.cast(UNNAMED, UNNAMED), events, SETTLED + game.moment / 10)
     draw_frame(canvas, scenes, shot)

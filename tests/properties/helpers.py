@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from gridfound_env.batch.arrays import GameArrays
-from gridfound_env.batch.kernel import DEFERRED, RANDOM, Autoreset
+from gridfound_env.batch.kernel import DEFERRED, Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.compiling.records import duplicate
+from gridfound_env.core.pilots import RANDOM
 from gridfound_env.game.engine import Engine
 from gridfound_env.game.game import engine_of, game_of
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of

@@ -42,7 +42,8 @@ def playthrough(observe_every=1, **settings):
 
 
 def describe(event):
-    values = [f"{key}={value}" for key, value in event.items() if key not in ("event", "seen_by")]
+    obvious = ("event", "seen_by") + ("quarter",) * (event["event"] not in ("quarter", "account"))
+    values = [f"{key}={value}" for key, value in event.items() if key not in obvious]
     return " ".join([event["event"], *values])
 
 

@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 
 from gridfound_env import Game
-from gridfound_env.batch import arrays as lanes
-from gridfound_env.batch.kernel import DEFERRED, RANDOM, Autoreset
+from gridfound_env.batch.kernel import DEFERRED, Autoreset
 from gridfound_env.batch.seating import SeatedBatch
-from gridfound_env.compiling.records import blank
-from gridfound_env.core.turn import LOG_SIZE, Log
-from gridfound_env.game.moves import drain_log
+from gridfound_env.core.pilots import RANDOM
+from gridfound_env.core.turn import LOG_SIZE
 from gridfound_env.game.settings import Settings
 from properties.helpers import meddle
 
@@ -68,7 +66,7 @@ class Books:
     def pitch(self, seat, credits, **_):
         self.add(seat, "cash", credits)
 
-    bounty = punt = pitch
+    bounty = punt = transfer = pitch
 
     def buy_pod(self, seat, service, credits, **_):
         assert self.towed is None and credits == -self.chassis - FEES[service]
@@ -154,12 +152,17 @@ setattr(Books, "return", Books._return)
 
 
 @pytest.mark.parametrize(("charter", "games"), [("quick", 1700), ("full", 300)])
-def test_the_books_balance(charter, games, monkeypatch):
+def test_the_books_balance(charter, games):
     """Seat 0 is played from here only so that the log can be emptied before it fills."""
-    logs, rng, settings = blank(Log), random.Random(0), Settings(charter=charter)
-    logs["listening"], length = 1, logs["length"]
-    monkeypatch.setattr(lanes, "SILENT_LOG", logs)
+    rng = random.Random(0)
+
+    def regulator(features):
+        return [[rng.choice([0, 0, 90, -120, -5000]) for _ in range(4)]]
+
+    settings = Settings(charter=charter, regulator=regulator)
     tables, row, kinds = SeatedBatch(settings, 1, [None] * 4), np.array([0]), set()
+    listener = tables.listen()
+    length = listener.logs["length"]
     profiles = settings.ruleset.profiles
     for seed in range(games):
         tables.seat([None, *rng.choices(["random", "random", *profiles], k=3)])
@@ -171,7 +174,7 @@ def test_the_books_balance(charter, games, monkeypatch):
             tables.kernels.suggest(tables.games, row, pilot, tables.chosen[0])
             tables.run(DEFERRED, Autoreset.OFF.value)
             if length[0] > LOG_SIZE // 2 or not tables.deciding[0, 0]:
-                events += drain_log(settings.ruleset, logs)
+                events += listener.drain()
         books = Books(charter)
         books.post(events)
         books.audit(tables.game(0).view(None))

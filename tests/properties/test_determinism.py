@@ -11,7 +11,8 @@ import pytest
 
 import gridfound_env
 from gridfound_env import Game
-from gridfound_env.game.game import deal_game, engine_of, pilot_of
+from gridfound_env.game.game import deal_game, engine_of
+from gridfound_env.game.rollouts import pilot_of
 from gridfound_env.game.rulesets import ruleset_of
 from gridfound_env.game.settings import Settings
 from properties.helpers import (

@@ -9,8 +9,9 @@ import pytest
 
 from gridfound_env import Game, IllegalMoveError, Replay
 from gridfound_env.batch.arrays import GameArrays
-from gridfound_env.batch.kernel import DEFERRED, LEARNER, RANDOM, Autoreset
+from gridfound_env.batch.kernel import DEFERRED, LEARNER, Autoreset
 from gridfound_env.compiling.records import fields, from_data, to_data
+from gridfound_env.core.pilots import RANDOM
 from gridfound_env.district.state import Overrides
 from gridfound_env.game.game import engine_of
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
@@ -96,6 +97,9 @@ def test_the_same_holds_at_the_extremes_of_the_rule_overrides(seed):
     ends = {name: (spec.low, spec.high) for name, spec, _ in fields(Overrides)}
     rules = {name: pair[seed if seed < 2 else rng.randrange(2)] for name, pair in ends.items()}
     rules["contracts"] = bool(rules["contracts"])
+    del rules["starting_cash_by_seat"]
+    if seed % 2:
+        rules["starting_cash_by_seat"] = [rng.choice([0, 10**6]) for _ in range(4)]
     assert sweep(Settings(clocks="relaxed", beat=10, rules=rules), 20).any()
 
 

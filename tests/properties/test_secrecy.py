@@ -9,9 +9,9 @@ import pytest
 from scipy.stats import chisquare
 
 import gridfound_env
-from gridfound_env.batch.kernel import RANDOM
 from gridfound_env.compiling.records import duplicate
 from gridfound_env.core.board import LABELS
+from gridfound_env.core.pilots import RANDOM
 from gridfound_env.game.game import engine_of
 from properties.helpers import (
     every_charter,

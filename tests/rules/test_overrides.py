@@ -66,6 +66,9 @@ def test_contracts_can_be_switched_off():
 def test_the_rules_page_lists_every_override_with_its_defaults_and_range():
     page = (Path(__file__).parents[2] / "docs" / "rules.md").read_text("utf-8")
     for name, spec, _ in fields(Overrides):
+        if name == "starting_cash_by_seat":
+            assert f"| `{name}` | Unset | Unset | Four of 0–{spec.high:,} |" in page
+            continue
         cells = [f"{CHARTERS[charter][name]:,}" for charter in ("quick", "full")]
         cells.append(f"{spec.low:,}–{spec.high:,}")
         if name == "contracts":

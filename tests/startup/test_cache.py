@@ -7,7 +7,7 @@ import sys
 import pytest
 
 RULE = """
-from gridfound_env.core.jit import jit
+from gridfound_env.compiling.jit import jit
 
 @jit
 def bounty():
@@ -15,7 +15,7 @@ def bounty():
 """
 MAIN = """
 from pathlib import Path
-from gridfound_env.core.jit import kernel
+from gridfound_env.compiling.jit import kernel
 from tiny.rule import bounty
 
 def entry(quarter):
@@ -86,3 +86,16 @@ def test_a_temporary_folder_that_others_can_write_is_not_trusted(start, tmp_path
     assert "Later starts reuse it" in start(**variables)[1]
     planted.chmod(0o777)
     assert "No folder is writable" in start(**variables)[1]
+
+
+def test_an_edit_between_import_and_the_first_call_is_not_cached_as_the_new_code(start, tmp_path):
+    edit = f"Path(__file__).with_name('rule.py').write_text({RULE.format(400)!r})"
+    late = MAIN.replace("print(kernel(", "built = (kernel(").replace("])(1))", "]))")
+    (tmp_path / "tiny/main.py").write_text(f"{late}\n{edit}\nprint(built(1))")
+    assert start()[0] == 31
+    assert start()[0] == 401
+
+
+def test_stock_numba_gives_the_same_result(start):
+    assert start(GRIDFOUND_STOCK_NUMBA="1")[0] == 31
+    assert start(GRIDFOUND_STOCK_NUMBA="1") == (31, "")

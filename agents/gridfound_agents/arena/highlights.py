@@ -1,12 +1,14 @@
 """The tested policy's best, median and worst games, as replays."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from gridfound_env import Replay
-from gridfound_env.game.game import deal_game
+from gridfound_env import Game, Replay
+from gridfound_env.game.moves import Answer
+from gridfound_env.players.protocols import Player
+from gridfound_env.players.table import Table
 from gridfound_env.replays.replay import MAX_LABEL
 
 from .evaluation import Evaluation, Played
@@ -38,15 +40,19 @@ def _leads(outcomes: Outcomes) -> np.ndarray:
 def _replay(match: Match, outcomes: Outcomes, index: int) -> Replay:
     """Built from the actions taken, so it is the scored game even if a policy cannot repeat it."""
     players = [match.entrants[each].player for each in outcomes["seated"][index]]
-    settings = match.settings.seated([player.pilot for player in players])
-    game = deal_game(settings, int(outcomes["seed"][index]))
-    taken = [iter(actions.tolist()) for actions in outcomes["actions"][index]]
-    while not game.is_over:
-        for seat in game.to_act:
-            scripted = players[seat].pilot is not None
-            game.play(
-                seat, game.suggest(seat, players[seat].name) if scripted else next(taken[seat])
-            )
+    table = [
+        player if player.pilot is not None else Player(player.name, agent=_Repeater(answers))
+        for player, answers in zip(players, outcomes["answers"][index], strict=True)
+    ]
+    game = Table.dealt(match.settings, int(outcomes["seed"][index]), table).play_out()
     if list(game.result().valuations) != outcomes["valuation"][index].tolist():
         raise RuntimeError(f"the game with seed {game.seed} did not replay as it was scored")
     return Replay.of(game, [player.name[-MAX_LABEL:] for player in players])
+
+
+class _Repeater:
+    def __init__(self, answers: Iterable[Answer]) -> None:
+        self._answers = iter(answers)
+
+    def act(self, game: Game, seat: int) -> Answer:
+        return next(self._answers)

@@ -6,9 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridfound_env.batch.kernel import HOLD, Autoreset
+from gridfound_env.batch.kernel import Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
 from gridfound_env.players.protocols import Player
@@ -17,35 +16,20 @@ from .matches import Chunk
 from .outcomes import Outcomes, outcomes_of
 
 
-class _RecordingBatch(SeatedBatch):
-    """Notes what Python players choose. Scripted ones can always be asked again."""
-
-    def __init__(self, chunk: Chunk) -> None:
-        super().__init__(chunk.settings, len(chunk.seeds), [None] * SEATS)
-        self.choices = [self.chosen.astype(np.int16)]
-
-    def ask_players(self) -> bool:
-        asked = super().ask_players()
-        self.choices.append(self.chosen.astype(np.int16))
-        return asked
-
-    def actions(self) -> NDArray[np.object_]:
-        """`[game, seat]`: each an array of that seat's actions, in order."""
-        choices, actions = np.stack(self.choices, axis=2), np.empty(self.chosen.shape, object)
-        for index in np.ndindex(actions.shape):
-            actions[index] = choices[index][choices[index] != HOLD]
-        return actions
-
-
 def play_chunk(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
-    batch = _RecordingBatch(chunk)
+    batch = SeatedBatch(chunk.settings, len(chunk.seeds), [None] * SEATS)
+    if chunk.recorded:
+        # Scripted players are left out, since they can always be asked again.
+        batch.answers = [[] for _ in range(batch.chosen.size)]
     for lane, seated in enumerate(chunk.seated):
         batch.seat([players[each] for each in seated], lane)
     with _repeatable(int(chunk.seeds[0])):
         batch.reset(chunk.seeds.tolist())
         batch.step(Autoreset.OFF.value)
     outcomes = outcomes_of(chunk, batch.final_games, batch.final_lanes)
-    return outcomes | {"actions": batch.actions()} if chunk.recorded else outcomes
+    if batch.answers is not None:
+        outcomes["answers"] = np.fromiter(batch.answers, object).reshape(-1, SEATS)
+    return outcomes
 
 
 @contextlib.contextmanager

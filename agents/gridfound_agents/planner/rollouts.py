@@ -4,14 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env import Game
-from gridfound_env.batch.arrays import GameArrays, play_out
+from gridfound_env.batch.arrays import GameArrays
 from gridfound_env.batch.kernel import DEFERRED, LEARNER, Autoreset
 from gridfound_env.compiling.records import Indices, Records, duplicate
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.turn import PASS
 from gridfound_env.district.ruleset import RULESET
 from gridfound_env.district.words import Phase
-from gridfound_env.game.game import engine_of, pilot_of
+from gridfound_env.game.game import engine_of
+from gridfound_env.game.rollouts import pilot_of, play_out
 
 from .candidates import ROUTINE
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.rewards import Reward
-from gridfound_env.game.game import pilot_of
+from gridfound_env.game.rollouts import pilot_of
 from gridfound_env.game.rulesets import CHARTERS
 from gridfound_env.game.settings import Settings
 from gridfound_env.plumbing.checks import MAX_SEED, choose, flag, whole

@@ -1,0 +1,41 @@
+"""Opt-in settings that append to the observation and the action table, which stay a prefix."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..compiling.jit import jit
+from ..compiling.records import Floats
+from .layout import Layout, scaler
+from .rules import Rules
+
+
+@dataclass(frozen=True)
+class Addition:
+    name: str  # of the setting that switches it on
+    features: type  # blocks of `Feature`s, declared as an observation's are
+    # (game, seat, its part of the vector): fill that in, in the game's own units.
+    observe: Callable[[Any, int, Floats], None]
+
+
+def appended(rules: Rules, addition: Addition, width: int, state_width: int) -> Rules:
+    """These rules, with the addition's features after `width` values of each observation."""
+    observe, write_state, fill = rules.observe, rules.write_state, addition.observe
+    scale = scaler(Layout(addition.features))
+
+    @jit
+    def append(game: Any, seat: int, part: Floats) -> None:
+        fill(game, seat, part)
+        scale(part)
+
+    @jit
+    def observe_more(game: Any, seat: int, vector: Floats) -> None:
+        observe(game, seat, vector[:width])
+        append(game, seat, vector[width:])
+
+    @jit
+    def write_more(game: Any, vector: Floats) -> None:
+        write_state(game, vector[:state_width])
+        append(game, 0, vector[state_width:])
+
+    return rules._replace(observe=observe_more, write_state=write_more)

@@ -1,0 +1,78 @@
+"""What each seat's player has yet to be told: which game this is, that it is new, its events."""
+
+import copy
+import itertools
+import weakref
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..compiling.records import Indices, Records
+from ..core.board import SEATS
+from ..game.moves import Event
+from ..game.settings import Settings
+from .asking import Question
+from .protocols import Player
+
+_ALIVE: "weakref.WeakSet[Usher]" = weakref.WeakSet()
+
+
+class Usher:
+    """Puts every question to the players of `count` games. A row is `game * 4 + seat`."""
+
+    def __init__(self, count: int) -> None:
+        self._starting = np.ones(count * SEATS, bool)
+        self._unseen: dict[int, list[Event]] = defaultdict(list)
+        # Each player object, and the game id of its row 0.
+        self._first_ids: list[tuple[object, int]] = []
+        _ALIVE.add(self)
+
+    def restart(self, rows: Indices) -> None:
+        """These seats begin a game, or have a new holder."""
+        self._starting[rows] = True
+        for row in rows.ravel().tolist() if self._unseen else ():
+            self._unseen.pop(row, None)
+
+    def tell(self, row: int, events: Iterable[Event]) -> None:
+        """Keep those of the events that the row's seat may see, until it is next asked."""
+        self._unseen[row] += [
+            copy.deepcopy(event) for event in events if row % SEATS in event["seen_by"]
+        ]
+
+    def question(
+        self, player: Player, settings: Settings, games: Records, rows: Indices
+    ) -> Question:
+        starts = self._starting[rows]
+        self._starting[rows] = False
+        events = [self._unseen.pop(row, []) for row in rows.tolist()] if player.listens else []
+        ids = rows if player.pilot is not None else rows + self._first_id(player)
+        return Question(player, settings, games, rows, ids, starts, events)
+
+    def _first_id(self, player: Player) -> int:
+        """Ids are row numbers, moved past those that the same object has in other batches."""
+        thing = player.policy if player.agent is None else player.agent
+        thing = getattr(thing, "__self__", thing)
+        for known, first in self._first_ids:
+            if known is thing:
+                return first
+        taken = sorted(itertools.chain(*(each.ids_of(thing) for each in list(_ALIVE))))
+        first = 0
+        for start, stop in taken:
+            if first + len(self._starting) > start:
+                first = max(first, stop)
+        self._first_ids.append((thing, first))
+        return first
+
+    def ids_of(self, thing: object) -> list[tuple[int, int]]:
+        size = len(self._starting)
+        return [(first, first + size) for known, first in self._first_ids if known is thing]
+
+    def close(self) -> None:
+        """Let other batches have these ids."""
+        self._first_ids.clear()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _starting=state["_starting"].copy())
+        _ALIVE.add(self)
