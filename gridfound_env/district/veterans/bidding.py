@@ -2,7 +2,7 @@
 
 from ...compiling.bits import NONE, count, has, members
 from ...compiling.jit import jit
-from ...core.board import CANAL, DRY_LAND, HUB, MANHATTAN, NEIGHBOURS, SEATS
+from ...core.board import CANAL, DRY_LAND, HUB, MANHATTAN, SEATS
 from ...core.turn import PASS
 from ...core.yields import OUTFIT_FEE, adjacent_bonus
 from ..clocks import ticks_left
@@ -27,10 +27,6 @@ def _promise(district: District, style: Style, appraisal: Appraisal, parcel: int
     promise = -style.distance_cost * MANHATTAN[HUB, parcel]
     if has(CANAL, parcel) or productions_left(district) == 1:
         return promise
-    next_door = 0
-    for neighbour in members(NEIGHBOURS[parcel] & district.free & DRY_LAND):
-        next_door = max(next_door, expected_grade(appraisal.fibre, neighbour))
-    promise += style.prospect_liking * next_door
     promise += style.fibre_liking * expected_grade(appraisal.fibre, parcel)
     land = district.founders[appraisal.seat].land & DRY_LAND
     return promise + style.neighbour_liking * adjacent_bonus(land, parcel)
@@ -91,7 +87,7 @@ def likely_bid(district: District, style: Style, rival: int) -> int:
         likely = reserve + style.opening_guard
     if founder.side == Side.BUY:
         trend = (quote - reserve) * ticks_left(district) // max(district.tick, 1)
-        likely = max(likely, quote + (trend * style.trend_share + reach * style.jump_share) // 100)
+        likely = max(likely, quote + trend * style.trend_share // 100)
     return min(likely, quote + reach, founder.cash)
 
 

@@ -1,6 +1,6 @@
 """What founders and the grid need, and what meeting that need is worth."""
 
-from ...compiling.bits import count
+from ...compiling.bits import clamp, count
 from ...compiling.jit import jit
 from ...core.board import SEATS
 from ...core.yields import OUTFIT_FEE, Good, coolant_requirement
@@ -56,15 +56,27 @@ def power_earnings(district: District, seat: int) -> int:
 
 
 @jit
-def grid_worth(district: District, style: Style) -> int:
+def _shortages(district: District, seat: int) -> int:
+    tally = district.founders[seat].tally
+    return tally.coolant_shortage + tally.power_shortage
+
+
+@jit
+def grid_worth(district: District, seat: int, style: Style) -> int:
     """What sparing the grid one missing unit is worth. Nothing, once it cannot be certified."""
     rules, left = district.rules, district.rules.quarters - district.quarter
     in_hand = district.reliability - rules.certification_reliability
     at_stake = rules.reliability_penalty > 0 and rules.certification_reliability > 0
     if not at_stake or in_hand + left * rules.reliability_recovery < 0:
         return 0
-    wanted = style.cushion + left * style.cushion_a_quarter
-    return style.civic_worth + style.alarm * max(wanted - in_hand, 0)
+    # The grid is first for those to mend who have strained it most.
+    blame = 0
+    for rival in range(SEATS):
+        blame += rules.reliability_penalty * (
+            _shortages(district, seat) - _shortages(district, rival)
+        )
+    wanted = style.cushion + left * style.cushion_a_quarter + blame * style.blame_share // 100
+    return style.alarm * clamp(wanted - in_hand, 0, style.worst_alarm)
 
 
 @jit

@@ -78,26 +78,22 @@ def _power_security(district: District, seat: int, style: Style, horizon: int) -
     """For power that it needs, and cannot count on buying."""
     stored = district.founders[seat].stock[Good.POWER] - power_use(district, seat)
     spare = max(rivals_net_output(district, seat, Good.POWER), 0) * style.power_trust // 100
-    held = district.depot[Good.POWER] * style.depot_trust + max(stored, 0) * style.store_trust
-    spare += held // (100 * horizon)
+    held = district.depot[Good.POWER] + max(stored, 0) * style.store_trust // 100
+    spare += held // horizon
     margin = style.power_margin + (style.growth_margin if district.free else 0)
     gap = margin - net_output(district, seat, Good.POWER) - spare
-    worth = style.power_security + grid_worth(district, style) * style.own_power_share // 100
+    worth = style.power_security + grid_worth(district, seat, style) * style.own_power_share // 100
     return _gap_filled(gap, worth)
 
 
 @jit
 def _coolant_duty(district: District, seat: int, style: Style, horizon: int) -> Worth:
-    """For coolant that its own shifts, and the district's, would go without."""
-    worth, stored = grid_worth(district, style), district.depot[Good.COOLANT] // horizon
-    own_gap = style.coolant_margin - net_output(district, seat, Good.COOLANT)
-    spare = rivals_net_output(district, seat, Good.COOLANT) + stored
-    own = _gap_filled(
-        own_gap - max(spare, 0) * style.coolant_trust // 100, worth * style.own_coolant_share // 100
+    """For coolant that its shifts would go without, at the grid's cost."""
+    spare = (
+        rivals_net_output(district, seat, Good.COOLANT) + district.depot[Good.COOLANT] // horizon
     )
-    gap = own_gap - spare
-    shared = _gap_filled(gap, worth * style.district_coolant_share // 100)
-    return Worth(own.added + shared.added, own.present + shared.present)
+    gap = -net_output(district, seat, Good.COOLANT) - max(spare, 0) * style.coolant_trust // 100
+    return _gap_filled(gap, grid_worth(district, seat, style) * style.own_coolant_share // 100)
 
 
 @jit
@@ -145,4 +141,4 @@ def outlook_of(district: District, seat: int, style: Style) -> Outlook:
         _worth(district, seat, style, Good.COMPUTE, horizon),
     )
     running_cost = power.added * style.running_share // 100
-    return Outlook(horizon, worths, running_cost, grid_worth(district, style))
+    return Outlook(horizon, worths, running_cost, grid_worth(district, seat, style))

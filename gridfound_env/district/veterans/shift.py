@@ -78,7 +78,7 @@ def shift_advice(district: District, private: Private, seat: int, style: Style) 
     prospect = _prospect(district, seat, style, appraisal.fibre)
     if prospect != NONE:
         return _go_and(district, prospect, job_action(Do.SURVEY))
-    if _awaits_packet(district, style):
+    if _awaits_packet(district):
         # A rover on the move is told at once when the packet shows.
         return PARCEL + (_EAST_POST if standing_on(district.rover) == _WEST_POST else _WEST_POST)
     return _go_and(district, HUB, job_action(Do.PITCH))
@@ -175,8 +175,8 @@ def _can_catch_packet(district: District, spare: int) -> bool:
 
 
 @jit
-def _awaits_packet(district: District, style: Style) -> bool:
-    if district.packet.caught or 50 + 10 * district.quarter < style.least_bounty:
+def _awaits_packet(district: District) -> bool:
+    if district.packet.caught:
         return False
     home = district.tick + _ticks_to(district, HUB, _WALK)
     return max(home, district.packet.earliest) + _PATROL_TICKS < district.bell

@@ -8,7 +8,7 @@ from ...compiling.jit import jit
 
 
 class Style(NamedTuple):
-    """Prices and worths are in credits, and shares in percent."""
+    """A veteran's, as a search found them. Prices and worths are in credits, shares in percent."""
 
     # Whether it builds nothing but compute.
     compute_only: int = 0
@@ -29,31 +29,40 @@ class Style(NamedTuple):
     # Compute output beyond this mostly overflows the store.
     compute_ceiling: int = 45
 
-    # Power: the output that it wants beyond its sites' use, the share of its rivals' spare output
-    # that it relies on, and the worth of a unit that it could not otherwise count on.
+    # Power: the output that it wants beyond its sites' use, and how much more while land is free.
     power_margin: int = 4
+    growth_margin: int = 2
+    # The shares that it relies on of its rivals' spare output and of its own store, and the worth
+    # of a unit that it could not otherwise count on.
     power_trust: int = 22
+    store_trust: int = 180
     power_security: int = 130
-    # The share of a unit's worth that it charges to the site that burns it.
+    # The shares that it charges to a site: of the unit that it burns, and of a quarter's revenue
+    # if it would begin unpowered.
     running_share: int = 109
+    idle_share: int = 124
 
-    # The grid: its worth for a unit of shortage spared, the reliability that it wants in hand at
-    # the end and for each quarter left, and the worth that each point short of that adds.
-    civic_worth: int = 2
+    # The grid: the reliability that it wants in hand at the end and for each quarter left, and
+    # the share that it adds of the strain that it has caused beyond its rivals'.
     cushion: int = 48
     cushion_a_quarter: int = 1
+    blame_share: int = 100
+    # What each point short of that adds to the worth of a unit of shortage spared, and the most
+    # points that count.
     alarm: int = 8
-    # The shares of that worth that it builds for: its own want of coolant, and the district's.
+    worst_alarm: int = 55
+    # The shares of that worth that it builds coolant and power for.
     own_coolant_share: int = 76
-    district_coolant_share: int = 7
+    own_power_share: int = 49
+    # The share of the district's spare coolant that it relies on.
+    coolant_trust: int = 68
     # The first unit of coolant lengthens a shift the most.
     first_coolant_worth: int = 112
 
-    # Grants: what a tenth of a grade on the parcel, and on its best free neighbour, adds to a
-    # quarter's income; and what own land next door adds, and each step from the hub takes.
+    # Grants: what a tenth of a grade and own land next door each add to a quarter's income, and
+    # what each step from the hub takes.
     fibre_liking: int = 9
-    prospect_liking: int = 1
-    neighbour_liking: int = 10
+    neighbour_liking: int = 30
     distance_cost: int = 13
 
     # Shifts: the least gain worth a refit, the depot stock at which it buys a pod that it cannot
@@ -61,24 +70,26 @@ class Style(NamedTuple):
     refit_gain: int = 26
     last_pods: int = 5
     survey_grade: int = 6
-    # It waits for the packet while the bounty is at least this.
-    least_bounty: int = 60
 
-    # Land: the share of a parcel's profit that it will bid away, its highest bid, and the share
-    # of the cost of its next pods and utilities that it keeps back.
+    # Land: the share of a parcel's profit that it will bid away, how much more when it is rich,
+    # and its highest bid.
     land_share: int = 45
+    rich_share: int = 14
     highest_bid: int = 5000
+    # The share of its running costs that it keeps back from a bid, and what it expects to pay
+    # over the depot's ask for a utility that the depot lacks.
     kept_share: int = 89
-    # How far it expects a bidder to go on, as shares of its pace so far and of the fastest pace,
-    # and how far above the reserve it expects a rival who has never bought land to come in.
-    trend_share: int = 117
-    jump_share: int = 9
+    scarcity_premium: int = 63
+    # How far it expects a bidder to go on, as a share of its pace so far, and how far above the
+    # reserve it expects a rival who has never bought land to come in.
+    trend_share: int = 125
     opening_guard: int = 214
 
-    # Buying power: the shares of a site's earnings that it bids at first and at last, and the
-    # units that it buys ahead of its reserve, at up to what price.
+    # Buying a utility: the share of its limit that it bids at first. The limit for power is this
+    # share of a site's earnings.
     opening_bid_share: int = 37
     closing_bid_share: int = 74
+    # The power that it buys ahead of its reserve, at up to what price.
     power_ahead: int = 2
     ahead_price: int = 67
     # Below this price it stores power, up to this share of its reserve over again.
@@ -88,40 +99,31 @@ class Style(NamedTuple):
     corner_price: int = 58
     corner_units: int = 21
 
-    # Selling: the shares of a dependent rival's earnings that it asks at first and at last, what
-    # it takes coolant to earn a rival, and the least that it takes for power from the depot.
+    # Selling a utility: the shares of a dependent rival's earnings that it asks at first and at
+    # last, what it takes coolant to earn a rival, and the share of the grid's worth that it waives.
     opening_ask_share: int = 102
     closing_ask_share: int = 88
     coolant_earnings: int = 101
+    mercy_share: int = 42
+    # The least that it takes from the depot for power, and for its buffer of coolant.
     least_power_price: int = 53
+    cheap_coolant: int = 21
 
-    # It holds compute below this price, and hardware that it expects to reach this share of its
-    # price. It buys hardware that it expects to reach this share of the depot's ask.
+    # Compute: what it expects to get by holding it, and the share of that at which it buys more.
     compute_floor: int = 107
     compute_bargain_share: int = 91
-    headroom: int = 12
+    # It holds hardware that it expects to reach this share of its price, and buys what it expects
+    # to reach this share of the depot's ask, but sells to keep this many pods in the depot.
     hold_share: int = 115
     bargain_share: int = 125
-    # It sells hardware to keep this many pods in the depot, and keeps this much cash for land.
     pod_floor: int = 7
+    # It sells either to keep this much room for a lucky production, and this much cash for land.
+    headroom: int = 12
     land_money: int = 718
-    scarcity_premium: int = 63
-    coolant_margin: int = 0
-    coolant_trust: int = 68
-    own_power_share: int = 49
-    growth_margin: int = 2
-    depot_trust: int = 79
-    store_trust: int = 180
-    idle_share: int = 124
-    mercy_share: int = 42
-    cheap_coolant: int = 21
-    rich_share: int = 14
 
 
 STYLES = {
-    "specialist": Style(
-        compute_only=1, civic_worth=0, alarm=0, highest_bid=500, fibre_liking=0, land_money=500
-    ),
+    "specialist": Style(compute_only=1, alarm=0, neighbour_liking=50, highest_bid=500),
     "veteran": Style(),
 }
 PROFILES = tuple(STYLES)

@@ -31,7 +31,7 @@ def is_scarce(district: District, seat: int) -> bool:
 @jit
 def need_worth(district: District, seat: int, style: Style) -> int:
     """The most that the founder pays for the next unit that it lacks of its reserve."""
-    worth = grid_worth(district, style)
+    worth = grid_worth(district, seat, style)
     if district.market.good == Good.POWER:
         return worth + power_earnings(district, seat) * style.closing_bid_share // 100
     dry = district.founders[seat].stock[Good.COOLANT] == 0
@@ -53,7 +53,7 @@ def charge(district: District, seat: int, style: Style) -> int:
     """The price for the rivals who are short: a share of what a unit earns the neediest."""
     good, price = district.market.good, 0
     share = conceded(district, style.opening_ask_share, style.closing_ask_share)
-    mercy = conceded(district, 0, grid_worth(district, style) * style.mercy_share // 100)
+    mercy = conceded(district, 0, grid_worth(district, seat, style) * style.mercy_share // 100)
     for rival in range(SEATS):
         founder = district.founders[rival]
         if rival != seat and surplus(district, rival, good) < 0:
@@ -70,7 +70,7 @@ def charge(district: District, seat: int, style: Style) -> int:
 def coolant_order(district: District, seat: int, style: Style) -> int:
     spare = surplus(district, seat, Good.COOLANT)
     if spare < 0:
-        rest_pays = grid_worth(district, style) + SHIFT_TIME_WORTH >= depot_ask(
+        rest_pays = grid_worth(district, seat, style) + SHIFT_TIME_WORTH >= depot_ask(
             district, Good.COOLANT
         )
         dry = district.founders[seat].stock[Good.COOLANT] == 0
