@@ -1,0 +1,72 @@
+"""How `specialist` and `veteran` do, and how well three veterans hold their rivals."""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from gridfound_agents import cli
+from gridfound_agents.arena import evaluate
+from gridfound_agents.reports.sheets import with_interval
+
+CHARTERS = ("quick", "full")
+MIXED = ("systems", "broker", "frontier")
+VETERANS = ("veteran",) * 3
+
+
+class Row(NamedTuple):
+    title: str
+    policy: str  # may hold {charter}
+    opponents: Sequence[str]
+    measure: str = "win_rate"
+
+
+ROWS = (
+    Row("`specialist` wins at the mixed table", "specialist", MIXED),
+    Row("`veteran` wins at the mixed table", "veteran", MIXED),
+    Row("Four veterans certify", "veteran", (), "certified_rate"),
+    Row("`frontier` wins against three veterans", "frontier", VETERANS),
+    Row("`specialist` wins against three veterans", "specialist", VETERANS),
+    Row("`champion` wins against three veterans", "champion", VETERANS),
+)
+
+
+def trained_against_veterans(folder: Path) -> Row:
+    """A run for each charter. One that is there already is finished, not begun again."""
+    for charter in CHARTERS:
+        run = folder / charter
+        fresh = ["--config", "quick", "--charter", charter, "--opponents", *VETERANS]
+        with contextlib.redirect_stdout(sys.stderr):
+            status = cli.main(
+                ["train", "--out", str(run), *(["--resume"] if run.exists() else fresh)]
+            )
+        if status:
+            sys.exit(status)
+    title = "The `quick` preset, trained against three veterans, wins against them"
+    return Row(title, str(folder / "{charter}"), VETERANS)
+
+
+def figures(row: Row, games: int) -> Iterator[str]:
+    for charter in CHARTERS:
+        policy = row.policy.replace("{charter}", charter)
+        results = evaluate(policy, list(row.opponents), games=games, charter=charter)
+        yield with_interval(results, row.measure)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=2000, help="for each figure")
+    parser.add_argument(
+        "--train", type=Path, metavar="DIR", help="also train a rival in each charter, kept in DIR"
+    )
+    options = parser.parse_args()
+    rows = [*ROWS, trained_against_veterans(options.train)] if options.train else ROWS
+    print(f"| | {' | '.join(CHARTERS)} |\n|---|--:|--:|")
+    for row in rows:
+        print(f"| {row.title} | {' | '.join(figures(row, options.games))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

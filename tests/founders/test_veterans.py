@@ -1,0 +1,185 @@
+"""`specialist` and `veteran` are strong, play fair, and do what their page says."""
+
+import numpy as np
+import pytest
+
+from gridfound_env.batch.arrays import GameArrays
+from gridfound_env.batch.kernel import Autoreset
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.core.yields import Good
+from gridfound_env.game.rollouts import pilot_of
+from gridfound_env.game.settings import Settings
+from properties.helpers import deciding_rows, faults, positions, raw, walk
+from rules.helpers import Position
+
+MIXED = ("systems", "broker", "frontier")
+VETERANS = ("veteran",) * 3
+both_charters = pytest.mark.parametrize("charter", ["quick", "full"])
+both_players = pytest.mark.parametrize("name", ["specialist", "veteran"])
+
+
+def played(seats, games=200, **settings):
+    """The first of `seats` takes seat `seed % 4`."""
+    tables = SeatedBatch(Settings(**settings), games, seats, rotate=True)
+    tables.reset(range(games))
+    tables.step(Autoreset.OFF.value)
+    return tables
+
+
+def wins(tables):
+    leaders = tables.lanes["account"]["standing"]["leader"]
+    return (leaders == np.arange(len(leaders)) % 4).mean()
+
+
+@both_charters
+@both_players
+def test_each_wins_most_games_at_the_mixed_table(name, charter):
+    assert wins(played((name, *MIXED), charter=charter)) >= 0.7
+
+
+@both_charters
+@pytest.mark.parametrize("rival", ["specialist", "frontier", "gouger", "freerider", "cornerer"])
+def test_three_veterans_hold_a_scripted_rival_below_par(rival, charter):
+    assert wins(played((rival, *VETERANS), 80, charter=charter)) <= 0.2
+
+
+@both_charters
+def test_four_veterans_certify_and_lose_no_pod(charter):
+    tables = played(("veteran",) * 4, charter=charter)
+    assert tables.lanes["account"]["standing"]["certified"].mean() >= 0.9
+    assert not tables.games["district"]["founders"]["tally"]["pods_lost"].any()
+
+
+def test_a_specialist_builds_only_compute_and_pays_at_most_500_for_land():
+    district = played(("specialist",) * 4, 40).games["district"]
+    tally = district["founders"]["tally"]
+    assert district["sites"][:, Good.COMPUTE].all()
+    assert not district["sites"][:, : Good.COMPUTE].any()
+    assert 0 < tally["land_spent"].sum() <= 500 * tally["land_bought"].sum()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"charter": "full", "beat": 10, "clocks": "relaxed"},
+        {"beat": 1, "rules": {"quarters": 2, "contracts": False, "starting_cash": 10**6}},
+        {
+            "rules": {
+                "starting_cash": 0,
+                "starting_coolant": 0,
+                "starting_power": 0,
+                "depot_pods": 0,
+            }
+        },
+        {"rules": {"quarters": 1, "reliability_penalty": 0, "depot_spread": 100}},
+        {"rules": {"starting_compute": 50, "starting_hardware": 50, "depot_power": 999}},
+    ],
+    ids=["usual", "slow", "rich", "penniless", "brief", "glutted"],
+)
+def test_their_advice_is_legal_wherever_other_play_leads(settings):
+    settings = Settings(**settings)
+    for tables, rows in walk(settings, 10):
+        masks = tables.observe(rows)[1]
+        for name in ("specialist", "veteran"):
+            advice = tables.suggest(rows, pilot_of(settings.ruleset, name))
+            assert masks[np.arange(len(rows)), advice].all()
+    tables = played(("specialist", "random", "veteran", "veteran"), 20, **settings.of_play())
+    assert not faults(settings, tables.games)
+
+
+def own_positions(charter):
+    """From games of veterans, who survey far more than the first founders do."""
+    settings, found = Settings(charter=charter), []
+    tables = SeatedBatch(settings, 4, [None] * 4)
+    tables.reset(range(4))
+    while len(rows := np.flatnonzero(tables.deciding)):
+        found.append(raw(tables.games)[np.unique(rows // 4)])
+        tables.chosen.ravel()[rows] = tables.suggest(rows, pilot_of(settings.ruleset, "veteran"))
+        tables.step(Autoreset.OFF.value)
+    games = np.concatenate(found).view(settings.template.dtype).ravel()
+    return GameArrays(settings, len(games), games)
+
+
+@pytest.mark.parametrize("source", [own_positions, lambda charter: positions(charter, 2000)])
+def test_redealing_all_that_a_seat_cannot_know_never_changes_its_advice(source):
+    lanes = source("quick")
+    rows, truth = deciding_rows(lanes.games), raw(lanes.games).copy()
+    pilots = [pilot_of(lanes.settings.ruleset, name) for name in ("specialist", "veteran")]
+    expected = np.array([lanes.suggest(rows, pilot) for pilot in pilots])
+    for seat in range(4):
+        raw(lanes.games)[:] = truth
+        lanes.kernels.redeal(lanes.games, seat, 10**6 + np.arange(len(truth)))
+        assert (raw(lanes.games) != truth).any(axis=1).all()
+        own = rows % 4 == seat
+        assert ([lanes.suggest(rows[own], pilot) for pilot in pilots] == expected[:, own]).all()
+
+
+def play_phase(position, rivals=lambda seat: "pass"):
+    """Seat 0 is a veteran. A market runs from its declaration to its bell."""
+    game, ends = position.game, ("market_closed", "land_sale", "unsold", "pitch", "shift")
+    position.log.clear()
+    while not any(event["event"] in ends for event in position.log):
+        for seat, action in [
+            (s, rivals(s) if s else game.suggest(0, "veteran")) for s in game.to_act
+        ]:
+            game.play(seat, action, skip=False)
+        game.tick(None)
+    return position
+
+
+def test_a_veteran_refits_a_poor_site_on_good_fibre_to_compute():
+    position = Position(quarter=2).own(0, "B2", "hardware").own(0, "C4 C6", "power")
+    position.give(0, power=9, coolant=9).stock_depot(coolant=99, hardware=99).price(hardware=25)
+    position.state.private[0].fibre[2] = position.district.founders[0].surveyed = 1 << 10
+    play_phase(position.shift(0))
+    assert position.district.sites[Good.COMPUTE] == 1 << 10
+
+
+def test_a_veteran_buys_cheap_power_ahead_of_its_reserve_but_not_dear_power():
+    def held(price):
+        position = Position(quarter=2).own(0, "B2 B3", "compute").give(0, power=0)
+        position.stock_depot(power=60).price(power=price).declaration("power")
+        return play_phase(position).stock(0, "power")
+
+    # Two sites and the one more that the reserve counts.
+    assert held(120) == 3 < held(15)
+
+
+@pytest.mark.parametrize(("rival", "price"), [("land:+250", 500), ("land:+375", 625)])
+def test_a_veteran_bids_just_over_the_runner_up(rival, price):
+    position = Position(quarter=2).give(0, cash=5000).give(2, cash=0).give(3, cash=0)
+    play_phase(position.auction("B4"), lambda seat: rival)
+    ((buyer, paid),) = position.events("land_sale", "buyer", "price")
+    assert buyer == 0
+    assert price < paid <= price + 200
+
+
+def test_a_veteran_pays_the_reserve_when_no_rival_can_bid():
+    position = Position(quarter=2).give(1, cash=0).give(2, cash=0).give(3, cash=0)
+    assert play_phase(position.auction("B4")).events("land_sale", "buyer", "price") == [(0, 250)]
+
+
+def test_a_veteran_charges_a_dependent_rival_far_more_than_the_depot_asks():
+    position = Position(quarter=3).own(0, "C4 C6", "power").own(1, "A1 A2 A3", "compute")
+    position.give(0, power=12).give(1, power=0, cash=5000).stock_depot(power=0).price(power=25)
+
+    def rivals(seat):
+        return "buy:x8:reserve" if seat == 1 and position.stock(1, "power") < 4 else "pass"
+
+    prices = play_phase(position.declaration("power"), rivals).events("trade", "price")
+    # Each of the rival's sites usually makes 3 compute at about 100, and the depot would ask 40.
+    assert len(prices) == 4
+    assert min(prices) >= 150
+
+
+def test_a_gift_at_every_beat_does_not_keep_a_veteran_from_selling():
+    position = Position(quarter=3).give(0, compute=40).give(1, compute=10).price(compute=140)
+
+    def rivals(seat):
+        gift = "propose:previous:gift:1"
+        return gift if seat == 1 and gift in position.legal(1) else "pass"
+
+    play_phase(position.declaration("compute"), rivals)
+    assert position.events("contract")
+    assert position.events("trade", "seller").count(0) >= 40
