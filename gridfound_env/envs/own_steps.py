@@ -23,9 +23,13 @@ class PayAtOwnSteps(BaseWrapper):
         self._closing: list[str] = []
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
-        # The env refuses this before a reset.
+        # Here and in `last`, the env refuses before a reset.
         self.env.agent_iter()
         return super().agent_iter(max_iter)
+
+    def last(self, observe: bool = True) -> Any:
+        self.env.last(False)
+        return super().last(observe)
 
     def step(self, action: Any) -> None:
         if "_held" not in vars(self) or not self.agents:

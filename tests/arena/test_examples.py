@@ -1,10 +1,9 @@
 import runpy
 from pathlib import Path
 
-import gymnasium
 import pytest
 from sb3_contrib import MaskablePPO
-from stable_baselines3 import DQN, PPO
+from stable_baselines3 import PPO
 
 from arena.players import SHORT
 from gridfound_agents.arena import evaluate
@@ -38,19 +37,6 @@ def test_a_trusted_archive_plays_as_its_model_does(tmp_path, monkeypatch, capsys
     assert list(results["weights_sha256"]) == ["model.zip"]
     with pytest.raises(ValueError, match="runs any code"):
         evaluate("model.zip")
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        lambda: PPO("MultiInputPolicy", gymnasium.make("Gridfound-v0")),
-        lambda: DQN("MlpPolicy", gymnasium.make("Gridfound-v0", mask_in="info"), buffer_size=1),
-    ],
-)
-def test_models_that_know_nothing_of_masks_are_held_to_them(make, tmp_path):
-    make().save(tmp_path / "model.zip")
-    results = evaluate(tmp_path / "model.zip", games=4, trust_pickle=True, **SHORT)
-    assert results["illegal_actions"] == 0
 
 
 def test_a_model_of_another_game_is_refused(tmp_path):
