@@ -1,6 +1,7 @@
 """The 1983 rules on the screen, and played through real mouse and key events."""
 
 import dataclasses
+import types
 
 import numpy as np
 import pytest
@@ -21,6 +22,19 @@ TABLE = ("random", "computer", "computer", "computer")
 def test_every_event_has_its_words():
     assert tuple(words.PLAYER_EVENTS) == PlayerEvent.labels()[1:]
     assert tuple(words.ROUND_EVENTS) == Card.labels()
+
+
+@pytest.mark.parametrize(
+    ("short", "start"),
+    [
+        ([], "A score is"),
+        (["food"], "The colony is short of food."),
+        (["food", "energy", "smithore"], "The colony is short of food, energy and smithore."),
+    ],
+)
+def test_a_summary_announces_the_colonys_shortages(short, start):
+    shot = types.SimpleNamespace(view={"phase": "account", "shortages": short})
+    assert words.caption(shot).startswith(start)
 
 
 @pytest.mark.parametrize("level", ["beginner", "tournament"])
