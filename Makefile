@@ -5,8 +5,8 @@ VENV = .venv
 CLIENTS_VENV = .venv-clients
 CORE_VENV = .venv-core
 PEERS_VENV = .venv-peers
-# The first Python 3.13 that runs, on the PATH or among pyenv's versions.
-CORE_PYTHON = $(shell for python in python3.13 ~/.pyenv/versions/3.13*/bin/python; do \
+# The first Python 3.14, or else 3.13, that runs: on the PATH or among pyenv's versions.
+CORE_PYTHON = $(shell for python in $(foreach v,3.14 3.13,python$(v) ~/.pyenv/versions/$(v)*/bin/python); do \
 	$$python -c '' 2>/dev/null && echo $$python && break; done)
 # How many processes run the tests. 0 runs them in this one.
 JOBS = auto
@@ -17,7 +17,9 @@ CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.read
 CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),$(if $(CORE_PYTHON),.venv-core/.ready))
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 # Named here because a comma would end an argument of `call`.
-CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit pytest pytest-xdist
+CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit tianshou pytest pytest-xdist
+# AgileRL asks for more than our oldest versions allow, so it gets only what its PPO imports.
+AGILERL_NEEDS = accelerate dill fastrand lazy-loader peft transformers wandb
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
 # Those that lean most on other libraries, run again on the oldest versions.
@@ -49,12 +51,12 @@ format: $(SETUP) ## Sort imports and format the code
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
 
-test-clients: $(CLIENTS_SETUP) ## Test with RLlib, TorchRL and SuperSuit, on our oldest dependencies
+test-clients: $(CLIENTS_SETUP) ## Test with five other trainers and Ray, on our oldest dependencies
 	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) \
 		tests/clients $(OLDEST_TESTS)
 
-test-core: $(CORE_SETUP) ## Test the game and its environments on Python 3.13, without torch
-	$(if $(CORE_PYTHON),$(CORE_VENV)/bin/python $(PYTEST) $(CORE_TESTS),@echo "Skipped: there is no python3.13. Name one: make test-core CORE_PYTHON=...")
+test-core: $(CORE_SETUP) ## Test the game and its environments on the newest Python, without torch
+	$(if $(CORE_PYTHON),$(CORE_VENV)/bin/python $(PYTEST) $(CORE_TESTS),@echo "Skipped: there is no Python 3.13 or 3.14. Name one: make test-core CORE_PYTHON=...")
 
 golden: $(SETUP) ## Rewrite the golden playthroughs, after a change to play that is meant
 	cd tests && $(abspath $(BIN))/python -m properties.playthrough
@@ -88,7 +90,9 @@ endef
 	$(call environment,$(PYTHON),requirements/pinned.txt,--editable '.[dev]')
 
 .venv-clients/.ready: pyproject.toml requirements/clients.txt
-	$(call environment,$(PYTHON),requirements/clients.txt,$(CLIENTS))
+	$(call environment,$(PYTHON),requirements/clients.txt,$(CLIENTS) $(AGILERL_NEEDS))
+	$(@D)/bin/python -m pip install --no-compile --no-deps --constraint requirements/clients.txt \
+		agilerl agilerl-arena || { rm $@; exit 1; }
 
 .venv-core/.ready: pyproject.toml requirements/pinned.txt
 	$(call environment,$(CORE_PYTHON),requirements/pinned.txt,$(CORE))
