@@ -18,8 +18,9 @@ CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),$(if $(CORE_PYTHON),.venv-co
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 # Named here because a comma would end an argument of `call`.
 CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit tianshou pytest pytest-xdist
-# AgileRL asks for more than our oldest versions allow, so it gets only what its PPO imports.
-AGILERL_NEEDS = accelerate dill fastrand lazy-loader peft transformers wandb
+# These ask for more than our oldest versions allow, so they get only what the examples import.
+BARE_CLIENTS = agilerl agilerl-arena openenv
+THEY_IMPORT = accelerate dill fastapi fastrand lazy-loader peft transformers uvicorn wandb
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
 # Those that lean most on other libraries, run again on the oldest versions.
@@ -90,9 +91,9 @@ endef
 	$(call environment,$(PYTHON),requirements/pinned.txt,--editable '.[dev]')
 
 .venv-clients/.ready: pyproject.toml requirements/clients.txt
-	$(call environment,$(PYTHON),requirements/clients.txt,$(CLIENTS) $(AGILERL_NEEDS))
+	$(call environment,$(PYTHON),requirements/clients.txt,$(CLIENTS) $(THEY_IMPORT))
 	$(@D)/bin/python -m pip install --no-compile --no-deps --constraint requirements/clients.txt \
-		agilerl agilerl-arena || { rm $@; exit 1; }
+		$(BARE_CLIENTS) || { rm $@; exit 1; }
 
 .venv-core/.ready: pyproject.toml requirements/pinned.txt
 	$(call environment,$(CORE_PYTHON),requirements/pinned.txt,$(CORE))

@@ -21,6 +21,7 @@ EXTRA_OF = {
     "minari": "dataset",
     "msgspec": "rooms",
     "websockets": "rooms",
+    "openai": "llm",
     "ray": "ray",
 }
 
