@@ -11,7 +11,7 @@ from ..core.rewards import call_reward
 from ..core.turn import ACCEPTED, PASS
 from ..game.engine import Engine
 from ..game.game import Game, engine_of, game_of
-from ..game.moves import Answer, IllegalMoveError, exact_command
+from ..game.moves import SAY, Answer, IllegalMoveError, exact_command
 from ..game.settings import Settings
 from ..players.lookup import find_player
 from ..players.protocols import Player, PlayerLike, close_players
@@ -149,7 +149,10 @@ class SeatedBatch(GameArrays):
             self.require_legal(rows[acting], answers[acting], f", chosen by {player.name},")
             self.chosen.ravel()[rows] = answers
         for row, command, player in commands:
-            self._command(row, command, player)
+            if command[0] == SAY:
+                self._say(row, command[1])
+            else:
+                self._command(row, command, player)
         return len(asked) > 0
 
     def _ask(self, player: Player, rows: Indices) -> Indices | list[Answer]:
@@ -176,6 +179,24 @@ class SeatedBatch(GameArrays):
         else:
             self.lanes["illegal"][lane, seat] += 1
             self.chosen[lane, seat] = PASS
+
+    def _say(self, row: int, arguments: dict[str, Any]) -> None:
+        """The seat is asked again, unless it is refused."""
+        (lane, seat), chats = divmod(row, SEATS), self._usher.chats
+        engine = Engine(self.settings, self.games[lane : lane + 1])
+        engine.chat = chats.get(lane, ())
+        try:
+            engine.say(seat, **arguments)
+        except IllegalMoveError:
+            if self.settings.strict:
+                raise
+            self.lanes["illegal"][lane, seat] += 1
+            self.chosen[lane, seat] = PASS
+            return
+        chats[lane] = engine.chat
+        for each, pilot in enumerate(self.lanes["pilots"][lane].tolist()):
+            if pilot in self._listening:
+                self._usher.tell(lane * SEATS + each, engine.chat[-1:])
 
     def advise(self, player: Player, rows: Indices) -> Indices:
         """Any player's actions at deciding rows that the caller holds."""

@@ -16,6 +16,7 @@ from ..core.regulation import Transfers
 from ..core.rewards import Account
 from ..core.turn import FOREVER, PASS, SILENT_LOG
 from ..plumbing.checks import signed_seed
+from .chat import Chat, message
 from .listening import Listener
 from .moves import Event, IllegalMoveError, Move
 from .regulating import Auditor
@@ -46,6 +47,7 @@ class Engine:
         # What a regulator has moved at each account so far.
         self.transfers: tuple[list[int], ...] = ()
         self.events: list[Event] | None = None
+        self.chat: Chat = ()
         self.kernels.start(games, self.accounts, deal or 0, deal is not None)
 
     @classmethod
@@ -69,7 +71,7 @@ class Engine:
 
     def copy(self) -> "Engine":
         engine = Engine(self.settings, duplicate(self.games), self.moves)
-        engine.transfers = self.transfers
+        engine.transfers, engine.chat = self.transfers, self.chat
         return engine
 
     def as_played(self) -> Settings:
@@ -143,6 +145,12 @@ class Engine:
     @property
     def quarter(self) -> int:
         return field_at(self.games, self.ruleset.quarter).item()
+
+    def say(self, seat: int, text: str, to: int | None) -> None:
+        said = message(self.chat, self.turn[2], self.quarter, seat, text, to)
+        self.chat += (said,)
+        if self.events is not None:
+            self.events.append(dict(said))
 
     def listen(self) -> list[Event]:
         if self.events is None:

@@ -1,5 +1,6 @@
 """One game: play it, look at it, copy it, search it and save it."""
 
+import copy
 import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
@@ -20,7 +21,9 @@ from ..plumbing.checks import signed_seed, whole
 from ..plumbing.files import PathLike
 from ..plumbing.notices import notice
 from . import saves
+from .chat import IN_A_VIEW, chat_lines
 from .engine import ROW, Engine
+from .listening import witnessed
 from .moves import (
     Event,
     IllegalMoveError,
@@ -94,7 +97,8 @@ class Game:
         return pooled_view(self, None if seat is None else (seat_number(seat),))
 
     def text(self, seat: int | None = None) -> str:
-        return self._engine.ruleset.text(self.view(seat))
+        view = self.view(seat)
+        return self._engine.ruleset.text(view) + "".join(chat_lines(view["chat"]))
 
     def _snapshot(self) -> Any:
         return snapshot(self._engine.ruleset.record, self._engine.games[0])
@@ -145,6 +149,10 @@ class Game:
             self._engine.moves = (self._engine.moves, self.moment, seat, (name, arguments))
         self._engine.advance(NONE, 0, 0)
 
+    def say(self, seat: int, text: str, to: int | None = None) -> None:
+        """Chat to all, or in private to one seat. It changes no result, and is never saved."""
+        self._engine.say(seat_number(seat), text, to)
+
     def listen(self) -> list[Event]:
         """A list to which this game adds each event from now on. Copies stay silent."""
         if self._engine.in_batch:
@@ -186,7 +194,9 @@ class Game:
         """A copy in which all that `seat` cannot know is redrawn from `seed`."""
         games = duplicate(self._engine.games)
         self._engine.kernels.redeal(games, seat_number(seat), np.array([signed_seed(seed)]))
-        return self._of(Engine(self._engine.settings, games))
+        engine = Engine(self._engine.settings, games)
+        engine.chat = tuple(witnessed(self._engine.chat, [seat]))
+        return self._of(engine)
 
     def save(self, path: PathLike) -> None:
         engine = self._engine
@@ -252,5 +262,6 @@ def pooled_view(game: Game, observers: Observers) -> dict[str, Any]:
         "moment": game.moment,
         "to_act": list(game.to_act),
         **engine.ruleset.view(snapshot(engine.ruleset.record, engine.games[0]), observers),
+        "chat": copy.deepcopy(witnessed(engine.chat, observers)[-IN_A_VIEW:]),
         "result": result and result | {"valuations": list(result["valuations"])},
     }

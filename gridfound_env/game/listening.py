@@ -1,5 +1,6 @@
 """Reading the compiled log of some games as events."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,21 @@ from ..compiling.records import Records, blank, field_at
 from ..core.board import SEATS
 from ..core.ruleset import Ruleset
 from ..core.turn import Log
+from ..core.viewing import Observers
 from .moves import Event
 
 _TRADERS = ("seat", "buyer", "seller")
+
+
+def witnessed(events: Iterable[Event], observers: Observers) -> list[Event]:
+    """The public events, and those that any of the observers saw."""
+    return [
+        event
+        for event in events
+        if observers is None
+        or len(event["seen_by"]) == SEATS
+        or any(seat in event["seen_by"] for seat in observers)
+    ]
 
 
 class Listener:

@@ -14,6 +14,8 @@ from ..plumbing.checks import choose, whole
 Event = dict[str, Any]
 # What a player answers: an action's index, or an exact command's name and arguments.
 Answer = int | tuple[str, dict[str, Any]]
+# An agent chats by answering ("say", {"text": ..., "to": ...}), and is then asked again.
+SAY = "say"
 
 
 class IllegalMoveError(ValueError):
@@ -84,4 +86,9 @@ def checked_answer(ruleset: Ruleset, given: Any) -> Answer:
             "an exact command is a name and a mapping of its arguments, such as "
             f'("bid", {{"price": 300}}), not {reprlib.repr(given)}'
         )
+    if given[0] == SAY:
+        if not isinstance(text := given[1].get("text"), str) or set(given[1]) - {"text", "to"}:
+            raise ValueError(f"chat takes a 'text' and perhaps 'to', not {reprlib.repr(given[1])}")
+        to = given[1].get("to")
+        return SAY, {"text": text, "to": None if to is None else seat_number(to)}
     return exact_command(ruleset, *given)[1:]

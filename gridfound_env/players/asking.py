@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..compiling.records import Floats, Indices, Mask, Records
 from ..core.board import SEATS
+from ..game.chat import Chat
 from ..game.engine import Engine
 from ..game.game import game_of
 from ..game.moves import Answer, Event, action_number, checked_answer
@@ -33,6 +34,7 @@ class Question(NamedTuple):
     game_ids: Indices
     starts: NDArray[np.bool_]
     events: Sequence[list[Event]]  # empty, unless the player names them
+    chats: Mapping[int, Chat]  # by game
 
     def ask(self) -> Indices | list[Answer]:
         """An answer for each row. Only an agent's come as a list, and may be exact commands."""
@@ -104,7 +106,9 @@ def _ask_agent(question: Question) -> list[Answer]:
         assert player.agent is not None
         lane, seat = divmod(int(question.rows[index]), SEATS)
         games = question.games[lane : lane + 1]
-        redealt = game_of(Engine(question.settings.of(games), games)).redeal(seat, seeds[index])
+        engine = Engine(question.settings.of(games), games)
+        engine.chat = question.chats.get(lane, ())
+        redealt = game_of(engine).redeal(seat, seeds[index])
         given = {
             "game_id": int(question.game_ids[index]),
             "episode_start": bool(question.starts[index]),

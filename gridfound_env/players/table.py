@@ -1,7 +1,7 @@
 """One game with its players seated: asking them, and playing what they answer."""
 
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..core.board import SEATS
 from ..core.turn import PASS
 from ..game.engine import Engine
 from ..game.game import Game, engine_of, game_of
-from ..game.moves import Answer, Event
+from ..game.moves import SAY, Answer, Event, IllegalMoveError
 from ..game.settings import Settings
 from .asking import Question
 from .protocols import Player
@@ -46,6 +46,7 @@ class Table:
         engine, player = engine_of(self.game), self.players[seat]
         assert player is not None
         games, rows = duplicate(engine.games), np.array([seat])
+        self._usher.chats[0] = engine.chat
         return self._usher.question(player, engine.settings, games, rows)
 
     def ask(self, seat: int) -> Answer:
@@ -57,12 +58,25 @@ class Table:
         if not isinstance(answer, tuple):
             return game.play(seat, answer, skip=skip)
         name, arguments = answer
+        if name == SAY:
+            return self._say(seat, arguments, skip)
         if not engine_of(game).settings.strict and game.refusal(seat, name, **arguments):
             game.play(seat, PASS, skip=skip)
             return False
         game.command(seat, name, **arguments)
         if skip:
             game.tick(None)
+        return True
+
+    def _say(self, seat: int, arguments: dict[str, Any], skip: bool) -> bool:
+        """The seat has still to decide, unless it was refused."""
+        try:
+            self.game.say(seat, **arguments)
+        except IllegalMoveError:
+            if engine_of(self.game).settings.strict:
+                raise
+            self.game.play(seat, PASS, skip=skip)
+            return False
         return True
 
     def decide(self, seats: Iterable[int] = range(SEATS), skip: bool = True) -> None:

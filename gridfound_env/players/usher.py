@@ -11,6 +11,7 @@ import numpy as np
 
 from ..compiling.records import Indices, Records
 from ..core.board import SEATS
+from ..game.chat import Chat
 from ..game.moves import Event
 from ..game.settings import Settings
 from .asking import Question
@@ -25,6 +26,7 @@ class Usher:
     def __init__(self, count: int) -> None:
         self._starting = np.ones(count * SEATS, bool)
         self._unseen: dict[int, list[Event]] = defaultdict(list)
+        self.chats: dict[int, Chat] = {}  # by game
         # Each player object, and the game id of its row 0.
         self._first_ids: list[tuple[object, int]] = []
         _ALIVE.add(self)
@@ -32,8 +34,9 @@ class Usher:
     def restart(self, rows: Indices) -> None:
         """These seats begin a game, or have a new holder."""
         self._starting[rows] = True
-        for row in rows.ravel().tolist() if self._unseen else ():
+        for row in rows.ravel().tolist() if self._unseen or self.chats else ():
             self._unseen.pop(row, None)
+            self.chats.pop(row // SEATS, None)
 
     def tell(self, row: int, events: Iterable[Event]) -> None:
         """Keep those of the events that the row's seat may see, until it is next asked."""
@@ -48,7 +51,7 @@ class Usher:
         self._starting[rows] = False
         events = [self._unseen.pop(row, []) for row in rows.tolist()] if player.listens else []
         ids = rows if player.pilot is not None else rows + self._first_id(player)
-        return Question(player, settings, games, rows, ids, starts, events)
+        return Question(player, settings, games, rows, ids, starts, events, dict(self.chats))
 
     def _first_id(self, player: Player) -> int:
         """Ids are row numbers, moved past those that the same object has in other batches."""

@@ -1,13 +1,17 @@
 """Replays: the settings, seed and moves that play a game again exactly."""
 
+import importlib
 import json
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from ..core.board import SEATS
 from ..core.turn import FOREVER
-from ..game.game import Game, engine_of
+from ..game.chat import Chat
+from ..game.engine import Engine
+from ..game.game import Game, engine_of, game_of
 from ..game.moves import IllegalMoveError, Move
 from ..game.result import Result
 from ..game.saves import checked_document, checksum, read_document, stored_move, stored_settings
@@ -16,14 +20,17 @@ from ..players.lookup import find_player
 from ..players.protocols import Player, PlayerLike, close_players
 from ..players.table import Table
 from ..plumbing.checks import MAX_SEED, whole
+from ..plumbing.extras import MissingExtraError
 from ..plumbing.files import PathLike, write_atomically
 
 FORMAT = "gridfound-replay"
-VERSION = 1
+# A replay with chat is of the later version, so that the rest open in older releases.
+VERSION, CHAT_VERSION = 1, 2
 MAX_BYTES = 8 * 2**20
 MAX_LABEL = 500
 UNNAMED = ("",) * SEATS
 _KEYS = ("format", "version", "env", "settings", "seed", "players", "names", "end", "checksum")
+_SAID = ("moment", "seat", "to", "text")
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,9 +45,17 @@ class Replay:
     # Labels only: a replay never loads a player. An empty name is the ruleset's own.
     players: tuple[str, ...] = UNNAMED
     names: tuple[str, ...] = UNNAMED
+    chat: Chat = ()
 
     @classmethod
-    def record(cls, players: Sequence[PlayerLike | Player], seed: int = 0, **settings: Any) -> Self:
+    def record(
+        cls,
+        players: Sequence[PlayerLike | Player],
+        seed: int = 0,
+        *,
+        chat: bool = False,
+        **settings: Any,
+    ) -> Self:
         """Play one game with a player in each seat, just as a batch would play it."""
         checked = Settings(**settings)
         if isinstance(players, str) or not isinstance(players, Sequence) or len(players) != SEATS:
@@ -50,11 +65,16 @@ class Replay:
             game = Table.dealt(checked, seed, table).play_out()
         finally:
             close_players(each for each in table if not any(each is given for given in players))
-        return cls.of(game, [player.name for player in table])
+        return cls.of(game, [player.name for player in table], chat=chat)
 
     @classmethod
     def of(
-        cls, game: Game, players: Sequence[str] = UNNAMED, names: Sequence[str] = UNNAMED
+        cls,
+        game: Game,
+        players: Sequence[str] = UNNAMED,
+        names: Sequence[str] = UNNAMED,
+        *,
+        chat: bool = False,
     ) -> Self:
         """The replay of a game so far, such as a PettingZoo environment's `game`."""
         if not isinstance(game, Game):
@@ -67,7 +87,8 @@ class Replay:
             )
         labels = _labels(players, "players", cut=True), _labels(names, "names")
         settings = engine_of(game).as_played().of_play()
-        return cls(settings, game.seed, tuple(moves), game.moment, game.result(), *labels)
+        said = engine_of(game).chat if chat else ()
+        return cls(settings, game.seed, tuple(moves), game.moment, game.result(), *labels, said)
 
     def game(self, moment: int | None = None) -> Game:
         """The game as the replay leaves it, or as it reached an earlier moment."""
@@ -82,7 +103,7 @@ class Replay:
     def save(self, path: PathLike) -> None:
         head = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": CHAT_VERSION if self.chat else VERSION,
             "env": engine_of(Playback(self).game).ruleset.env_id,
             "settings": self.settings,
             "seed": self.seed,
@@ -90,6 +111,8 @@ class Replay:
             "names": self.names,
             "end": _end(self.moment, self.result),
         }
+        if self.chat:
+            head["chat"] = [[each[key] for key in _SAID] for each in self.chat]
         head["checksum"] = checksum(head | {"moves": self.moves})
         # One key or move a line, so that replays can be read and compared.
         keys = "".join(f'"{key}": {json.dumps(value)},\n' for key, value in head.items())
@@ -106,17 +129,29 @@ class Replay:
 
     @classmethod
     def _checked(cls, document: object) -> Self:
-        stored = checked_document(document, FORMAT, VERSION, (*_KEYS, "moves"), "replay")
+        talks = isinstance(document, dict) and document.get("version") == CHAT_VERSION
+        version, keys = (CHAT_VERSION, (*_KEYS, "chat")) if talks else (VERSION, _KEYS)
+        stored = checked_document(document, FORMAT, version, (*keys, "moves"), "replay")
         settings = stored_settings(stored["settings"], stored["env"])
         seed = whole(stored["seed"], "its seed", 0, MAX_SEED)
         if not isinstance(stored["moves"], list) or not isinstance(stored["end"], dict):
             raise ValueError("its moves must be a list, and its end a mapping")
         moves = tuple(stored_move(settings.ruleset, move) for move in stored["moves"])
         moment = whole(stored["end"].get("moment"), "its last moment", 0, FOREVER)
-        game = cls(settings.of_play(), seed, moves, moment, Result((), 0, 0, False)).game()
+        chat = _stored_chat(stored.get("chat", []), moment)
+        game = cls(
+            settings.of_play(), seed, moves, moment, Result((), 0, 0, False), chat=chat
+        ).game()
         if (end := _end(moment, game.result())) != stored["end"]:
             raise ValueError(f"it plays out to {end}, which is not the end that it records")
-        return cls.of(game, _labels(stored["players"], "players"), stored["names"])
+        return cls.of(game, _labels(stored["players"], "players"), stored["names"], chat=True)
+
+    def _repr_html_(self) -> str | None:
+        """In a notebook, a short video. Without the `render` extra, the usual text."""
+        try:
+            return importlib.import_module("gridfound_env.render.notebook").inline_video(self)
+        except MissingExtraError:
+            return None
 
     def __repr__(self) -> str:
         return f"<Replay {self.settings['charter']} seed={self.seed} moves={len(self.moves)}>"
@@ -125,8 +160,9 @@ class Replay:
 class Playback:
     """A replay's game, moved forward on request."""
 
-    def __init__(self, replay: Replay) -> None:
-        self.game = Game(replay.seed, **replay.settings)
+    def __init__(self, replay: Replay, listening: bool = False) -> None:
+        self.game = game_of(Engine.dealt(Settings(**replay.settings), replay.seed, listening))
+        self._unsaid = deque(replay.chat)
         self.taken = 0
         self._moves = replay.moves
 
@@ -149,6 +185,13 @@ class Playback:
         self._wait_for(moment)
 
     def _wait_for(self, moment: int) -> None:
+        while self._unsaid and self._unsaid[0]["moment"] <= moment:
+            said = self._unsaid.popleft()
+            self._tick_to(said["moment"])
+            self.game.say(said["seat"], said["text"], said["to"])
+        self._tick_to(moment)
+
+    def _tick_to(self, moment: int) -> None:
         if moment > self.game.moment:
             self.game.tick(moment - self.game.moment)
         if moment != self.game.moment:
@@ -158,9 +201,26 @@ class Playback:
             )
 
 
+def _stored_chat(chat: object, end: int) -> Chat:
+    """Its text and seats are checked as it is said."""
+    if not isinstance(chat, list) or not all(isinstance(c, list) and len(c) == 4 for c in chat):
+        raise ValueError(
+            "each message of its chat must be a moment, a seat, a recipient and a text"
+        )
+    for moment, *_ in chat:
+        whole(moment, "a message's moment", 0, end)
+    return tuple(dict(zip(_SAID, each, strict=True)) for each in chat)
+
+
 def _end(moment: int, result: Result) -> dict[str, Any]:
     valuations = list(result.valuations)
     return {"moment": moment, "valuations": valuations, "reliability": result.reliability}
+
+
+def short_label(player: str) -> str:
+    """The end of a path, which is the part that tells players apart."""
+    parts = player.replace("\\", "/").removesuffix("/policy.safetensors").rstrip("/").split("/")
+    return parts[-1].removesuffix(".safetensors")
 
 
 def _labels(labels: object, what: str, cut: bool = False) -> tuple[str, ...]:

@@ -89,6 +89,16 @@ class SharedSite(TypedDict):
     output: Key[int, "Units made"]
 
 
+class Message(TypedDict):
+    event: Key[Literal["chat"], "As it is among the events"]
+    quarter: Key[int, "When it was said"]
+    moment: Key[int, "Likewise"]
+    seat: Key[int, "Who said it"]
+    to: Key[int | None, "The one seat that it is for, or None for all"]
+    text: Key[str, "One line, of at most 500 characters"]
+    seen_by: Key[list[int], "The seats that may read it"]
+
+
 class Heading(TypedDict):
     """The keys that the game gives, whatever its rules."""
 
@@ -97,6 +107,7 @@ class Heading(TypedDict):
     seat: Key[int | None, "The observer, if that is one seat"]
     moment: Key[int, "Ticks so far"]
     to_act: Key[list[int], "The seats that must still decide at this instant"]
+    chat: Key[list[Message], "The last 20 that the observer may read"]
     result: Key[Outcome | None, "Once the game is over"]
 
 
@@ -131,6 +142,9 @@ class SharedEvent(TypedDict):
     event: Key[str, "Its kind, which settles the other keys"]
     seen_by: Key[list[int], "The seats that may know of it"]
     quarter: Key[int, "When it happened"]
+    moment: NotRequired[Key[int, "Of a message"]]
+    to: NotRequired[Key[int | None, "The one seat that a message is for, or None for all"]]
+    text: NotRequired[Key[str, "What was said"]]
     seat: NotRequired[Key[int | None, "Whom it is about"]]
     buyer: NotRequired[Key[Trader, "Who pays"]]
     seller: NotRequired[Key[Trader | None, "Who is paid; None for public land"]]

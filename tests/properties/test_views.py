@@ -38,7 +38,13 @@ def test_views_and_events_have_exactly_their_declared_keys_and_types(charter):
     assert phases >= {"grant", "land_auction", "shift", "production", "market", "account", "over"}
     assert msgspec.convert(events, list[event_type]) == events
     values = {name for spec in engine_of(game).ruleset.events.values() for name in spec.values}
-    assert set(typing.get_type_hints(event_type)) == values | {"event", "seen_by"}
+    assert set(typing.get_type_hints(event_type)) == values | {
+        "event",
+        "seen_by",
+        "moment",
+        "to",
+        "text",
+    }
 
 
 @pytest.mark.parametrize("charter", KINDS)

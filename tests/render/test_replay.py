@@ -79,7 +79,7 @@ def test_the_first_released_format_still_opens():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda d: d.update(version=2), "format version 2"),
+        (lambda d: d.update(version=3), "format version 3"),
         (lambda d: d.update(format="gridfound-game"), "not a GRIDFOUND replay"),
         (lambda d: d.update(env="Gridfound-v9"), "Gridfound-v9"),
         (lambda d: d.update(seed=4), "cannot be played|should be at moment"),
