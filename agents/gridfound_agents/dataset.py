@@ -2,43 +2,41 @@
 
 import contextlib
 import dataclasses
-import errno
+import itertools
 import os
 import re
-import secrets
-import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import gymnasium
-import numpy as np
 
 import gridfound_env
 from gridfound_env.core.board import SEATS
 from gridfound_env.envs import common
 from gridfound_env.envs.learner import rivals_of
 from gridfound_env.game.settings import Settings
-from gridfound_env.players.lookup import find_player
-from gridfound_env.players.protocols import Player, PlayerLike
+from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import MAX_SEED, flag, whole
 from gridfound_env.plumbing.extras import needs
-from gridfound_env.plumbing.files import PathLike, user_path
+from gridfound_env.plumbing.files import PathLike, naming, new_folder, user_path
+from gridfound_env.plumbing.stopping import uninterrupted
 
-from .episodes import Episode, play_episodes
+from .arena.conditions import conditions_of, described
+from .arena.entrants import Entrant, Entrants
+from .episodes import play_episodes
 
 with needs("dataset"):
-    import h5py
     import minari
     import PIL  # noqa: F401  (Minari would miss it only once the folder is made)
     from minari.dataset.minari_storage import MinariStorage
+
+    from .episode_file import EpisodeFile
 
 VERSION = 1
 MAX_GAMES = 10**7
 # Only this many games are in memory at a time.
 GAMES_AT_ONCE = 16
-# More than the longest episode and all that HDF5 may hold back.
-SPARE_BYTES = 64 * 2**20
 
 
 def record_dataset(
@@ -50,49 +48,83 @@ def record_dataset(
     seed: int = 0,
     all_seats: bool = False,
     progress: Callable[[int], None] | None = None,
+    keep_unfinished: bool = False,
+    trust_pickle: bool = False,
+    trust_code: bool = False,
     **settings: Any,
 ) -> minari.MinariDataset:
     """Write a new folder `out`, such as `data/frontier-v0`, with an episode for each recorded seat.
 
     The policy's seat is recorded, and with `all_seats` its opponents' too. `progress` is told how
-    many more games have been written.
+    many more games have been written. `out` appears only when it is whole. After a stop or a
+    failing player, `keep_unfinished` keeps the finished games in `frontier-unfinished-v0`.
     """
     folder = user_path(out).absolute()
-    name = _dataset_id(folder)
+    _check_folder(folder)
+    keep_unfinished = flag(keep_unfinished, "keep_unfinished")
     games = whole(games, "games", 1, MAX_GAMES)
     recorded = SEATS if flag(all_seats, "all_seats") else 1
     # Strict, since a masked-out action would be stored beside the effects of a pass.
     checked = Settings(**settings | {"strict": True})
-    specs = [policy, *rivals_of(opponents, checked.ruleset)]
-    players = [find_player(spec, checked.ruleset) for spec in specs]
+    finder = Entrants(trust_pickle, trust_code)
+    table = [
+        finder.find(each, checked) for each in (policy, *rivals_of(opponents, checked.ruleset))
+    ]
+    players = [entrant.player for entrant in table]
     seed = whole(seed, "seed", 0, MAX_SEED)
-    seeds = _training_seeds(seed)
+    seeds, failure = _training_seeds(seed), None
+    about = _provenance(checked, table, recorded, seed, finder.sources(folder / "data"))
 
-    def episodes() -> Iterator[Episode]:
-        for done in range(0, games, GAMES_AT_ONCE):
-            batch = [next(seeds) for _ in range(min(GAMES_AT_ONCE, games - done))]
-            yield from play_episodes(checked, players, recorded, batch)
-            if progress is not None:
-                progress(len(batch))
+    with contextlib.closing(finder), new_folder(folder) as draft:
+        with naming(folder):
+            storage = _new_storage(draft.path / "data", checked, table[1:], folder / "data")
+            file = EpisodeFile(storage.data_path / "main_data.hdf5")
+        try:
+            for done in range(0, games, GAMES_AT_ONCE):
+                batch = [next(seeds) for _ in range(min(GAMES_AT_ONCE, games - done))]
+                episodes = list(play_episodes(checked, players, recorded, batch))
+                with naming(folder):
+                    file.add(episodes)
+                if progress is not None:
+                    progress(len(batch))
+        except BaseException as error:
+            if isinstance(error, OSError) or not (keep_unfinished and file.episodes):
+                raise
+            failure, draft.target = error, _unfinished_name(folder)
+        finally:
+            with naming(folder):
+                file.close()
+        about["gridfound"]["complete"] = failure is None
+        sizes = {"total_episodes": file.episodes, "total_steps": file.steps}
+        with uninterrupted(), naming(folder):
+            sizes["dataset_size"] = storage.get_size()
+            storage.update_metadata({"dataset_id": _dataset_id(draft.target), **sizes, **about})
+    if failure is not None:
+        failure.add_note(f"The {file.episodes:,} finished episodes are in {draft.target}")
+        raise failure
+    with uninterrupted():
+        return minari.MinariDataset(folder / "data")
 
-    with _new_folder(folder) as scratch:
-        storage = _new_storage(scratch / "data", checked, specs[1:])
-        sizes = _write_episodes(storage, episodes())
-        about = _provenance(checked, players, recorded, seed)
-        storage.update_metadata(
-            {"dataset_id": name, "dataset_size": storage.get_size(), **sizes, **about}
-        )
-    return minari.MinariDataset(folder / "data")
+
+def _unfinished_name(folder: Path) -> Path:
+    stem, _, number = folder.name.rpartition("-v")
+    names = (folder.with_name(f"{stem}-unfinished-v{n}") for n in itertools.count(int(number)))
+    return next(name for name in names if not os.path.lexists(name))
 
 
-def _dataset_id(folder: Path) -> str:
-    """Minari names a dataset by its path under the folder of all datasets."""
+def _check_folder(folder: Path) -> None:
     if not re.fullmatch(r"[-\w]+-v\d+", folder.name):
         stem = re.sub(r"[^-\w]+", "-", folder.name) or "games"
         raise ValueError(
             f"Minari needs a dataset's folder to be named NAME-vNUMBER, such as {stem}-v0, "
             f"not {folder.name!r}"
         )
+    if os.path.lexists(folder):
+        raise ValueError(f"{folder} already exists. Remove it, or raise the number in its name")
+
+
+def _dataset_id(folder: Path) -> str:
+    """Minari names a dataset by its path under the folder of all datasets."""
     root = user_path(os.environ.get("MINARI_DATASETS_PATH", "~/.minari/datasets")).absolute()
     inside = folder.relative_to(root).as_posix() if folder.is_relative_to(root) else ""
     return inside if re.fullmatch(r"[-\w][-\w/]+/[-\w]+", inside) else folder.name
@@ -105,82 +137,42 @@ def _training_seeds(seed: int) -> Iterator[int]:
         yield seed
 
 
-@contextlib.contextmanager
-def _new_folder(folder: Path) -> Iterator[Path]:
-    """Yield a hidden folder that becomes `folder` only if the block succeeds."""
-    if os.path.lexists(folder):
-        raise ValueError(f"{folder} already exists. Remove it, or raise the number in its name")
-    scratch = folder.with_name(f".{folder.name[:64]}.{secrets.token_hex(4)}.part")
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch
-        for path in filter(Path.is_file, scratch.rglob("*")):
-            with path.open("rb+") as written:
-                os.fsync(written.fileno())
-        scratch.rename(folder)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _new_storage(path: Path, settings: Settings, opponents: list[Any]) -> MinariStorage:
+def _new_storage(
+    path: Path, settings: Settings, opponents: list[Entrant], final_path: Path
+) -> MinariStorage:
     ruleset, spec = settings.ruleset, None
-    # An environment can be rebuilt only from names, not from objects or a reward function.
-    named = all(isinstance(each, str | os.PathLike) for each in opponents)
-    if named and settings.reward_function is None:
-        given = {**settings.as_data(), "strict": False, "opponents": [*map(os.fspath, opponents)]}
+    given = settings.as_data() | {"strict": False}
+    given["opponents"] = [_lasting_name(each, final_path) for each in opponents]
+    # An environment can be rebuilt only from names and data, not from objects or functions.
+    is_data = settings.regulator is None or "regulator" in given
+    if all(given["opponents"]) and settings.reward_function is None and is_data:
         spec = dataclasses.replace(gymnasium.spec(ruleset.env_id), kwargs=given)
     observations = common.observation_space(ruleset, with_mask=True)
     return MinariStorage.new(path, observations, common.action_space(ruleset), spec, "hdf5")
 
 
-def _write_episodes(storage: MinariStorage, episodes: Iterable[Episode]) -> dict[str, int]:
-    """Minari's own writer cannot compress, and observations are mostly zeros."""
-    count = steps = 0
-    with h5py.File(storage.data_path / "main_data.hdf5", "w", track_order=True) as file:
-        for episode in episodes:
-            # HDF5 crashes the process when a write fails, so stop short of a full disk.
-            if shutil.disk_usage(storage.data_path).free < SPARE_BYTES:
-                raise OSError(errno.ENOSPC, f"the disk is nearly full after {count:,} episodes")
-            _write_episode(file, count, episode)
-            count, steps = count + 1, steps + len(episode.actions)
-    return {"total_episodes": count, "total_steps": steps}
-
-
-def _write_episode(file: h5py.File, number: int, episode: Episode) -> None:
-    steps, result = len(episode.actions), episode.result
-    group = file.create_group(f"episode_{number}")
-    group.attrs.update(
-        id=number,
-        seed=np.uint64(episode.seed),
-        total_steps=steps,
-        rewards_sum=episode.rewards.sum(dtype=float),
-        seat=episode.seat,
-        player=episode.player,
-        valuation=result.valuations[episode.seat],
-        won=result.winner == episode.seat,
-        certified=result.certified,
-    )
-    for key, data in (("observation", episode.observations), ("action_mask", episode.masks)):
-        group.create_dataset(f"observations/{key}", data=data, chunks=data.shape, compression=1)
-    group["actions"], group["rewards"] = episode.actions, episode.rewards
-    group["terminations"] = np.arange(steps) == steps - 1
-    group["truncations"] = np.zeros(steps, bool)
+def _lasting_name(entrant: Entrant, folder: Path) -> str | dict[str, str] | None:
+    if (stored := entrant.stored) is None:
+        return None
+    return stored.kept_in(folder).as_data() if stored.path else stored.name
 
 
 def _provenance(
-    settings: Settings, players: list[Player], recorded: int, seed: int
+    settings: Settings, table: list[Entrant], recorded: int, seed: int, sources: dict[str, Any]
 ) -> dict[str, Any]:
-    names = [player.name for player in players]
+    names, conditions = [entrant.name for entrant in table], conditions_of(settings)
+    reward = {"reward": None} if settings.reward_function else {}
     return {
         "minari_version": minari.__version__,
         "algorithm_name": ", ".join(names[:recorded]),
-        "description": f"GRIDFOUND's {settings.charter} charter, played by {', '.join(names)}.",
+        "description": f"GRIDFOUND ({described(conditions)}), played by {', '.join(names)}.",
         "gridfound": {
             "version": VERSION,
             "release": gridfound_env.__version__,
             "env_id": settings.ruleset.env_id,
-            "settings": settings.as_data() | ({"reward": None} if settings.reward_function else {}),
+            "settings": settings.as_data() | conditions | reward,
             "players": names,
+            "sources": sources,
             "seed": seed,
         },
     }

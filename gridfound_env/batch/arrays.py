@@ -28,6 +28,9 @@ class GameArrays:
     Nothing here checks its arguments.
     """
 
+    # If this is set to a list for each game, what a regulator moves is added to it.
+    transfers: list[list[list[int]]] | None = None
+
     def __init__(self, settings: Settings, count: int, games: Records | None = None) -> None:
         self.settings = settings
         self.games = duplicate(settings.template, count) if games is None else games
@@ -119,7 +122,10 @@ class GameArrays:
 
     def regulate(self, reward: int, autoreset: int, watch: Watching, dealing: Settings) -> int:
         endings = 0
-        while self._auditor and self._auditor.regulate(self.games, self.logs) is not None:
+        while self._auditor and (paid := self._auditor.regulate(self.games, self.logs)) is not None:
+            if self.transfers is not None:
+                for lane, credits in zip(self._auditor.halted, paid.tolist(), strict=False):
+                    self.transfers[lane].append(credits)
             endings += self.run_share(reward, autoreset, watch, dealing, resuming=True)
         return endings
 

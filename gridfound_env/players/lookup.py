@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import inspect
 import os
+import traceback
 from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -15,7 +16,7 @@ from ..game.rulesets import CHARTERS, ruleset_of
 from ..plumbing.checks import choose, whole
 from ..plumbing.files import PathLike, user_path
 from ..plumbing.imports import blaming, import_object, names_code
-from ..plumbing.names import Source, StoredName, source_of
+from ..plumbing.names import RUN_WEIGHTS, Source, StoredName, seed_runs, source_of
 from ..plumbing.notices import notice
 from .protocols import AGENT_EXTRAS, EXTRAS, Agent, Player, PlayerLike
 
@@ -28,7 +29,8 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
         return spec
     if isinstance(spec, Mapping):
         stored = StoredName.from_data(spec)
-        return dataclasses.replace(find_player(recall_player(stored), ruleset), name=stored.name)
+        player = find_player(recall_player(stored, _dataset_folder()), ruleset)
+        return dataclasses.replace(player, name=stored.name)
     if not isinstance(spec, str | os.PathLike):
         return as_player(spec, getattr(spec, "__name__", type(spec).__name__), ruleset)
     text = os.fspath(spec)
@@ -36,6 +38,7 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
         _point_out_namesake(text)
         return _built_in(text, ruleset)
     if text and os.path.exists(user_path(text)):
+        _require_one_run(text)
         return as_player(_registered("gridfound.loaders")["weights"].load()(text), text, ruleset)
     if names_code(text):
         return as_player(import_object(text), text, ruleset)
@@ -43,6 +46,17 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
         raise ValueError(f"there is no weights file or run folder at {text}")
     choose(text, built_in_names(ruleset), "player")
     raise AssertionError("choose accepted a name that is not known")
+
+
+def _dataset_folder() -> Path | None:
+    """Where the Minari dataset lies whose environment is being rebuilt, if one is.
+
+    Its players are stored by their paths from there, and Minari has no way to pass that on.
+    """
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+        if frame.f_code.co_qualname == "MinariDataset.recover_environment":
+            return Path(frame.f_locals["self"].storage.data_path)
+    return None
 
 
 def is_built_in(spec: object, ruleset: Ruleset | None = None) -> bool:
@@ -66,8 +80,15 @@ def _built_in(text: str, ruleset: Ruleset) -> Player:
     return as_player(factory(option) if colon else factory(), name, ruleset)
 
 
+def _require_one_run(text: str) -> None:
+    if not os.path.exists(user_path(text) / RUN_WEIGHTS) and seed_runs(text):
+        raise ValueError(
+            f"{text} holds several runs, and a seat takes one, such as {seed_runs(text)[0]}"
+        )
+
+
 def _point_out_namesake(text: str) -> None:
-    if os.path.isfile(Source(Path(text)).file or ""):
+    if os.path.isfile(Source(Path(text)).file or "") or seed_runs(text):
         notice(
             f"{text} means the built-in player, not {os.path.abspath(text)}. "
             f"For that one, write .{os.sep}{text}"

@@ -9,6 +9,7 @@ import shutil
 import stat
 import tempfile
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
@@ -23,6 +24,15 @@ def user_path(path: PathLike) -> Path:
 def real_path(path: PathLike) -> Path:
     """Absolute, with links followed. Unlike `Path.resolve`, it never raises on a loop."""
     return Path(os.path.realpath(user_path(path)))
+
+
+def path_from(folder: PathLike, path: PathLike) -> str:
+    """The way from `folder` to `path`, with forward slashes."""
+    try:
+        return Path(os.path.relpath(real_path(path), real_path(folder))).as_posix()
+    except ValueError:
+        # Windows has no path from one drive to another.
+        return real_path(path).as_posix()
 
 
 def is_stream(path: PathLike) -> bool:
@@ -125,20 +135,47 @@ def _through(stream: Path) -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def new_folder(path: PathLike) -> Iterator[Path]:
-    """Yield a hidden folder that becomes `path` only if the block succeeds."""
-    folder = user_path(path)
-    scratch = folder.with_name(_scratch_name(folder.name))
-    with naming(folder):
-        scratch.mkdir(parents=True)
+def made_folder(path: PathLike | None) -> Iterator[None]:
+    """Make a folder for outputs, and take it away again if the block fails."""
+    if path == "":
+        raise ValueError("the name of a folder to write is empty")
+    folder = Path() if path is None else user_path(path)
+    new = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
     try:
-        yield scratch
         with naming(folder):
-            for each in filter(Path.is_file, scratch.rglob("*")):
-                _flush(each)
-            scratch.rename(folder)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+            folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except BaseException:
+        for each in new:
+            with contextlib.suppress(OSError):
+                each.rmdir()
+        raise
+
+
+@dataclass
+class Draft:
+    """A hidden folder, and the name that it is to get."""
+
+    path: Path
+    target: Path
+
+
+@contextlib.contextmanager
+def new_folder(path: PathLike) -> Iterator[Draft]:
+    """Yield a hidden folder that gets its name only if the block succeeds."""
+    folder = user_path(path)
+    draft = Draft(folder.with_name(_scratch_name(folder.name)), folder)
+    with made_folder(folder.parent):
+        try:
+            with naming(folder):
+                draft.path.mkdir()
+            yield draft
+            with naming(draft.target):
+                for each in filter(Path.is_file, draft.path.rglob("*")):
+                    _flush(each)
+                draft.path.rename(draft.target)
+        finally:
+            shutil.rmtree(draft.path, ignore_errors=True)
 
 
 def _scratch_name(stem: str) -> str:

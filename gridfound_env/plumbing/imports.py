@@ -1,6 +1,7 @@
 """Importing what a user names as `module:object` or `path/to/file.py:object`."""
 
 import contextlib
+import contextvars
 import functools
 import importlib
 import importlib.util
@@ -11,6 +12,18 @@ from pathlib import Path
 from typing import Any
 
 from .files import PathLike, real_path
+
+# Whether a file of weights may import the network that it names.
+CODE_IS_TRUSTED = contextvars.ContextVar("code_is_trusted", default=False)
+
+
+@contextlib.contextmanager
+def trusting_code(trusted: bool) -> Iterator[None]:
+    token = CODE_IS_TRUSTED.set(trusted or CODE_IS_TRUSTED.get())
+    try:
+        yield
+    finally:
+        CODE_IS_TRUSTED.reset(token)
 
 
 def names_code(text: str) -> bool:
@@ -59,7 +72,8 @@ class NamedFunction:
         self.__name__ = name
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.__wrapped__(*arguments, **keywords)
+        with blaming(f"{self.name} failed"):
+            return self.__wrapped__(*arguments, **keywords)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NamedFunction, (self.name, self.address)
@@ -72,12 +86,16 @@ def _import(name: str) -> Any:
 
 def _import_file(path: Path) -> Any:
     name = f"_gridfound_player_{os.fsencode(path.as_posix()).hex()}"
-    if name not in sys.modules:
+    # A file that has been edited since is read again, or its old code would play under its name.
+    source = path.read_bytes()
+    if getattr(sys.modules.get(name), "__source__", None) != source:
         search_last(path.parent)
         spec: Any = importlib.util.spec_from_file_location(name, path)
         sys.modules[name] = importlib.util.module_from_spec(spec)
         try:
-            spec.loader.exec_module(sys.modules[name])
+            # Python's cached bytecode can miss an edit that is made within a second.
+            exec(spec.loader.source_to_code(source, path), vars(sys.modules[name]))
+            sys.modules[name].__source__ = source  # type: ignore[attr-defined]
         except BaseException:
             del sys.modules[name]
             raise

@@ -5,13 +5,14 @@ import dataclasses
 import hashlib
 import importlib.util
 import os
+import re
 import reprlib
 import sysconfig
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from .files import PathLike, real_path, user_path
+from .files import PathLike, path_from, real_path, user_path
 from .imports import names_code, search_last
 
 # What a run folder stands for as a player, and the other files that it cannot do without.
@@ -49,6 +50,14 @@ class Source:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def seed_runs(folder: PathLike) -> list[str]:
+    """The runs that `train --seeds` has begun in a folder, in order."""
+    if not os.path.isdir(user_path(folder)):
+        return []
+    names = [name for name in os.listdir(user_path(folder)) if re.fullmatch(r"seed-[0-9]+", name)]
+    return [os.path.join(folder, name) for name in sorted(names, key=lambda n: (len(n), n))]
+
+
 def source_of(name: PathLike) -> Source:
     """Of a path, `FILE.py:object` or `module:object`."""
     text = os.fspath(name)
@@ -83,12 +92,14 @@ class StoredName:
             return cls(text, source.sha256())
         # The last part may be a link, such as runs/best, whose target is what was read.
         absolute, (module, _, attribute) = real_path(source.path), text.rpartition(":")
-        relative = absolute
-        # Windows has no path from one drive to another.
-        with contextlib.suppress(ValueError):
-            relative = Path(os.path.relpath(absolute, real_path(folder)))
         code = f"{'' if module.endswith('.py') else module}:{attribute}" if source.is_code else None
-        return cls(text, source.sha256(), relative.as_posix(), str(absolute), code)
+        return cls(text, source.sha256(), None, str(absolute), code).kept_in(folder)
+
+    def kept_in(self, folder: PathLike) -> "StoredName":
+        """The same record, for a file in `folder`."""
+        if self.absolute is None:
+            return self
+        return dataclasses.replace(self, path=path_from(folder, self.absolute))
 
     @classmethod
     def from_data(cls, data: object) -> "StoredName":

@@ -7,6 +7,8 @@ from pathlib import Path
 from .files import PathLike, check_writable, is_stream, real_path
 from .stopping import uninterrupted
 
+Writer = Callable[[PathLike], object]
+
 
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike] = ()) -> None:
     """Fail unless each output can be written, and is neither another output nor an input."""
@@ -36,24 +38,24 @@ def _identity(path: PathLike) -> object:
     return found.st_dev, found.st_ino
 
 
-def write_outputs(writers: Iterable[tuple[PathLike | None, Callable[[PathLike], object]]]) -> None:
+def write_outputs(writers: Iterable[tuple[PathLike | None, Writer]]) -> None:
     """Call each writer that has a path. One failure does not cost the others, nor does a stop."""
     wanted = [(path, write) for path, write in writers if path is not None]
-    failures: list[OSError] = []
+    failures: list[Exception] = []
 
     def write_all(streams: bool) -> None:
         for path, write in wanted:
             if is_stream(path) == streams:
                 try:
                     write(path)
-                except OSError as error:
+                except Exception as error:
                     failures.append(error)
 
     with uninterrupted():
         write_all(streams=False)
     # A pipe waits for its reader, perhaps for ever, so pipes come last and can be interrupted.
     write_all(streams=True)
-    if len(failures) > 1:
+    if len(failures) > 1 and all(isinstance(each, OSError) for each in failures):
         raise OSError("; ".join(map(str, failures))) from failures[0]
     if failures:
         raise failures[0]

@@ -1,6 +1,8 @@
 """Streaming frames to ffmpeg, which imageio-ffmpeg supplies."""
 
 import contextlib
+import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -19,6 +21,19 @@ _H264 = (
 )
 
 
+def find_ffmpeg() -> str:
+    try:
+        program = imageio_ffmpeg.get_ffmpeg_exe()
+    except RuntimeError:
+        program = "ffmpeg"
+    if not shutil.which(program):
+        raise FileNotFoundError(
+            f"videos need ffmpeg, and there is no program {program}. Install it, or set "
+            "IMAGEIO_FFMPEG_EXE to its path"
+        )
+    return program
+
+
 def encode_mp4(frames: Frames, size: Size, fps: int, path: Path) -> None:
     _encode(frames, size, fps, *_H264, "-f", "mp4", f"file:{path}")
 
@@ -34,7 +49,7 @@ def encode_gif(frames: Frames, samples: Frames, size: Size, fps: int, path: Path
 
 def _encode(frames: Frames, size: Size, fps: int, *output: str) -> None:
     command = [
-        *(imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", "-f", "rawvideo"),
+        *(find_ffmpeg(), "-v", "error", "-y", "-f", "rawvideo"),
         *("-pix_fmt", "bgr0", "-s", f"{size[0]}x{size[1]}", "-r", str(fps), "-i", "-", *output),
     ]
     with tempfile.TemporaryFile() as log:
@@ -50,6 +65,10 @@ def _encode(frames: Frames, size: Size, fps: int, *output: str) -> None:
             raise
         finally:
             ffmpeg.wait()
-        if ffmpeg.returncode:
-            log.seek(0)
-            raise OSError(f"ffmpeg failed: {log.read().decode(errors='replace').strip()[-500:]}")
+        log.seek(0)
+        said = log.read().decode(errors="replace").strip()[-500:]
+    if ffmpeg.returncode < 0:
+        said = signal.strsignal(-ffmpeg.returncode) or said
+    # Some versions exit with 0 when the last of a file cannot be written.
+    if ffmpeg.returncode or "Error writing" in said or "Error closing" in said:
+        raise OSError(f"ffmpeg failed: {said or f'status {ffmpeg.returncode}'}")

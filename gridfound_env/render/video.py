@@ -1,6 +1,7 @@
 """Writing a replay as MP4, GIF or PNG."""
 
 import bisect
+import io
 import math
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +15,7 @@ from ..plumbing.checks import choose, whole
 from ..plumbing.files import PathLike, check_writable, replacing
 from ..replays.replay import Replay
 from .canvas import Canvas
-from .encoder import Size, encode_gif, encode_mp4
+from .encoder import Size, encode_gif, encode_mp4, find_ffmpeg
 from .film import Film
 from .shot import SETTLED
 
@@ -79,7 +80,9 @@ def _write_still(film: Film, canvas: Canvas, moment: int | None, end: float, pat
         if index and film.cuts[index].moment != moment:
             film.cuts.insert(index, film.cuts[index - 1]._replace(moment=moment))
     film.draw_cut(canvas, index, film.cuts[index].start + SETTLED)
-    pygame.image.save(canvas.surface, path)
+    # pygame does not notice when it cannot write a file to its end.
+    pygame.image.save(canvas.surface, picture := io.BytesIO(), path.name)
+    path.write_bytes(picture.getvalue())
 
 
 def checked_request(
@@ -95,6 +98,8 @@ def checked_request(
     # Viewers slow down a GIF that is any faster.
     fastest = 50 if suffix == ".gif" else 120
     fps = FORMATS[suffix][1] if fps is None else whole(fps, "fps", 1, fastest)
+    if suffix != ".png":
+        find_ffmpeg()
     return suffix, checked_speed(speed), _checked_quarters(quarters), size, fps
 
 

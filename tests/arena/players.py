@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -51,6 +52,34 @@ def misshapen(observations, masks):
 
 def crashes(observations, masks):
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+class FailsLate(Adviser):
+    """Plays two seeds in each process, and then fails as $FAILURE says."""
+
+    def __init__(self):
+        self.deals = 0
+
+    def act(self, game, seat):
+        self.deals += game.moment == 1
+        if self.deals > 2:
+            {"raise": raises, "crash": crashes, "exit": exits}[os.environ["FAILURE"]](None, None)
+        return super().act(game, seat)
+
+
+def exits(observations, masks):
+    sys.exit()
+
+
+def fine(features):
+    """A regulator: 50 credits for each unit short, handed back equally."""
+    fines = 50 * features.shortages
+    return fines.mean(axis=1, keepdims=True) - fines
+
+
+def lottery(features):
+    """A regulator that would never repeat itself."""
+    return np.random.default_rng().integers(-2000, 500, features.cash.shape)
 
 
 class Stalls(Adviser):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from html.parser import HTMLParser
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
 
 import imageio_ffmpeg
@@ -45,12 +46,13 @@ def read_csv():
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.addresses, self.text = set(), [], ""
+        self.tags, self.addresses, self.links, self.text = set(), [], [], ""
         self.feed(Path(path).read_text("utf-8"))
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
-        self.addresses += [value for name, value in attrs if name in ("src", "href")]
+        self.addresses += [value for name, value in attrs if name == "src"]
+        self.links += [value for name, value in attrs if name == "href"]
 
     def handle_data(self, data):
         self.text += data
@@ -95,6 +97,18 @@ def test_names_stay_text_in_every_output(capsys):
     assert all(HOSTILE in text for text in (page.text, page.plotted(), capsys.readouterr().out))
     assert read_csv()[0]["table"] == f"'{HOSTILE}"
     assert "01-1-1-script-b-x-best.replay.json" in os.listdir("games")
+
+
+def test_the_report_links_its_replays_and_explains_possible_figures():
+    os.mkdir("site")
+    outputs = ("--report", "site/out.html", "--replays", "my games#1", "--json", "out.json")
+    assert run("--policy", "broker", "--games", 8, "--rule", "quarters=2", *outputs) == 0
+    page, results = Page("site/out.html"), read_json()
+    seeds = [Replay.load(Path("site", unquote(urlsplit(each).path))).seed for each in page.links]
+    assert seeds == [game["seed"] for game in results["replays"]] and len(seeds) == 3
+    assert "In credits: a seat's cash, goods, land and pods" in page.text
+    low, high = results["mean_rank_ci"]
+    assert low < 1 and f"1.00 to {min(high, 4):.2f}" in page.text
 
 
 def test_a_terminal_that_lacks_a_names_letters_still_gets_the_results(monkeypatch):
@@ -186,8 +200,10 @@ sys.exit(main(["evaluate", *sys.argv[1:]]))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal to a process group")
-@pytest.mark.parametrize("workers", [1, 2])
-def test_ctrl_c_keeps_the_finished_games(workers, tmp_path):
+@pytest.mark.parametrize(
+    ("workers", "stop", "to_all"), [(1, "SIGINT", True), (2, "SIGINT", True), (2, "SIGTERM", False)]
+)
+def test_a_stop_keeps_the_finished_games_and_ends_the_workers(workers, stop, to_all, tmp_path):
     stalled, counted = tmp_path / "stalled", tmp_path / "counted"
     stalled.mkdir()
     counted.mkdir()
@@ -205,9 +221,10 @@ def test_ctrl_c_keeps_the_finished_games(workers, tmp_path):
     )
     wait_until(lambda: len(os.listdir(stalled)) == workers, process, "every worker stalled")
     wait_until(lambda: len(os.listdir(counted)) == 2 * workers, process, "their games were counted")
-    os.killpg(process.pid, signal.SIGINT)
+    (os.killpg if to_all else os.kill)(process.pid, signal.Signals[stop])
+    # The output ends only when the workers, which share it, have ended too.
     output, _ = process.communicate(timeout=120)
-    assert process.returncode == 130
+    assert process.returncode == 128 + signal.Signals[stop]
     assert "(interrupted)" in output
     assert "Traceback" not in output and "Warning" not in output
     assert (read_json()["complete"], read_json()["games"]) == (False, 8 * workers)

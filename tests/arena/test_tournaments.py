@@ -2,6 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 
 from arena import players
 from arena.players import SHORT
@@ -22,7 +23,7 @@ def test_the_schedule_shares_the_seats_and_everyone_meets(field):
 def test_a_tie_counts_half_and_nobody_meets_itself():
     game = {"number": [7], "seated": [[0, 1, 2, 0]], "rank": [[1, 2.5, 2.5, 4]]}
     ahead = finishes_ahead({name: np.array(each) for name, each in game.items()}, 3)
-    assert ahead.tolist() == [[[0, 1, 1], [1, 0, 0.5], [1, 0.5, 0]]]
+    assert ahead.toarray().reshape(3, 3).tolist() == [[0, 1, 1], [1, 0, 0.5], [1, 0.5, 0]]
 
 
 def test_known_ratings_are_recovered():
@@ -30,7 +31,7 @@ def test_known_ratings_are_recovered():
     odds = 1 / (1 + 10 ** ((true[None, :] - true[:, None]) / 400))
     wins = np.triu(np.random.default_rng(0).random((500, 4, 4)) < odds, 1)
     losses = np.triu(~wins, 1).swapaxes(1, 2)
-    ratings, intervals = rate((wins + losses).astype(np.float32), seed=0)
+    ratings, intervals = rate(csr_array((wins + losses).reshape(500, -1).astype(float)), seed=0)
     assert ratings == pytest.approx(true, abs=25)
     assert all(
         low < rating < high < low + 60

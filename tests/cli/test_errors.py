@@ -1,5 +1,6 @@
 """A user's mistake gets one clear line and status 2. A bug keeps its traceback."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -114,3 +115,26 @@ def test_a_terminal_without_unicode_still_gets_the_table(encoding):
         command, env=os.environ | {"PYTHONIOENCODING": encoding}, capture_output=True
     )
     assert (done.returncode, b"random" in done.stdout) == (0, True), done.stderr
+
+
+def test_options_are_known_though_the_usage_is_coloured(run, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setattr(
+        argparse.ArgumentParser, "format_usage", lambda _: "[\x1b[36m--help\x1b[0m]"
+    )
+    assert run(f"{EVALUATE} --rule quarters=1")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "message"),
+    [
+        ("--suite mine.toml", "[[tables]]\nsettings = { self = 1 }", "unknown setting 'self'"),
+        ("--regulator mine.py:f", "def f(features): 1 / 0", "mine.py:f failed: ZeroDivisionError"),
+        ("--regulator mine.py:f", "def f(features): raise SystemExit", "mine.py:f failed"),
+        ("--regulator mine.py:f", "f = 3", "not a function"),
+    ],
+)
+def test_a_users_broken_file_is_named(run, tmp_path, option, text, message):
+    (tmp_path / option.split()[1].partition(":")[0]).write_text(text)
+    status, printed = run(f"{EVALUATE} {option}")
+    assert (status, message in printed) == (2, True)

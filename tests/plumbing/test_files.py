@@ -76,7 +76,7 @@ def test_one_failed_output_does_not_cost_the_others(tmp_path):
 
 
 def test_a_folder_appears_whole_or_not_at_all(tmp_path):
-    with pytest.raises(KeyError), new_folder(tmp_path / "a") as scratch:
-        (scratch / "half").write_text("")
+    with pytest.raises(KeyError), new_folder(tmp_path / "a") as draft:
+        (draft.path / "half").write_text("")
         raise KeyError
     assert not list(tmp_path.iterdir())

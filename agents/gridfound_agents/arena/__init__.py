@@ -1,5 +1,5 @@
-"""How good is a policy? Duplicate play, suites and tournaments, with honest intervals."""
+"""How good is a policy? Duplicate play, suites, studies and tournaments, with honest intervals."""
 
-from .api import evaluate, tournament
+from .api import evaluate, mix, tournament
 
-__all__ = ["evaluate", "tournament"]
+__all__ = ["evaluate", "mix", "tournament"]

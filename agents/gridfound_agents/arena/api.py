@@ -1,61 +1,123 @@
 """The Python face of `gridfound evaluate`. Each function returns what `--json` writes."""
 
-import platform
-import sys
-from collections.abc import Sequence
-from importlib.metadata import version
-from typing import Any, Protocol
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from gridfound_env import __version__
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.protocols import PlayerLike
-from gridfound_env.plumbing.checks import MAX_SEED, flag, whole
 from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike
 
+from .contest import Contest, Terms
 from .entrants import Entrants
-from .evaluation import Evaluation, Played
-from .matches import Match
+from .evaluation import Evaluation
 from .measures import Data
+from .methods import MethodLike, methods_of
+from .mixes import Mix
+from .outputs import Outputs
+from .running import run_contest
 from .suites import lone_table, read_suite
-from .workers import Ledger, Workers
+from .sweeps import Sweep
+from .workers import Workers
 
-FORMAT_VERSION = 1
 
+class Request:
+    """The keywords that every contest takes. All others are the game's settings."""
 
-class Contest(Protocol):
-    """An evaluation or a tournament: some matches, and a way to sum them up."""
+    def __init__(
+        self,
+        /,
+        games: int | None = None,
+        seed: int = 0,
+        workers: int | None = 1,
+        ray: str | None = None,
+        trust_pickle: bool = False,
+        trust_code: bool = False,
+        **more: Any,
+    ) -> None:
+        files = [each.name for each in dataclasses.fields(Outputs)]
+        self.outputs = Outputs(**{name: more.pop(name) for name in files if name in more})
+        self.workers, self.settings = Workers(workers, ray), more
+        entrants = Entrants(trust_pickle, trust_code)
+        kept = self.outputs.replays is not None, self.outputs.by_quarter is not None
+        self.terms = Terms(games, seed, entrants, *kept)
 
-    kind: str
-    seed: int
-    entrants: Entrants
-    matches: list[Match]
+    def evaluation(
+        self,
+        policy: MethodLike,
+        opponents: Sequence[PlayerLike] | None,
+        suite: PathLike | None,
+        compare: Sequence[MethodLike],
+        sweep: Mapping[str, Sequence[Any]] | None,
+    ) -> Contest:
+        methods = methods_of(policy, compare)
 
-    def results(self, played: Played) -> Data | None: ...
+        def plan(settings: dict[str, Any]) -> Evaluation:
+            if suite is None:
+                return Evaluation(methods, lone_table(opponents, settings), self.terms)
+            if opponents is not None or "charter" in settings:
+                raise ValueError("a suite names its own opponents and charters, so leave those out")
+            return Evaluation(methods, read_suite(suite, settings), self.terms)
+
+        if sweep is None:
+            return plan(self.settings)
+        return Sweep(sweep, self.settings, plan, self.terms)
+
+    def mix(self, a: PlayerLike, b: PlayerLike) -> Contest:
+        return Mix(a, b, Settings(**self.settings), self.terms)
+
+    def tournament(self, policies: Sequence[PlayerLike]) -> Contest:
+        if self.terms.recorded:
+            raise ValueError("a tournament has no tested policy whose replays to keep")
+        with needs("evaluate"):
+            from .tournaments import Tournament
+
+        return Tournament(policies, Settings(**self.settings), self.terms)
+
+    def run(self, contest: Contest) -> Data:
+        return run_contest(contest, self.workers, self.outputs)
 
 
 def evaluate(
-    policy: PlayerLike,
+    policy: MethodLike,
     opponents: Sequence[PlayerLike] | None = None,
     *,
     games: int | None = None,
     seed: int = 0,
     suite: PathLike | None = None,
-    compare: Sequence[PlayerLike] = (),
+    compare: Sequence[MethodLike] = (),
+    sweep: Mapping[str, Sequence[Any]] | None = None,
     workers: int | None = 1,
     ray: str | None = None,
-    trust_pickle: bool = False,
-    **settings: Any,
+    **more: Any,
 ) -> Data:
     """Score `policy` at one table, or on a suite. It fills the seats that `opponents` leave.
 
-    `games` is for each table. Each of `compare` plays the same games. `workers=None` uses every
-    core, and `ray` is a cluster's address. `settings` are those of `Game`.
+    A list of runs, or a folder of seeds, is scored as one method. `games` is for each run at each
+    table. Each of `compare` plays the same games, as does each value of `sweep`. `workers=None`
+    uses every core, and `ray` is a cluster's address.
+
+    `more` holds the settings of `Game`; `trust_pickle` and `trust_code`; and the outputs `json`,
+    `csv`, `by_quarter`, `report`, `replays` and `videos`.
     """
-    contest = plan_evaluation(
-        policy, opponents, games, seed, suite, compare, trust_pickle, settings
-    )
-    return _run(contest, Workers(workers, ray))
+    request = Request(games, seed, workers, ray, **more)
+    return request.run(request.evaluation(policy, opponents, suite, compare, sweep))
+
+
+def mix(
+    a: PlayerLike,
+    b: PlayerLike,
+    *,
+    games: int | None = None,
+    seed: int = 0,
+    workers: int | None = 1,
+    ray: str | None = None,
+    **more: Any,
+) -> Data:
+    """Play `games` games with each of 0 to 4 seats of `a` among `b`. See `evaluate`."""
+    request = Request(games, seed, workers, ray, **more)
+    return request.run(request.mix(a, b))
 
 
 def tournament(
@@ -65,79 +127,8 @@ def tournament(
     seed: int = 0,
     workers: int | None = 1,
     ray: str | None = None,
-    trust_pickle: bool = False,
-    **settings: Any,
+    **more: Any,
 ) -> Data:
-    """Rate `policies` against each other over `games` games in all."""
-    return _run(
-        plan_tournament(policies, games, seed, trust_pickle, settings), Workers(workers, ray)
-    )
-
-
-def plan_evaluation(
-    policy: PlayerLike,
-    opponents: Sequence[PlayerLike] | None,
-    games: int | None,
-    seed: int,
-    suite: PathLike | None,
-    compare: Sequence[PlayerLike],
-    trust_pickle: bool,
-    settings: dict[str, Any],
-    recorded: bool = False,
-) -> Evaluation:
-    if suite is not None and (opponents is not None or "charter" in settings):
-        raise ValueError("a suite names its own opponents and charters, so leave those out")
-    if not isinstance(compare, list | tuple):
-        raise ValueError(f"compare must be a list of players, not {compare!r}")
-    tables = lone_table(opponents, settings) if suite is None else read_suite(suite, settings)
-    return Evaluation([policy, *compare], tables, games, *_common(seed, trust_pickle), recorded)
-
-
-def plan_tournament(
-    policies: Sequence[PlayerLike],
-    games: int | None,
-    seed: int,
-    trust_pickle: bool,
-    settings: dict[str, Any],
-) -> Contest:
-    with needs("evaluate"):
-        from .tournaments import Tournament
-
-    return Tournament(policies, Settings(**settings), games, *_common(seed, trust_pickle))
-
-
-def _common(seed: int, trust_pickle: bool) -> tuple[int, Entrants]:
-    return whole(seed, "seed", 0, MAX_SEED), Entrants(flag(trust_pickle, "trust_pickle"))
-
-
-def _run(contest: Contest, workers: Workers) -> Data:
-    ledger = Ledger(contest.matches)
-    ledger.play(workers)
-    results = results_of(contest, ledger.outcomes())
-    assert results is not None
-    return results
-
-
-def results_of(contest: Contest, played: Played) -> Data | None:
-    """The results, and all that is needed to repeat them. None if too little was played."""
-    results = contest.results(played)
-    if results is None:
-        return None
-    matches = contest.matches
-    finished = sum(len(outcomes["seed"]) for outcomes in played.values())
-    libraries = ["numpy", "numba", *(["torch"] if "torch" in sys.modules else [])]
-    return {
-        "format": f"gridfound-{contest.kind}",
-        "version": FORMAT_VERSION,
-        "complete": finished == sum(match.games for match in matches),
-        **results,
-        "seed": contest.seed,
-        "seeds": max(matches, key=lambda match: match.games / match.rotations).seeds,
-        "weights_sha256": contest.entrants.digests(),
-        "versions": {
-            "gridfound": __version__,
-            "environments": sorted({match.settings.ruleset.env_id for match in matches}),
-            "python": platform.python_version(),
-            **{library: version(library) for library in libraries},
-        },
-    }
+    """Rate `policies` against each other over `games` games in all. See `evaluate`."""
+    request = Request(games, seed, workers, ray, **more)
+    return request.run(request.tournament(policies))

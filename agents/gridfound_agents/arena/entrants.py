@@ -1,27 +1,33 @@
 """The players of an evaluation: found once, and sent to whichever process plays their games."""
 
+import contextlib
 import functools
-import hashlib
 import os
 import uuid
+import warnings
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import cloudpickle
 
 from gridfound_env.core.ruleset import Ruleset
-from gridfound_env.game.rulesets import ruleset_of
 from gridfound_env.game.settings import Settings
-from gridfound_env.players.lookup import as_player, find_player
-from gridfound_env.players.protocols import Player, PlayerLike
+from gridfound_env.players.lookup import as_player, find_player, player_source, recall_player
+from gridfound_env.players.protocols import Player, PlayerLike, close_players
+from gridfound_env.plumbing.checks import flag
 from gridfound_env.plumbing.extras import needs
-from gridfound_env.plumbing.files import user_path
+from gridfound_env.plumbing.files import PathLike, user_path
+from gridfound_env.plumbing.imports import trusting_code
+from gridfound_env.plumbing.names import Source, StoredName
+from gridfound_env.plumbing.notices import Notice, notice
 
-from ..weights import BEST
+from .conditions import unlike_training
 
 TRUST_ADVICE = (
     "is a Stable-Baselines3 archive, and loading one runs any code that it holds. If you trust "
     "its source, pass --trust-pickle (in Python, trust_pickle=True)"
 )
+READINGS = 3
 
 
 @dataclass(frozen=True)
@@ -29,34 +35,54 @@ class Packed:
     """An entrant on its way to a worker."""
 
     name: str
-    source: str | bytes
-    charter: str
+    source: StoredName | bytes = field(compare=False)
+    settings: Settings = field(compare=False)
     # Workers keep what they unpack, and must not take one entrant for another that looks alike.
     identity: uuid.UUID = field(default_factory=uuid.uuid4)
 
     def unpacked(self) -> Player:
         if isinstance(self.source, bytes):
             return cloudpickle.loads(self.source)
-        return replace(find_player(self.source, ruleset_of(self.charter)), name=self.name)
+        # The parent has given the notices already.
+        with warnings.catch_warnings(action="ignore", category=Notice):
+            player = find_player(recall_player(self.source), self.settings.ruleset)
+        return replace(player, name=self.name)
 
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
     player: Player
-    charter: str
-    # The name or `module:object` by which another process can find it, if there is one.
-    address: str | None = None
-    sha256: str | None = None  # of its weights file
+    settings: Settings
+    source: Source = field(default_factory=Source)
+    # As it was when it was loaded. None for an object.
+    stored: StoredName | None = None
 
     @property
     def name(self) -> str:
         return self.player.name
 
+    @property
+    def has_weights(self) -> bool:
+        return self.source.path is not None and not self.source.is_code
+
+    @property
+    def is_a_run(self) -> bool:
+        """Weights of the user's own, which another training seed would have made otherwise."""
+        return self.has_weights and not self.source.built_in
+
+    @property
+    def other_files(self) -> list[Path]:
+        """What an archive reads besides itself, such as its normalising statistics."""
+        files = getattr(self.player.policy, "files", ()) if self.is_a_run else ()
+        return [each for each in files if Path(each).absolute() != self.source.file]
+
     @functools.cached_property
     def packed(self) -> Packed:
         # Weights travel as they were loaded: their file may be elsewhere, or still in training.
+        if self.stored is not None and not self.is_a_run:
+            return Packed(self.name, self.stored, self.settings)
         try:
-            return Packed(self.name, self.address or cloudpickle.dumps(self.player), self.charter)
+            return Packed(self.name, cloudpickle.dumps(self.player), self.settings)
         except Exception as error:
             raise ValueError(
                 f"{self.name} cannot be sent to another process ({error}). "
@@ -65,41 +91,94 @@ class Entrant:
 
 
 class Entrants:
-    """Finds each player once, however many tables it sits at."""
+    """Finds each player once, however many tables it sits at, and points out what is odd."""
 
-    def __init__(self, trust_pickle: bool = False) -> None:
-        self._trust_pickle = trust_pickle
+    def __init__(self, trust_pickle: bool = False, trust_code: bool = False) -> None:
+        self.notes: list[str] = []
+        self._trust_pickle = flag(trust_pickle, "trust_pickle")
+        self._trust_code = flag(trust_code, "trust_code")
         # Each spec is kept beside its entrant, so that its id is not reused.
         self._found: dict[tuple[object, Ruleset], tuple[PlayerLike, Entrant]] = {}
 
     def find(self, spec: PlayerLike, settings: Settings) -> Entrant:
-        if isinstance(spec, str) and spec.strip().lower() in ("random", *settings.ruleset.profiles):
+        if isinstance(spec, str) and spec.strip().lower() in ("random", *settings.ruleset.scripted):
             spec = spec.strip().lower()
-        key = spec if isinstance(spec, str | os.PathLike) else id(spec), settings.ruleset
+        key = os.fspath(spec) if isinstance(spec, str | os.PathLike) else id(spec), settings.ruleset
         if key not in self._found:
-            self._found[key] = spec, _enter(spec, settings.charter, self._trust_pickle)
-        return self._found[key][1]
+            with self.trusting():
+                entrant = _enter(spec, settings, self._trust_pickle)
+            self._point_out_twins(entrant, settings.ruleset)
+            self._found[key] = spec, entrant
+        entrant = self._found[key][1]
+        weights = entrant.source.file
+        if entrant.is_a_run and weights and (how := unlike_training(weights, settings)):
+            self.note(f"{entrant.name} {how}")
+        return entrant
+
+    def trusting(self) -> contextlib.AbstractContextManager[object]:
+        """Within this, weights of a user's network load if that was allowed."""
+        return trusting_code(self._trust_code)
+
+    def note(self, message: str) -> None:
+        """Give a notice, and keep it for the results."""
+        if message not in self.notes:
+            self.notes.append(message)
+            notice(message)
+
+    def _point_out_twins(self, new: Entrant, ruleset: Ruleset) -> None:
+        for (_, played), (_, old) in self._found.items():
+            if played is not ruleset:
+                continue
+            if (digest := _digest(new)) and digest == _digest(old):
+                if new.name != old.name:
+                    self.note(f"{old.name} and {new.name} hold the same weights")
+            elif new.name == old.name:
+                self.note(f"two players are both called {new.name}, and only their order differs")
+
+    def _all(self) -> list[Entrant]:
+        return [entrant for _, entrant in self._found.values()]
+
+    def close(self) -> None:
+        close_players(each.player for each in self._all())
 
     def digests(self) -> dict[str, str]:
-        return {each.name: each.sha256 for _, each in self._found.values() if each.sha256}
+        found = {each.name: _digest(each) for each in self._all()}
+        found |= {str(f): Source(f).sha256() for each in self._all() for f in each.other_files}
+        return {name: digest for name, digest in found.items() if digest}
+
+    def sources(self, folder: PathLike) -> dict[str, dict[str, str]]:
+        """What a file in `folder` keeps of each player that was read from a file."""
+        return {
+            each.name: each.stored.kept_in(folder).as_data()
+            for each in self._all()
+            if each.stored and each.stored.sha256
+        }
+
+    def files(self) -> list[Path]:
+        """All that was read, which no output may replace."""
+        return [path for each in self._all() for path in (*each.source.files, *each.other_files)]
 
 
-def _enter(spec: PlayerLike, charter: str, trust_pickle: bool) -> Entrant:
-    ruleset = ruleset_of(charter)
+def _digest(entrant: Entrant) -> str | None:
+    return entrant.stored.sha256 if entrant.stored and entrant.has_weights else None
+
+
+def _enter(spec: PlayerLike, settings: Settings, trust_pickle: bool) -> Entrant:
+    # A worker needs only the ruleset, and a regulator may be hard to send.
+    ruleset, settings = settings.ruleset, settings.changed(regulator=None)
     if not isinstance(spec, str | os.PathLike):
-        return Entrant(find_player(spec, ruleset), charter)
-    text, path = os.fspath(spec), user_path(spec)
-    if path.suffix.lower() == ".zip" and path.is_file():
-        player = _load_archive(text, ruleset, trust_pickle)
-    else:
-        player = find_player(spec, ruleset)
-    if player.pilot is not None or not os.path.exists(path):
-        file, colon, name = text.rpartition(":")
-        file = str(user_path(file).absolute()) if file.endswith(".py") else file
-        return Entrant(player, charter, address=file + colon + name)
-    weights = path / BEST if path.is_dir() else path
-    digest = hashlib.sha256(weights.read_bytes()).hexdigest() if weights.is_file() else None
-    return Entrant(player, charter, sha256=digest)
+        return Entrant(find_player(spec, ruleset), settings)
+    source, path = player_source(spec, ruleset), user_path(spec)
+    # Training may replace the weights between their hashing and their loading.
+    for _ in range(READINGS):
+        stored = StoredName.of(spec, os.curdir, source)
+        if path.suffix.lower() == ".zip" and path.is_file():
+            player = _load_archive(os.fspath(spec), ruleset, trust_pickle)
+        else:
+            player = find_player(spec, ruleset)
+        if source.sha256() == stored.sha256:
+            return Entrant(player, settings, source, stored)
+    raise ValueError(f"{os.fspath(spec)} keeps changing while it is read. Score a copy of it")
 
 
 def _load_archive(path: str, ruleset: Ruleset, trusted: bool) -> Player:

@@ -21,21 +21,40 @@ class Estimate:
 
     Shares are kept by seed number, so estimates from the same seeds combine with their covariance:
     a difference is paired, and a mean over tables does not count a lucky map ten times.
+    A mean over training runs also has the error that other runs would change: see `across_runs`.
     """
 
     value: float
     errors: NDArray[np.float64]
     seeds: int
+    # For each method: the variance of its mean over runs, and that figure's degrees of freedom.
+    between_runs: tuple[tuple[float, int], ...] = ()
+    # The part of the seeds' variance that those hold already.
+    overlap: float = 0.0
+
+    @property
+    def _variances(self) -> list[tuple[float, int]]:
+        of_seeds = max(math.fsum(self.errors**2) - self.overlap, 0.0)
+        return [(of_seeds, self.seeds - 1), *self.between_runs]
 
     @property
     def standard_error(self) -> float:
-        return math.sqrt(math.fsum(self.errors**2))
+        return math.sqrt(sum(variance for variance, _ in self._variances))
+
+    @property
+    def _quantile(self) -> float:
+        """Each source of variance has its own degrees of freedom, as in Banerjee's interval."""
+        parts = [(variance, student_quantile(freedom)) for variance, freedom in self._variances]
+        total = sum(variance for variance, _ in parts)
+        if len(parts) == 1 or total <= NO_VARIANCE:
+            return max(t for _, t in parts)
+        return math.sqrt(sum(variance * t**2 for variance, t in parts) / total)
 
     def interval(self) -> Interval | None:
         """Student's interval, or None from a single seed."""
         if self.seeds < 2:
             return None
-        reach = student_quantile(self.seeds - 1) * self.standard_error
+        reach = self._quantile * self.standard_error
         return self.value - reach, self.value + reach
 
     def rate_interval(self) -> Interval:
@@ -45,7 +64,7 @@ class Estimate:
         rate, variance = self.value, self.standard_error**2
         # When all seeds agree, their spread says nothing, and each counts as one trial.
         trials = rate * (1 - rate) / variance if variance > NO_VARIANCE else self.seeds
-        pull = student_quantile(self.seeds - 1) ** 2 / trials
+        pull = self._quantile**2 / trials
         centre = (rate + pull / 2) / (1 + pull)
         reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
         return max(min(centre - reach, rate), 0.0), min(max(centre + reach, rate), 1.0)
@@ -54,7 +73,7 @@ class Estimate:
         """For a difference between rates, which seeds that all agree cannot pin down exactly."""
         if self.seeds < 2:
             return -1.0, 1.0
-        t = student_quantile(self.seeds - 1)
+        t = self._quantile
         varies = self.standard_error**2 > NO_VARIANCE
         reach = t * self.standard_error if varies else t**2 / (self.seeds + t**2)
         return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
@@ -81,11 +100,30 @@ def average(estimates: Sequence[Estimate]) -> Estimate:
     return _combined(value, estimates, [1 / len(estimates)] * len(estimates))
 
 
+def across_runs(runs: Sequence[Estimate]) -> Estimate:
+    """The mean of a method's runs, which played the same seeds, as an estimate for the method.
+
+    The runs' spread holds the luck of training, and the luck of play in which they differ. It
+    misses the luck that they share, such as a rich map, which the seeds' spread adds.
+    """
+    if (count := len(runs)) == 1:
+        return runs[0]
+    mean = average(runs)
+    spread = math.fsum((run.value - mean.value) ** 2 for run in runs) / (count * (count - 1))
+    unshared = math.fsum((run - mean).standard_error ** 2 for run in runs) / (count * (count - 1))
+    return Estimate(mean.value, mean.errors, mean.seeds, ((spread, count - 1),), unshared)
+
+
 def _combined(value: float, parts: Sequence[Estimate], slopes: Sequence[float]) -> Estimate:
     errors = np.zeros(max(len(part.errors) for part in parts))
+    between: list[tuple[float, int]] = []
+    overlap = 0.0
     for part, slope in zip(parts, slopes, strict=True):
         errors[: len(part.errors)] += slope * part.errors
-    return Estimate(value, errors, min(part.seeds for part in parts))
+        # Different methods' runs are independent.
+        between += [(slope**2 * variance, freedom) for variance, freedom in part.between_runs]
+        overlap += slope**2 * part.overlap
+    return Estimate(value, errors, min(part.seeds for part in parts), tuple(between), overlap)
 
 
 def student_quantile(freedom: int) -> float:

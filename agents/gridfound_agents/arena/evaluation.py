@@ -1,5 +1,6 @@
-"""Scoring policies on a suite's tables, and comparing them on the same seeds."""
+"""Scoring methods on a suite's tables, and comparing them on the same seeds."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,56 +8,74 @@ from gridfound_env.core.board import SEATS
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import whole
 
-from .entrants import Entrants
-from .estimates import Estimate, average
+from .conditions import conditions_of
+from .contest import Contest, Played, Terms
+from .estimates import Estimate, across_runs, average
 from .matches import MAX_GAMES, Match
-from .measures import Data, counts, estimates, mean_of, prices_by_quarter, profile, with_intervals
-from .outcomes import Outcomes
+from .measures import Data, counts, estimates, mean_of, of_the_games, profile, with_intervals
+from .methods import Method
+from .outcomes import Outcomes, joined
 from .suites import Suite, Table
 
-Played = Mapping[Match, Outcomes]
+Estimates = dict[str, Estimate]
 
 
 @dataclass(frozen=True)
-class _Scored:
+class Scored:
+    """A method's results at one table or several."""
+
     data: Data
-    estimates: dict[str, Estimate]
+    by_run: list[Estimates]
+
+    @property
+    def estimates(self) -> Estimates:
+        return _pooled(self.by_run)
 
 
-class Evaluation:
-    """The matches that score each of `policies`. In every one, entrant 0 is the tested policy."""
+class Evaluation(Contest):
+    """The matches that score each of `methods`. In every one, entrant 0 is the tested run."""
 
     kind = "evaluation"
 
-    def __init__(
-        self,
-        policies: Sequence[PlayerLike],
-        suite: Suite,
-        games: int | None,
-        seed: int,
-        entrants: Entrants,
-        recorded: bool = False,
-    ) -> None:
-        self.suite, self.seed, self.entrants = suite, seed, entrants
+    def __init__(self, methods: Sequence[Method], suite: Suite, terms: Terms) -> None:
+        self.suite, self.terms = suite, terms
         tables = suite.tables
-        if games is not None:
-            games = whole(games, "games", 1, MAX_GAMES)
+        if terms.games is not None:
+            games = whole(terms.games, "games", 1, MAX_GAMES)
             tables = tuple(replace(table, games=games) for table in tables)
-        # [policy][table]
-        self.tested = [[self._match(table, [policy]) for table in tables] for policy in policies]
-        self.tested[0] = [replace(match, recorded=recorded) for match in self.tested[0]]
+        # [method][run][table]
+        self._tested = [
+            [[self._match(table, [run]) for table in tables] for run in method.runs]
+            for method in methods
+        ]
+        self._names = list(map(_name, methods, self._tested))
+        self._check_runs()
+        if any(len(method.runs) > 1 for method in methods):
+            for name, runs in zip(self._names, self._tested, strict=True):
+                for match in (match for run in runs for match in run):
+                    match.labels["method"] = name
+        if terms.recorded:
+            for number, match in enumerate(self._tested[0][0], 1):
+                match.shown_as = "" if suite.name is None else f"{number:02}-{match.name}"
         self._references = [self._reference_matches(table) for table in tables]
-        self.matches = [match for row in (*self.tested, *self._references) for match in row]
+        rows = (*(run for runs in self._tested for run in runs), *self._references)
+        super().__init__(terms, (match for row in rows for match in row), suite.path)
 
     def _match(self, table: Table, tested: Sequence[PlayerLike]) -> Match:
         """`tested` holds one player for all the tested seats, or one for each."""
         specs, seats = [*tested, *table.opponents], SEATS - len(table.opponents)
         lineup = (*(place % len(tested) for place in range(seats)), *range(len(tested), len(specs)))
-        entrants = tuple(self.entrants.find(spec, table.settings) for spec in specs)
-        # With no opponents, turning the table would only play the same game again.
-        rotations = SEATS if table.opponents else 1
+        entrants = tuple(self.terms.entrants.find(spec, table.settings) for spec in specs)
         return Match(
-            table.name, table.settings, entrants, (lineup,), table.games, self.seed, rotations
+            table.name,
+            table.settings,
+            entrants,
+            (lineup,),
+            table.games,
+            self.terms.seed,
+            # With no opponents, turning the table would only play the same game again.
+            rotations=SEATS if table.opponents else 1,
+            by_quarter=self.terms.by_quarter,
         )
 
     def _reference_matches(self, table: Table) -> list[Match]:
@@ -65,88 +84,149 @@ class Evaluation:
             return []
         founders, seats = table.settings.ruleset.default_table * 2, SEATS - len(table.opponents)
         stand_ins = dict.fromkeys(founders[first : first + seats] for first in range(SEATS))
-        return [replace(self._match(table, each), detailed=False) for each in stand_ins]
+        matches = (self._match(table, each) for each in stand_ins)
+        return [replace(match, detailed=False, by_quarter=False) for match in matches]
 
-    def results(self, played: Played) -> Data | None:
-        """None if the first policy has finished no table."""
-        first, *others = (self._score_policy(row, played) for row in self.tested)
+    def _check_runs(self) -> None:
+        methods = [[run[0].entrants[0] for run in runs] for runs in self._tested]
+        for runs in methods:
+            places = [
+                os.path.realpath(each.source.file or "") if each.is_a_run else each for each in runs
+            ]
+            for run, place in zip(runs, places, strict=True):
+                if places.count(place) > 1:
+                    raise ValueError(f"{run.name} is listed twice, and a run counts only once")
+        alone = [runs[0].name for runs in methods if len(runs) == 1 and runs[0].is_a_run]
+        if alone and sum(runs[0].is_a_run for runs in methods) > 1:
+            self.terms.entrants.note(
+                f"one run stands for {' and for '.join(alone)}, so differences leave out the luck "
+                "of training. To compare methods, train each with --seeds"
+            )
+
+    def summary(self, played: Played) -> Data | None:
+        first, *others = self.scores(played)
         if first is None:
             return None
-        compared = [other.data | _difference(first, other) for other in others if other]
+        compared = [other.data | difference(first, other) for other in others if other]
         return first.data | ({"compared": compared} if others else {})
 
-    def _score_policy(self, row: Sequence[Match], played: Played) -> _Scored | None:
+    def scores(self, played: Played) -> list[Scored | None]:
+        """Of each method, or None if it has finished no table."""
+        pairs = zip(self._names, self._tested, strict=True)
+        return [self._score_method(name, runs, played) for name, runs in pairs]
+
+    def _score_method(self, name: str, every: list[list[Match]], played: Played) -> Scored | None:
+        runs = [run for run in every if any(match in played for match in run)]
+        columns = zip(self.suite.tables, self._references, *runs, strict=True)
         tables = [
-            _score_table(match, references, played)
-            for match, references in zip(row, self._references, strict=True)
-            if all(each in played for each in (match, *references))
+            _score_table(table, matches, references, played)
+            for table, references, *matches in columns
+            if matches and all(each in played for each in (*matches, *references))
         ]
         if not tables:
             return None
-        policy = {"policy": row[0].entrants[0].name}
-        if self.suite.name is None:
-            return _Scored(policy | tables[0].data, tables[0].estimates)
-        means = {
-            name: average([table.estimates[name] for table in tables])
-            for name in tables[0].estimates
-            if all(name in table.estimates for table in tables)
-        }
-        overall, score = with_intervals(means), self.suite.score
+        scored = tables[0] if self.suite.name is None else self._score_suite(tables)
+        data = {"policy": name, **scored.data}
+        if len(every) > 1:
+            data["runs"] = [
+                {
+                    "policy": run[0].entrants[0].name,
+                    "games": sum(len(played[each]["seed"]) for each in run if each in played),
+                    **with_intervals(found),
+                }
+                for run, found in zip(runs, scored.by_run, strict=True)
+            ]
+        return Scored(data, scored.by_run)
+
+    def _score_suite(self, tables: Sequence[Scored]) -> Scored:
+        whole_suite, score = _mean_of_tables(tables), self.suite.score
         data = {
-            **policy,
             "suite": self.suite.name,
+            "overrides": self.suite.overrides,
             "score_name": score,
-            "score": overall[score],
-            "score_ci": overall[f"{score}_ci"],
+            "score": whole_suite.data[score],
+            "score_ci": whole_suite.data[f"{score}_ci"],
             "worst_table": min(tables, key=lambda table: table.data[score]).data["table"],
-            "games": sum(table.data["games"] for table in tables),
-            "illegal_actions": sum(table.data["illegal_actions"] for table in tables),
-            **overall,
+            **whole_suite.data,
             "tables": [table.data for table in tables],
         }
-        return _Scored(data, means)
+        rungs: dict[str, list[Scored]] = {}
+        for table in tables:
+            if "rung" in table.data:
+                rungs.setdefault(table.data["rung"], []).append(table)
+        if rungs:
+            data["rungs"] = [{"rung": name, **_mean_of_tables(rungs[name]).data} for name in rungs]
+        return Scored(data, whole_suite.by_run)
 
 
-def _score_table(match: Match, references: Sequence[Match], played: Played) -> _Scored:
-    outcomes, seats = played[match], match.lineups[0].count(0)
-    mine = outcomes["seated"] == 0
-    found = estimates(outcomes, mine)
+def _name(method: Method, runs: Sequence[Sequence[Match]]) -> str:
+    return method.folder or " + ".join(run[0].entrants[0].name for run in runs)
+
+
+def _pooled(by_run: Sequence[Mapping[str, Estimate]]) -> Estimates:
+    return {name: across_runs([run[name] for run in by_run]) for name in by_run[0]}
+
+
+def _mean_of_tables(tables: Sequence[Scored]) -> Scored:
+    by_run = [
+        {
+            name: average([table[name] for table in run])
+            for name in run[0]
+            if all(name in table for table in run)
+        }
+        for run in zip(*(table.by_run for table in tables), strict=True)
+    ]
+    totals = {key: sum(each.data[key] for each in tables) for key in ("games", "illegal_actions")}
+    return Scored(totals | with_intervals(_pooled(by_run)), by_run)
+
+
+def _score_table(
+    table: Table, matches: Sequence[Match], references: Sequence[Match], played: Played
+) -> Scored:
+    """`matches` holds one for each run."""
+    runs, rivals = [played[match] for match in matches], matches[0].entrants[1:]
+    by_run = [estimates(run, run["seated"] == 0) for run in runs]
     if references:
-        par = average(
-            [
-                mean_of(games, games["valuation"], games["seated"] < seats)
-                for games in (played[each] for each in references)
-            ]
-        )
-        if not par.value:
-            raise ValueError(f"the scripted founders are worth nothing at the table {match.name}")
-        found["valuation_ratio"] = found["mean_valuation"] / par
+        par = _par(table, [played[each] for each in references])
+        for found in by_run:
+            found["valuation_ratio"] = found["mean_valuation"] / par
+    outcomes = joined(runs)
+    mine = outcomes["seated"] == 0
     data = {
-        "table": match.name,
-        "settings": match.settings.of_play(),
-        "opponents": [entrant.name for entrant in match.entrants[1:]],
+        "table": table.name,
+        **({"rung": table.rung} if table.rung else {}),
+        "settings": conditions_of(table.settings),
+        "opponents": [entrant.name for entrant in rivals],
         **counts(outcomes, mine),
-        **with_intervals(found),
+        **with_intervals(_pooled(by_run)),
         **profile(outcomes, mine),
         "rivals": None if mine.all() else profile(outcomes, ~mine),
-        "by_opponent": [_opponent(match, outcomes, each) for each in range(1, len(match.entrants))],
-        "prices_by_quarter": prices_by_quarter(outcomes),
+        "by_opponent": [_opponent(each.name, runs, at) for at, each in enumerate(rivals, 1)],
+        **of_the_games(outcomes),
     }
-    return _Scored(data, found)
+    return Scored(data, by_run)
 
 
-def _opponent(match: Match, outcomes: Outcomes, entrant: int) -> Data:
-    found = estimates(outcomes, outcomes["seated"] == entrant)
-    returns = {name: found[name] for name in ("win_rate", "mean_valuation")}
-    return {"policy": match.entrants[entrant].name, **with_intervals(returns)}
+def _par(table: Table, references: Sequence[Outcomes]) -> Estimate:
+    seats = SEATS - len(table.opponents)
+    par = average([mean_of(each, each["valuation"], each["seated"] < seats) for each in references])
+    if not par.value:
+        raise ValueError(f"the scripted founders are worth nothing at the table {table.name}")
+    return par
 
 
-def _difference(first: _Scored, other: _Scored) -> Data:
-    """The first policy less the other, unless an interruption left them with different tables."""
-    mine, theirs = ([each["table"] for each in tables_of(side.data)] for side in (first, other))
-    if mine != theirs:
+def _opponent(name: str, runs: Sequence[Outcomes], entrant: int) -> Data:
+    found = _pooled([estimates(run, run["seated"] == entrant) for run in runs])
+    return {"policy": name, **with_intervals({n: found[n] for n in ("win_rate", "mean_valuation")})}
+
+
+def difference(first: Scored, other: Scored) -> Data:
+    """The first less the other, unless an interruption left them with different tables."""
+    sides = [[each["table"] for each in side.data.get("tables", ())] for side in (first, other)]
+    if sides[0] != sides[1]:
         return {"difference": None}
-    gaps = {name: first.estimates[name] - other.estimates[name] for name in first.estimates}
+    mine, theirs = first.estimates, other.estimates
+    gaps = {name: mine[name] - theirs[name] for name in mine}
     return {"difference": with_intervals(gaps, are_differences=True)}
 
 

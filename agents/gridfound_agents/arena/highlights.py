@@ -1,58 +1,66 @@
-"""The tested policy's best, median and worst games, as replays."""
+"""A table's best, median and worst games, as replays."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from gridfound_env import Game, Replay
-from gridfound_env.game.moves import Answer
-from gridfound_env.players.protocols import Player
-from gridfound_env.players.table import Table
+from gridfound_env import Replay
 from gridfound_env.replays.replay import MAX_LABEL
 
-from .evaluation import Evaluation, Played
+from .contest import Played
 from .matches import Match
+from .measures import Data
 from .outcomes import Outcomes
+from .replaying import dealt_again, play_again
 
-MAX_STEM = 60
+KINDS = ("best", "median", "worst")
+MAX_STEM = 63
 
 
-def highlights(evaluation: Evaluation, played: Played) -> Iterator[tuple[str, Replay]]:
-    """Three games for each table, each with a stem for its file names."""
-    for number, match in enumerate(evaluation.tested[0], 1):
-        if match not in played:
-            continue
-        # The number keeps apart names that differ only in characters that a path cannot hold.
-        table = f"{number:02}-{re.sub(r'[^A-Za-z0-9]+', '-', match.name)[:MAX_STEM].strip('-')}-"
-        order = np.argsort(_leads(played[match]), kind="stable")
-        for kind, index in (("best", -1), ("median", len(order) // 2), ("worst", 0)):
-            stem = kind if evaluation.suite.name is None else table + kind
-            yield stem, _replay(match, played[match], order[index])
+@dataclass(frozen=True, eq=False)
+class Highlight:
+    stem: str  # of its files' names
+    kind: str
+    match: Match
+    outcomes: Outcomes
+    index: int
+
+    def as_data(self) -> Data:
+        seed = int(self.outcomes["seed"][self.index])
+        return {"table": self.match.name, **self.match.labels, "kind": self.kind, "seed": seed}
+
+    def replay(self) -> Replay:
+        settings, outcomes = self.match.settings, self.outcomes
+        players = [entrant.player for entrant in self.match.entrants]
+        if "transfers" in outcomes:
+            settings = settings.changed(regulator=outcomes["transfers"][self.index])
+        game = dealt_again(settings, players, outcomes, self.index)
+        play_again(game, players, outcomes, self.index)
+        names = [players[each].name[-MAX_LABEL:] for each in outcomes["seated"][self.index]]
+        return Replay.of(game, names)
+
+
+def stems(match: Match) -> list[str]:
+    if match.shown_as is None:
+        return []
+    # It begins with a number, which keeps apart names that differ only in what a path cannot hold.
+    table = re.sub(r"[^A-Za-z0-9]+", "-", match.shown_as)[:MAX_STEM].strip("-")
+    return [f"{table}-{kind}" if table else kind for kind in KINDS]
+
+
+def highlights(matches: Sequence[Match], played: Played) -> Iterator[Highlight]:
+    for match in matches:
+        if match in played and match.shown_as is not None:
+            order = np.argsort(_leads(played[match]), kind="stable").tolist()
+            picked = order[-1], order[len(order) // 2], order[0]
+            for stem, kind, index in zip(stems(match), KINDS, picked, strict=True):
+                yield Highlight(stem, kind, match, played[match], index)
 
 
 def _leads(outcomes: Outcomes) -> np.ndarray:
-    """Its valuation less the best rival's, or just its valuation where it has no rivals."""
+    """Its valuation less the best rival's, or the mean valuation where all four are alike."""
     valuations, mine = outcomes["valuation"], outcomes["seated"] == 0
+    mine = mine if mine.any() else ~mine
     return valuations.mean(axis=1, where=mine) - valuations.max(axis=1, where=~mine, initial=0)
-
-
-def _replay(match: Match, outcomes: Outcomes, index: int) -> Replay:
-    """Built from the actions taken, so it is the scored game even if a policy cannot repeat it."""
-    players = [match.entrants[each].player for each in outcomes["seated"][index]]
-    table = [
-        player if player.pilot is not None else Player(player.name, agent=_Repeater(answers))
-        for player, answers in zip(players, outcomes["answers"][index], strict=True)
-    ]
-    game = Table.dealt(match.settings, int(outcomes["seed"][index]), table).play_out()
-    if list(game.result().valuations) != outcomes["valuation"][index].tolist():
-        raise RuntimeError(f"the game with seed {game.seed} did not replay as it was scored")
-    return Replay.of(game, [player.name[-MAX_LABEL:] for player in players])
-
-
-class _Repeater:
-    def __init__(self, answers: Iterable[Answer]) -> None:
-        self._answers = iter(answers)
-
-    def act(self, game: Game, seat: int) -> Answer:
-        return next(self._answers)

@@ -6,7 +6,7 @@ place 0 takes seat `rotation` and the others follow it round the table.
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -43,9 +43,10 @@ class Chunk:
     seated: NDArray[np.int64]  # [game, seat]: an index into the match's entrants
     detailed: bool
     recorded: bool
+    by_quarter: bool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Match:
     name: str
     settings: Settings
@@ -54,8 +55,12 @@ class Match:
     games: int
     seed: int
     rotations: int = SEATS
+    # If false, nobody is turned: each seed is played once with each line-up, seat by seat.
+    turns_table: bool = True
     detailed: bool = True  # keep each founder's behaviour and the history
-    recorded: bool = False  # keep the actions, from which a game can be replayed
+    by_quarter: bool = False  # keep each seat's books
+    shown_as: str | None = None  # how its replays' names begin, if it keeps any
+    labels: dict[str, Any] = field(default_factory=dict)  # more columns for its rows
 
     @property
     def seeds(self) -> list[int]:
@@ -76,13 +81,14 @@ class Match:
             games = np.arange(first, min(first + size, self.games))
             numbers, rotations = np.divmod(games, self.rotations)
             places: Any = (np.arange(SEATS) - rotations[:, None]) % SEATS
-            seated = lineups[numbers[:, None] % len(lineups), places]
+            turned = lineups[numbers[:, None] % len(lineups), places]
             yield Chunk(
                 self.settings,
                 numbers,
                 seeds[numbers],
                 rotations,
-                seated,
+                turned if self.turns_table else lineups[rotations],
                 self.detailed,
-                self.recorded,
+                self.shown_as is not None,
+                self.by_quarter,
             )

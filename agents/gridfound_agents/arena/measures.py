@@ -75,7 +75,19 @@ def profile(outcomes: Outcomes, seats: Seats) -> Data:
         bought = behaviour["land_bought"]
         behaviour["land_price"] = behaviour["land_spent"] / bought if bought else None
     data["valuation_by_quarter"] = _by_quarter(outcomes["history.valuations"].swapaxes(1, 2)[seats])
+    if books := group(outcomes, "quarters"):
+        data["by_quarter"] = {
+            name: _by_quarter(column.swapaxes(1, 2)[seats]) for name, column in books.items()
+        }
     return data
+
+
+def of_the_games(outcomes: Outcomes) -> Data:
+    """What belongs to no one player: prices, and each seed's value of the rules that were drawn."""
+    firsts = np.unique(outcomes["number"], return_index=True)[1]
+    drawn = {name: each[firsts].tolist() for name, each in group(outcomes, "drawn").items()}
+    by_seed = {"drawn": {"seed": outcomes["seed"][firsts].tolist(), **drawn}} if drawn else {}
+    return {"prices_by_quarter": prices_by_quarter(outcomes), **by_seed}
 
 
 def _by_quarter(values: NDArray[np.float32]) -> list[float]:

@@ -7,13 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env.compiling.records import Records, snapshot
+from gridfound_env.game.settings import Settings
 
 from .matches import Chunk
 
 # Columns by name. Those that `FOUNDER_GROUPS` head, such as "parts.cash", are `[game, seat]`.
 # "history.valuations" is `[game, quarter, seat]`, and a "prices.GOOD" is `[game, quarter]`.
+# A "quarters.NAME" is `[game, quarter, seat]`, and a "drawn.RULE" has each game's value.
 Outcomes = dict[str, NDArray[Any]]
 FOUNDER_GROUPS = ("parts", "sites", "behaviour")
+_BY_QUARTER = ("history.", "prices.", "quarters.")
 
 
 def outcomes_of(chunk: Chunk, games: Records, lanes: Records) -> Outcomes:
@@ -36,7 +39,18 @@ def outcomes_of(chunk: Chunk, games: Records, lanes: Records) -> Outcomes:
         ruleset = chunk.settings.ruleset
         summaries = [ruleset.summary(snapshot(ruleset.record, game)) for game in games]
         outcomes |= _founder_columns(summaries) | _history_columns(summaries)
+    if len(chunk.settings.draws):
+        outcomes |= _drawn_columns(chunk.settings, games)
     return outcomes
+
+
+def _drawn_columns(settings: Settings, games: Records) -> Outcomes:
+    dealt = [settings.of(games[lane : lane + 1]).rules for lane in range(len(games))]
+    return {
+        f"drawn.{name}": np.array([rules[name] for rules in dealt])
+        for name, listed in settings.rules.items()
+        if listed != dealt[0][name]
+    }
 
 
 def _ranks(scores: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -59,33 +73,35 @@ def _founder_columns(summaries: Sequence[dict[str, Any]]) -> Outcomes:
 def _history_columns(summaries: Sequence[dict[str, Any]]) -> Outcomes:
     histories = [summary["history"] for summary in summaries]
     valuations = [[[each["valuations"] for each in history]] for history in histories]
-    columns = {"history.valuations": _stacked(valuations)}
+    columns = {"history.valuations": stacked(valuations)}
     for good in histories[0][0]["prices"]:
         prices = [[[each["prices"][good] for each in history]] for history in histories]
-        columns[f"prices.{good}"] = _stacked(prices)
+        columns[f"prices.{good}"] = stacked(prices)
     return columns
 
 
-def _stacked(blocks: Sequence[Any]) -> NDArray[np.float32]:
+def stacked(blocks: Sequence[Any]) -> NDArray[np.float32]:
     """Blocks of `[game, quarter, ...]` as one. NaN fills the quarters after an early end."""
     arrays = [np.asarray(block, np.float32) for block in blocks]
     quarters = max(array.shape[1] for array in arrays)
-    stacked = np.full((sum(map(len, arrays)), quarters, *arrays[0].shape[2:]), np.nan, np.float32)
+    whole = np.full((sum(map(len, arrays)), quarters, *arrays[0].shape[2:]), np.nan, np.float32)
     row = 0
     for array in arrays:
-        stacked[row : row + len(array), : array.shape[1]] = array
+        whole[row : row + len(array), : array.shape[1]] = array
         row += len(array)
-    return stacked
+    return whole
 
 
 def joined(parts: Sequence[Outcomes]) -> Outcomes:
     """Chunks as one, in the order of their games, whatever order they finished in."""
     parts = sorted(parts, key=lambda part: int(part["number"][0]))
     return {
-        name: (_stacked if name.startswith(("history.", "prices.")) else np.concatenate)(
+        name: (stacked if name.startswith(_BY_QUARTER) else np.concatenate)(
             [part[name] for part in parts]
         )
         for name in parts[0]
+        # Of a method's runs, only the first is recorded.
+        if all(name in part for part in parts)
     }
 
 

@@ -14,22 +14,29 @@ from gridfound_env.players.protocols import Player
 
 from .matches import Chunk
 from .outcomes import Outcomes, outcomes_of
+from .quarters import quarter_columns
 
 
 def play_chunk(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
     batch = SeatedBatch(chunk.settings, len(chunk.seeds), [None] * SEATS)
-    if chunk.recorded:
+    if chunk.recorded or chunk.by_quarter:
         # Scripted players are left out, since they can always be asked again.
         batch.answers = [[] for _ in range(batch.chosen.size)]
+        batch.transfers = [[] for _ in chunk.seeds]
     for lane, seated in enumerate(chunk.seated):
         batch.seat([players[each] for each in seated], lane)
     with _repeatable(int(chunk.seeds[0])):
         batch.reset(chunk.seeds.tolist())
         batch.step(Autoreset.OFF.value)
     outcomes = outcomes_of(chunk, batch.final_games, batch.final_lanes)
-    if batch.answers is not None:
-        outcomes["answers"] = np.fromiter(batch.answers, object).reshape(-1, SEATS)
-    return outcomes
+    if batch.answers is None or batch.transfers is None:
+        return outcomes
+    script = {"answers": np.fromiter(batch.answers, object).reshape(-1, SEATS)}
+    if chunk.settings.regulator is not None:
+        script["transfers"] = np.fromiter(batch.transfers, object)
+    if chunk.by_quarter:
+        outcomes |= quarter_columns(chunk.settings, players, outcomes | script)
+    return outcomes | script if chunk.recorded else outcomes
 
 
 @contextlib.contextmanager

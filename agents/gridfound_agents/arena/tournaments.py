@@ -1,5 +1,6 @@
 """Seating a list of policies against each other, and rating them."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -8,17 +9,18 @@ from typing import Any
 import choix
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from gridfound_env.core.board import SEATS
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import whole
 
-from .entrants import Entrants
+from .conditions import conditions_of
+from .contest import Contest, Played, Terms
 from .estimates import CONFIDENCE
-from .evaluation import Played
 from .matches import MAX_GAMES, Lineup, Match
-from .measures import Data, counts, estimates, prices_by_quarter, profile, with_intervals
+from .measures import Data, counts, estimates, of_the_games, profile, with_intervals
 from .outcomes import Outcomes
 
 MAX_PLAYERS = 64
@@ -31,37 +33,33 @@ PRIOR_DRAWS = 2
 RESAMPLES = 1000
 
 
-class Tournament:
+class Tournament(Contest):
     kind = "tournament"
 
-    def __init__(
-        self,
-        policies: Sequence[PlayerLike],
-        settings: Settings,
-        games: int | None,
-        seed: int,
-        entrants: Entrants,
-    ) -> None:
+    def __init__(self, policies: Sequence[PlayerLike], settings: Settings, terms: Terms) -> None:
         if not isinstance(policies, list | tuple) or not 2 <= len(policies) <= MAX_PLAYERS:
             raise ValueError(f"a tournament needs a list of 2 to {MAX_PLAYERS} policies")
-        self.seed, self.entrants = seed, entrants
-        field = tuple(entrants.find(policy, settings) for policy in policies)
+        games, seed = terms.games, terms.seed
+        field = tuple(terms.entrants.find(policy, settings) for policy in policies)
         if twice := [entrant.name for entrant in field if field.count(entrant) > 1]:
             raise ValueError(f"{twice[0]} is listed twice in the tournament")
         games = GAMES_A_PLAYER * max(len(field), SEATS) if games is None else games
         games = whole(games, "games", len(field) + SEATS, MAX_GAMES)
         lineups = schedule(len(field), -(-games // SEATS), seed)
-        self.matches = [Match("tournament", settings, field, lineups, games, seed)]
+        match = Match("tournament", settings, field, lineups, games, seed)
+        match.by_quarter = terms.by_quarter
+        super().__init__(terms, [match])
 
-    def results(self, played: Played) -> Data | None:
+    def summary(self, played: Played) -> Data | None:
         (match,) = self.matches
         if match not in played:
             return None
         outcomes = played[match]
-        present = np.unique(outcomes["seated"]).tolist()
-        ahead = finishes_ahead(outcomes, len(match.entrants))[:, present][:, :, present]
-        ratings, intervals = rate(ahead, self.seed)
-        order, total = np.argsort(-ratings, kind="stable").tolist(), ahead.sum(axis=0)
+        present, seated = np.unique(outcomes["seated"], return_inverse=True)
+        ahead = finishes_ahead(outcomes | {"seated": seated.reshape(-1, SEATS)}, len(present))
+        ratings, intervals = rate(ahead, self.terms.seed)
+        order = np.argsort(-ratings, kind="stable").tolist()
+        total = ahead.sum(axis=0).reshape(len(present), -1)
         players = []
         for index in order:
             mine = outcomes["seated"] == present[index]
@@ -76,13 +74,15 @@ class Tournament:
                 }
             )
         met = total + total.T
-        shares = [[total[a, b] / met[a, b] if met[a, b] else None for b in order] for a in order]
+        shares = [
+            [float(total[a, b] / met[a, b]) if met[a, b] else None for b in order] for a in order
+        ]
         return {
             "policies": [entrant.name for entrant in match.entrants],
-            "settings": match.settings.of_play(),
+            "settings": conditions_of(match.settings),
             "games": len(outcomes["seed"]),
             "players": players,
-            "prices_by_quarter": prices_by_quarter(outcomes),
+            **of_the_games(outcomes),
             "head_to_head": shares,
             "meetings": met[np.ix_(order, order)].astype(int).tolist(),
         }
@@ -102,24 +102,23 @@ def schedule(players: int, seeds: int, seed: int) -> tuple[Lineup, ...]:
     return tuple(lineups)
 
 
-def finishes_ahead(outcomes: Outcomes, players: int) -> NDArray[np.float32]:
-    """`[seed, a, b]`: how often player a finished ahead of player b. A tie is half for each."""
+def finishes_ahead(outcomes: Outcomes, players: int) -> csr_array:
+    """`[seed, a * players + b]`: how often a finished ahead of b. A tie is half for each."""
     seeds = np.unique(outcomes["number"], return_inverse=True)[1]
     seated, ranks = outcomes["seated"], outcomes["rank"]
-    ahead = np.zeros((seeds.max() + 1, players, players), np.float32)
     scores = (np.sign(ranks[:, None, :] - ranks[:, :, None]) + 1) / 2
-    np.add.at(ahead, (seeds[:, None, None], seated[:, :, None], seated[:, None, :]), scores)
-    ahead[:, range(players), range(players)] = 0
-    return ahead
+    games, first, second = pairs = np.nonzero(seated[:, :, None] != seated[:, None, :])
+    places = seeds[games], seated[games, first] * players + seated[games, second]
+    return csr_array((scores[pairs], places), (seeds.max() + 1, players**2))
 
 
-def rate(ahead: NDArray[Any], seed: int) -> tuple[NDArray[np.float64], list[list[float] | None]]:
+def rate(ahead: csr_array, seed: int) -> tuple[NDArray[np.float64], list[list[float] | None]]:
     """Bradley-Terry ratings, with intervals from resampling whole seeds."""
-    seeds, players, _ = ahead.shape
+    seeds, players, by_pair = ahead.shape[0], math.isqrt(ahead.shape[1]), ahead.T
     prior = PRIOR_DRAWS / 2 / (players - 1) * (1 - np.eye(players))
 
     def fit(weights: NDArray[Any]) -> NDArray[np.float64]:
-        wins = np.tensordot(weights.astype(np.float32), ahead, 1) + prior
+        wins = (by_pair @ weights).reshape(players, players) + prior
         return MEAN_RATING + POINTS * choix.ilsr_pairwise_dense(wins, max_iter=10_000, tol=1e-6)
 
     ratings = fit(np.ones(seeds))

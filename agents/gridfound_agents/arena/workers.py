@@ -2,8 +2,9 @@
 
 import contextlib
 import functools
-import signal
+import os
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -15,6 +16,7 @@ import joblib
 from gridfound_env import Game
 from gridfound_env.plumbing.checks import whole
 from gridfound_env.plumbing.extras import needs
+from gridfound_env.plumbing.stopping import follow_parent
 
 from .entrants import Packed
 from .matches import Chunk, Match
@@ -72,7 +74,10 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
     if workers.ray is None:
         # Compile here, once, rather than in every worker.
         for match in matches:
-            Game(**match.settings.of_play()).rollout("random")
+            game = Game(**match.settings.of_play())
+            scripted = (each.name for each in match.entrants if each.player.pilot is not None)
+            for name in ("random", *scripted):
+                game.rollout(name)
         yield from _play_here(matches, waiting, workers.count)
     if not waiting:
         return
@@ -84,15 +89,22 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
         yield from play_on_cluster(workers.ray, waiting, packed)
         return
     count = min(workers.count or joblib.cpu_count(), max(len(waiting), 2))
-    with joblib.parallel_config("loky", inner_max_num_threads=1, initializer=_ignore_ctrl_c):
+    following = {"initializer": follow_parent, "initargs": (os.getpid(),)}
+    with joblib.parallel_config("loky", inner_max_num_threads=1, **following):
         pool = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
+        finished = pool(joblib.delayed(play_job)(job, packed[job.match]) for job in waiting)
         try:
-            yield from pool(joblib.delayed(play_job)(job, packed[job.match]) for job in waiting)
+            # With `yield from`, joblib would be closed, and would complain, before the `finally`.
+            for each in finished:  # noqa: UP028
+                yield each
         except BrokenExecutor as error:
             raise ChildProcessError(
                 "a worker process died, perhaps for want of memory or by a crash in a policy. "
                 "Try fewer workers"
             ) from error
+        finally:
+            with warnings.catch_warnings(action="ignore"):
+                finished.close()
 
 
 def _play_here(matches: Sequence[Match], waiting: deque[Job], count: int | None) -> Finished:
@@ -114,8 +126,3 @@ def play_job(job: Job, packed: Sequence[Packed]) -> tuple[int, Outcomes]:
 
 
 _unpacked = functools.lru_cache(maxsize=64)(Packed.unpacked)
-
-
-def _ignore_ctrl_c() -> None:
-    """The parent stops its workers, which would otherwise each print a traceback."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

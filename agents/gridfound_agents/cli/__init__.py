@@ -7,12 +7,13 @@ import io
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Sequence
 
 from gridfound_env import PlayerError, __version__
 from gridfound_env.plumbing.checks import choose
 from gridfound_env.plumbing.extras import MissingExtraError, needs
-from gridfound_env.plumbing.notices import printable, printed_notices
+from gridfound_env.plumbing.notices import notice, printable, printed_notices
 from gridfound_env.plumbing.stopping import CLOSED_PIPE, exit_status, stop_signals
 
 COMMANDS = {
@@ -37,13 +38,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as stop:
         status = exit_status(stop)
         if status != 128 + CLOSED_PIPE:
-            _say("interrupted")
+            _say("\n".join(("interrupted", *getattr(stop, "__notes__", ()))))
         return status
     except (ValueError, OSError, MemoryError, PlayerError, MissingExtraError) as error:
         if os.environ.get("GRIDFOUND_TRACEBACK"):
             raise
         lack = "out of memory. " if isinstance(error, MemoryError) else ""
-        _say(f"error: {lack}{error}")
+        _say("\n".join((f"error: {lack}{error}", *getattr(error, "__notes__", ()))))
         return BAD_INPUT
 
 
@@ -71,6 +72,7 @@ def _run(argv: list[str]) -> int:
         chosen.set_defaults(run=module.run)
     _check_option_names(chosen, argv)
     arguments = parser.parse_args(argv)
+    _point_out_repeats(chosen, argv)
     return arguments.run(arguments) or 0
 
 
@@ -82,3 +84,10 @@ def _check_option_names(parser: argparse.ArgumentParser, argv: list[str]) -> Non
         name, equals, value = word.partition("=")
         if re.fullmatch(r"--[\w-]+", name):
             argv[index] = choose(name, known, "option") + equals + value
+
+
+def _point_out_repeats(parser: argparse.ArgumentParser, argv: list[str]) -> None:
+    given = Counter(word.partition("=")[0] for word in argv)
+    for name, action in parser._option_string_actions.items():
+        if given[name] > 1 and isinstance(action, argparse._StoreAction):
+            notice(f"{name} is given more than once, and only the last counts")

@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", required=True, metavar="FOLDER", help="a new folder, such as data/frontier-v0"
     )
+    options.add_trust_options(parser)
     options.add_game_options(parser)
 
 
@@ -35,6 +36,9 @@ def run(arguments: argparse.Namespace) -> None:
             seed=arguments.seed,
             all_seats=arguments.all_seats,
             progress=advance,
+            keep_unfinished=True,
+            trust_pickle=arguments.trust_pickle,
+            trust_code=arguments.trust_code,
             reward=arguments.reward,
             **options.game_settings(arguments),
         )

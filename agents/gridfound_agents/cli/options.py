@@ -2,11 +2,14 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from gridfound_env.plumbing.checks import MAX_SEED, whole
+from gridfound_env.plumbing.imports import NamedFunction
+from gridfound_env.plumbing.names import source_of
 
-from ..config import parse_assignment, parse_value
+from ..config import parse_rules, parse_value
 
 
 def count(low: int = 1, high: int = 10**12) -> Callable[[str], int]:
@@ -31,21 +34,53 @@ def add_game_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--beat", type=count(), help="seconds between decisions in an auction")
     group.add_argument("--species", nargs=4, metavar="NAME", help="classic charters: one a seat")
     group.add_argument(
+        "--observe-rules",
+        action="store_true",
+        default=None,
+        help="append the rules in force to each observation",
+    )
+    group.add_argument(
         "--rule",
         action="append",
         default=[],
         metavar="NAME=VALUE",
-        help="override a rule, such as quarters=3; may be repeated",
+        help="override a rule, such as quarters=3, or depot_spread=5,15,60 to draw one for each "
+        "game; may be repeated",
+    )
+    group.add_argument(
+        "--regulator",
+        metavar="FILE.py:NAME",
+        help="a function that gives and takes credits at each quarter's account",
+    )
+
+
+def add_trust_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--trust-code",
+        action="store_true",
+        help="load weights of a user's network, which imports the file that defines it",
+    )
+    parser.add_argument(
+        "--trust-pickle",
+        action="store_true",
+        help="load Stable-Baselines3 .zip files, which can run any code",
     )
 
 
 def game_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     """The settings that were given, for `Game` or any environment."""
-    names = ("charter", "clocks", "beat", "species")
+    names = ("charter", "clocks", "beat", "species", "observe_rules")
     given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     if arguments.rule:
-        given["rules"] = dict(parse_assignment(rule) for rule in arguments.rule)
+        given["rules"] = parse_rules(arguments.rule)
+    if arguments.regulator is not None:
+        given["regulator"] = NamedFunction(arguments.regulator)
     return given
+
+
+def game_files(arguments: argparse.Namespace) -> list[Path]:
+    """What the settings read, which no output may replace."""
+    return source_of(arguments.regulator).files if arguments.regulator else []
 
 
 def size(text: str) -> tuple[int, int]:

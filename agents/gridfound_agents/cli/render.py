@@ -7,10 +7,12 @@ from collections.abc import Iterator, Sequence
 from gridfound_env import Replay
 from gridfound_env.core.board import SEATS
 from gridfound_env.game.settings import Settings
-from gridfound_env.players.lookup import find_player
+from gridfound_env.players.lookup import player_source
 from gridfound_env.players.protocols import Player
-from gridfound_env.plumbing.files import check_writable
+from gridfound_env.plumbing.notices import printable
+from gridfound_env.plumbing.outputs import check_outputs
 
+from ..arena.entrants import Entrants
 from . import options
 from .progress import progress_bar
 
@@ -36,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--moment", type=options.count(0), help="for a PNG (default: the end)")
     parser.add_argument("--fps", type=options.count(), help="default: 30, or 10 for a GIF")
     options.add_viewing_options(parser)
+    options.add_trust_options(parser)
     options.add_game_options(parser)
 
 
@@ -52,39 +55,49 @@ def run(arguments: argparse.Namespace) -> None:
         name: getattr(arguments, name) for name in ("speed", "quarters", "size", "fps", "moment")
     }
     checked_request(arguments.out, **request)
-    if arguments.save_replay and check_writable(arguments.save_replay) == check_writable(
-        arguments.out
-    ):
-        raise ValueError("--out and --save-replay must be different files")
     settings, policy = options.game_settings(arguments), None
-    if arguments.replay:
+    entrants = Entrants(arguments.trust_pickle, arguments.trust_code)
+    inputs = [*player_source(arguments.overlay or None).files, *options.game_files(arguments)]
+    outputs = arguments.out, arguments.save_replay
+    check_outputs(outputs, inputs)
+    if arguments.replay is not None:
         if settings or arguments.seed is not None or arguments.opponents is not None:
             raise ValueError("a replay has its own seed, players and settings: leave those out")
+        check_outputs([arguments.out], [arguments.replay])
         replay = Replay.load(arguments.replay)
     else:
         seed = arguments.seed or 0
         arguments.seat = seed % SEATS if arguments.seat is None else arguments.seat
-        table = _table(arguments, Settings(**settings))
+        table = _table(arguments, Settings(**settings), entrants)
+        check_outputs(outputs, entrants.files())
         replay, policy = Replay.record(table, seed, **settings), table[arguments.seat]
     overlay = options.overlay_of(arguments, replay.players, policy)
-    seconds = write_video(
-        replay, arguments.out, seat=arguments.view, overlay=overlay, progress=_tracked, **request
-    )
-    print(f"Wrote {arguments.out}" + (f" ({seconds:.0f} s)" if seconds else ""))
-    if arguments.save_replay:
+    # The game may have been dear to play, and filming can fail.
+    if arguments.save_replay is not None:
         replay.save(arguments.save_replay)
+    with entrants.trusting():
+        seconds = write_video(
+            replay,
+            arguments.out,
+            seat=arguments.view,
+            overlay=overlay,
+            progress=_tracked,
+            **request,
+        )
+    print(printable(f"Wrote {arguments.out}") + (f" ({seconds:.0f} s)" if seconds else ""))
 
 
-def _table(arguments: argparse.Namespace, settings: Settings) -> list[Player]:
+def _table(arguments: argparse.Namespace, settings: Settings, entrants: Entrants) -> list[Player]:
     """The policy's copies and then its opponents, in order round the table from its seat."""
     ruleset, rivals = settings.ruleset, arguments.opponents
     if arguments.policy is None and rivals is None:
-        return [find_player(name, ruleset) for name in ruleset.default_table]
+        return [entrants.find(name, settings).player for name in ruleset.default_table]
     rivals = ruleset.default_opponents if rivals is None else rivals
     if len(rivals) >= SEATS:
         raise ValueError(f"give at most {SEATS - 1} opponents, not {len(rivals)}")
-    policy = find_player(arguments.policy or ruleset.default_table[0], ruleset)
-    table = [policy] * (SEATS - len(rivals)) + [find_player(each, ruleset) for each in rivals]
+    name = ruleset.default_table[0] if arguments.policy is None else arguments.policy
+    names = [name] * (SEATS - len(rivals)) + list(rivals)
+    table = [entrants.find(each, settings).player for each in names]
     return [table[(seat - arguments.seat) % SEATS] for seat in range(SEATS)]
 
 

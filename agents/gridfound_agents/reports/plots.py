@@ -13,10 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from ..arena.measures import RATES, Data
-from .sheets import MEASURES, amount, conduct, value
+from .glossary import MEASURES, amount, conduct, ends, value
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers back them up.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#333333", "#999999")
+GRID = "#e5e5e5"
 MARKERS = "osD^vP*X<"
 WIDTH, ROW_HEIGHT, MAX_LABEL = 9.0, 0.27, 28
 _STYLE: Any = {
@@ -44,7 +45,7 @@ class Series(NamedTuple):
         return name if len(name) <= MAX_LABEL else f"…{name[1 - MAX_LABEL :]}"
 
 
-def _as_image(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
+def as_image(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     @functools.wraps(draw)
     def image(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> str:
         svg = io.BytesIO()
@@ -57,23 +58,23 @@ def _as_image(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     return image
 
 
-def _figure(height: float) -> Figure:
+def new_figure(height: float) -> Figure:
     return Figure((WIDTH, height), layout="constrained")
 
 
-def _look(index: int) -> dict[str, Any]:
+def look(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
-@_as_image
+@as_image
 def intervals(series: Sequence[Series], measure: str, par: float) -> Figure:
-    figure = _figure(0.9 + ROW_HEIGHT * len(series))
+    figure = new_figure(0.9 + ROW_HEIGHT * len(series))
     axes = figure.subplots()
     axes.axvline(par, color="#999999", linestyle="--", linewidth=1)
     for row, (_, data) in enumerate(series):
-        low, high = data[f"{measure}_ci"] or (data[measure],) * 2
+        low, high = ends(data, measure) or (data[measure],) * 2
         axes.plot((low, high), (row, row), color=COLOURS[0], linewidth=2)
-        axes.plot(data[measure], row, **_look(0))
+        axes.plot(data[measure], row, **look(0))
         text = value(data, measure)
         axes.annotate(
             text, (high, row), (7, 0), textcoords="offset points", va="center", bbox=_BACKING
@@ -81,42 +82,46 @@ def intervals(series: Sequence[Series], measure: str, par: float) -> Figure:
     axes.set_yticks(range(len(series)), [each.label for each in series])
     axes.set_ylim(len(series) - 0.5, -0.5)
     axes.margins(x=0.08)
-    axes.set_title(f"{MEASURES[measure][0]}, with 95% intervals. The dashed line is par.")
+    least, most = axes.get_xlim()
+    possible = MEASURES[measure]
+    axes.set_xticks([at for at in axes.get_xticks() if possible.low <= at <= possible.high + 1e-9])
+    axes.set_xlim(least, most)
+    axes.set_title(f"{MEASURES[measure].title}, with 95% intervals. The dashed line is par.")
     if measure in RATES:
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     return figure
 
 
-@_as_image
+@as_image
 def quarters(series: Sequence[Series], prices: dict[str, list[float]]) -> Figure:
-    figure = _figure(3.4)
+    figure = new_figure(3.4)
     left, right = figure.subplots(1, 2, width_ratios=(5, 4))
     valuations = [(each.label, each.data["valuation_by_quarter"]) for each in series]
-    _lines(left, "Mean valuation by quarter", valuations)
-    _lines(right, "Mean prices by quarter", list(prices.items()))
+    _lines(left, "Mean valuation by quarter, in credits", valuations)
+    _lines(right, "Mean prices by quarter, in credits a unit", list(prices.items()))
     return figure
 
 
 def _lines(axes: Axes, title: str, lines: Sequence[tuple[str, list[float]]]) -> None:
     drawn = [
-        axes.plot(range(1, len(values) + 1), values, markersize=4, **_look(index))[0]
+        axes.plot(range(1, len(values) + 1), values, markersize=4, **look(index))[0]
         for index, (_, values) in enumerate(lines)
     ]
     names = [name for name, _ in lines]
     axes.legend(drawn, names, loc="upper left", bbox_to_anchor=(-0.02, -0.1), ncols=2)
     axes.set_title(title)
     axes.set_ylim(bottom=0)
-    axes.grid(axis="y", color="#e5e5e5")
+    axes.grid(axis="y", color=GRID)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
-@_as_image
+@as_image
 def behaviour(series: Sequence[Series]) -> Figure:
     """A column of bars for each series. Each row has a scale of its own."""
     columns = [conduct(each.data) for each in series]
     titles = list(columns[0])
-    figure = _figure(1.2 + 0.8 * ROW_HEIGHT * len(titles))
+    figure = new_figure(1.2 + 0.8 * ROW_HEIGHT * len(titles))
     axes = figure.subplots()
     largest = [max(1, *(column[title] or 0 for column in columns)) for title in titles]
     # The rest of a column holds the number.
@@ -124,7 +129,7 @@ def behaviour(series: Sequence[Series]) -> Figure:
     for index, column in enumerate(columns):
         means = list(column.values())
         widths = [longest * (mean or 0) / most for mean, most in zip(means, largest, strict=True)]
-        bars = axes.barh(titles, widths, left=index, color=_look(index)["color"])
+        bars = axes.barh(titles, widths, left=index, color=look(index)["color"])
         axes.bar_label(bars, [amount(mean) for mean in means], padding=3, fontsize=8)
     slant = 25 if len(series) > 3 else 0
     axes.set_xticks(range(len(series)), [each.label for each in series], ha="left", rotation=slant)

@@ -1,69 +1,45 @@
 """Results as sheets of plain text, which the terminal, the web page and the docs all lay out."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
+from ..arena.conditions import described, in_words
 from ..arena.measures import Data
-
-# Each measure's title and format.
-MEASURES = {
-    "rating": ("Rating", ",.0f"),
-    "valuation_ratio": ("Ratio to par", ".3f"),
-    "win_rate": ("Win rate", ".1%"),
-    "certified_win_rate": ("Win rate, certified", ".1%"),
-    "mean_rank": ("Mean rank", ".2f"),
-    "mean_valuation": ("Valuation", ",.0f"),
-    "rivals_valuation": ("Rivals' valuation", ",.0f"),
-    "certified_rate": ("Certified", ".1%"),
-    "reliability": ("Reliability", ".1f"),
-    "inequality": ("Inequality (Gini)", ".3f"),
-}
-GROUP_TITLES = {"parts": "Valuation in {}", "sites": "Sites: {}", "behaviour": "{}"}
-MISSING = "-"
-
-
-class Sheet(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    note: str = ""
-
-
-def value(data: Data, name: str, sign: str = "") -> str:
-    return format(data[name], sign + MEASURES[name][1]) if name in data else MISSING
-
-
-def interval(data: Data, name: str, sign: str = "") -> str:
-    ends = data.get(f"{name}_ci")
-    return " to ".join(format(end, sign + MEASURES[name][1]) for end in ends) if ends else MISSING
-
-
-def with_interval(data: Data, name: str) -> str:
-    return f"{value(data, name)} ({interval(data, name)})"
-
-
-def is_tournament(results: Data) -> bool:
-    return "head_to_head" in results
+from . import studies
+from .glossary import (
+    MEASURES,
+    MISSING,
+    Sheet,
+    amount,
+    conduct,
+    games_played,
+    interval,
+    kind_of,
+    titles,
+    value,
+    with_interval,
+)
 
 
 def headline(results: Data) -> str:
-    games = f"{results['games']:,} games" + ("" if results["complete"] else " (interrupted)")
-    if is_tournament(results):
-        best, charter = results["players"][0], results["settings"]["charter"]
-        return (
-            f"{best['policy']} leads at {with_interval(best, 'rating')} after {games} ({charter})"
-        )
+    kind, games = kind_of(results), games_played(results)
+    if kind in ("mix", "sweep"):
+        return (studies.mix_headline if kind == "mix" else studies.sweep_headline)(results)
+    if kind == "tournament":
+        best, game = results["players"][0], described(results["settings"])
+        return f"{best['policy']} leads at {with_interval(best, 'rating')} after {games} ({game})"
     policy, wins = results["policy"], with_interval(results, "win_rate")
+    if "runs" in results:
+        policy += f" ({len(results['runs'])} runs)"
     if "suite" not in results:
-        rivals, charter = (
-            ", ".join(results["opponents"]) or "itself",
-            results["settings"]["charter"],
-        )
-        return f"{policy} wins {wins} of {games} against {rivals} ({charter})"
-    start = f"{policy} on {results['suite']}, {games}"
+        rivals, game = ", ".join(results["opponents"]) or "itself", described(results["settings"])
+        return f"{policy} wins {wins} of {games} against {rivals} ({game})"
+    changed = in_words(results.get("overrides", {}))
+    start = f"{policy} on {results['suite']}{changed and f' with {changed}'}, {games}"
+    score = with_interval(results, results["score_name"])
     if results["score_name"] == "valuation_ratio":
-        ratio = with_interval(results, "valuation_ratio")
-        return f"{start}: valuation ratio {ratio}, certified {value(results, 'certified_rate')}"
+        return f"{start}: valuation ratio {score}, certified {value(results, 'certified_rate')}"
+    if results["score_name"] == "certified_win_rate":
+        return f"{start}: certified win rate {score}, win rate {wins}"
     worst = worst_table(results)
     return f"{start}: win rate {wins}, worst table {value(worst, 'win_rate')} ({worst['table']})"
 
@@ -73,55 +49,57 @@ def worst_table(results: Data) -> Data:
 
 
 def sheets(results: Data) -> Iterator[Sheet]:
-    if is_tournament(results):
-        yield ratings(results)
-        yield head_to_head(results)
-        return
+    kind = kind_of(results)
+    if kind == "tournament":
+        yield from (ratings(results), head_to_head(results))
+    elif kind == "mix":
+        yield from studies.mix_sheets(results)
+    elif kind == "sweep":
+        yield from studies.sweep_sheets(results)
+    else:
+        yield from _evaluation(results)
+
+
+def _evaluation(results: Data) -> Iterator[Sheet]:
+    score, compared = results.get("score_name", "win_rate"), results.get("compared", ())
     yield _measures(results)
-    if "suite" in results:
-        yield _tables(results)
-    for other in results.get("compared", ()):
+    for title, key, label in (("Tables", "tables", "table"), ("Rungs", "rungs", "rung")):
+        if key in results:
+            yield _scores(title, results[key], label, score)
+    for method in (results, *compared):
+        if "runs" in method:
+            sheet = _scores(f"The runs of {method['policy']}", method["runs"], "policy", score)
+            yield sheet._replace(note="A run's own interval covers its games only.")
+    for other in compared:
         yield _comparison(results, other)
 
 
 def _measures(results: Data) -> Sheet:
     rows = [
         (title, value(results, name), interval(results, name))
-        for name, (title, _) in MEASURES.items()
+        for name, (title, *_) in MEASURES.items()
         if name in results
     ]
     rows.append(("Illegal actions", f"{results['illegal_actions']:,}", ""))
     title = "Means over the tables" if "suite" in results else "Measures"
-    return Sheet(title, ("", "Value", "95% interval"), rows)
+    note = "Intervals cover the luck of training, and of the games." if "runs" in results else ""
+    return Sheet(title, ("", "Value", "95% interval"), rows, note)
 
 
-def _tables(results: Data) -> Sheet:
-    score, shown = results["score_name"], ("mean_valuation", "certified_rate")
-    header = ("", "Games", MEASURES[score][0], "95% interval", *(MEASURES[n][0] for n in shown))
+def _scores(title: str, entries: list[Data], label: str, score: str) -> Sheet:
+    beside = "win_rate" if score == "certified_win_rate" else "mean_valuation"
+    shown = (beside, "certified_rate")
     rows = [
         (
-            table["table"],
-            f"{table['games']:,}",
-            value(table, score),
-            interval(table, score),
-            *(value(table, name) for name in shown),
+            each[label],
+            f"{each['games']:,}",
+            value(each, score),
+            interval(each, score),
+            *(value(each, name) for name in shown),
         )
-        for table in results["tables"]
+        for each in entries
     ]
-    return Sheet("Tables", header, rows)
-
-
-def conduct(data: Data) -> dict[str, float | None]:
-    """What a player owned and did, by title."""
-    return {
-        title.format(name.replace("_", " ")).capitalize(): mean
-        for group, title in GROUP_TITLES.items()
-        for name, mean in data[group].items()
-    }
-
-
-def amount(mean: float | None) -> str:
-    return MISSING if mean is None else format(mean, ",.0f" if mean >= 100 else ".2f")
+    return Sheet(title, ("", "Games", *titles(score), "95% interval", *titles(*shown)), rows)
 
 
 def behaviour(table: Data) -> Sheet:
@@ -140,7 +118,7 @@ def _comparison(results: Data, other: Data) -> Sheet:
             value(gaps, name, "+"),
             interval(gaps, name, "+"),
         )
-        for name, (title, _) in MEASURES.items()
+        for name, (title, *_) in MEASURES.items()
         if name in results
     ]
     header = ("", results["policy"], other["policy"], "Difference", "95% interval")
@@ -159,7 +137,7 @@ def ratings(results: Data) -> Sheet:
         )
         for player in results["players"]
     ]
-    header = ("", "Rating", "95% interval", "Games", *(MEASURES[name][0] for name in shown))
+    header = ("", "Rating", "95% interval", "Games", *titles(*shown))
     unbounded = [
         player["policy"]
         for player, shares in zip(results["players"], results["head_to_head"], strict=True)

@@ -5,6 +5,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from gridfound_env.plumbing.notices import printable
+
 from ..arena.measures import Data
 from .sheets import behaviour, headline, sheets
 
@@ -14,7 +16,9 @@ def print_results(results: Data) -> None:
 
     def text(words: str, style: str = "") -> Text:
         # As `Text`, brackets in a name are not taken for markup.
-        return Text(words.encode(console.encoding, "replace").decode(console.encoding), style)
+        return Text(
+            printable(words).encode(console.encoding, "replace").decode(console.encoding), style
+        )
 
     lone_table = [behaviour(results)] if "behaviour" in results else []
     for sheet in (*lone_table, *sheets(results)):

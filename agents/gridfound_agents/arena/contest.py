@@ -1,0 +1,99 @@
+"""What evaluations, sweeps, mixes and tournaments share: matches, and a way to sum them up."""
+
+import platform
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+from gridfound_env import __version__
+from gridfound_env.plumbing.checks import MAX_SEED, whole
+from gridfound_env.plumbing.files import PathLike
+from gridfound_env.plumbing.imports import NamedFunction
+from gridfound_env.plumbing.names import StoredName, source_of
+
+from .entrants import Entrants
+from .matches import Match
+from .measures import Data
+from .outcomes import Outcomes
+
+FORMAT_VERSION = 1
+Played = Mapping[Match, Outcomes]
+
+
+@dataclass
+class Terms:
+    """What holds for every match of a contest."""
+
+    games: int | None = None
+    seed: int = 0
+    entrants: Entrants = field(default_factory=Entrants)
+    recorded: bool = False  # some games are to be kept as replays
+    by_quarter: bool = False
+
+    def __post_init__(self) -> None:
+        self.seed = whole(self.seed, "seed", 0, MAX_SEED)
+
+
+class Contest:
+    kind: str
+
+    def __init__(self, terms: Terms, matches: Iterable[Match], suite: Path | None = None) -> None:
+        self.terms, self.matches = terms, list(matches)
+        regulators = (match.settings.regulator for match in self.matches)
+        named = {each.name: each.address for each in regulators if isinstance(each, NamedFunction)}
+        named |= {str(suite): str(suite)} if suite else {}
+        # Hashed now, as they were read.
+        self._others = [StoredName.of(name, ".", source_of(at)) for name, at in named.items()]
+
+    def summary(self, played: Played) -> Data | None:
+        """None if too little was played."""
+        raise NotImplementedError
+
+    def files(self) -> list[PathLike]:
+        """All that was read, which no output may replace."""
+        return [*self.terms.entrants.files(), *(e.absolute for e in self._others if e.absolute)]
+
+    def sources(self, folder: PathLike) -> dict[str, dict[str, str]]:
+        others = {each.name: each.kept_in(folder).as_data() for each in self._others}
+        return self.terms.entrants.sources(folder) | others
+
+    def results(self, played: Played, folder: PathLike = ".") -> Data | None:
+        """The summary, and all that is needed to repeat it, for a file in `folder`."""
+        if (summary := self.summary(played)) is None:
+            return None
+        matches, entrants = self.matches, self.terms.entrants
+        finished = sum(len(outcomes["seed"]) for outcomes in played.values())
+        for note in _illegal_notes(played):
+            entrants.note(note)
+        libraries = ["numpy", "numba", *(["torch"] if "torch" in sys.modules else [])]
+        return {
+            "format": f"gridfound-{self.kind}",
+            "version": FORMAT_VERSION,
+            "complete": finished == sum(match.games for match in matches),
+            **summary,
+            "notes": list(entrants.notes),
+            "seed": self.terms.seed,
+            "seeds": max(matches, key=lambda match: match.games / match.rotations).seeds,
+            "weights_sha256": entrants.digests(),
+            "sources": self.sources(folder),
+            "versions": {
+                "gridfound": __version__,
+                "environments": sorted({match.settings.ruleset.env_id for match in matches}),
+                "python": platform.python_version(),
+                **{library: version(library) for library in libraries},
+            },
+        }
+
+
+def _illegal_notes(played: Played) -> list[str]:
+    counts: dict[str, int] = {}
+    for match, outcomes in played.items():
+        for index, entrant in enumerate(match.entrants):
+            if count := int(outcomes["illegal"][outcomes["seated"] == index].sum()):
+                counts[entrant.name] = counts.get(entrant.name, 0) + count
+    return [
+        f"{name} chose {count:,} masked-out actions, which were played as pass"
+        for name, count in counts.items()
+    ]

@@ -1,0 +1,65 @@
+"""Playing a contest, and keeping what was finished however it ends."""
+
+import contextlib
+from collections.abc import Callable
+
+from gridfound_env.plumbing.stopping import uninterrupted
+
+from .contest import Contest
+from .measures import Data
+from .outputs import Outputs, Progress, no_progress
+from .workers import Ledger, Workers
+
+
+def run_contest(
+    contest: Contest,
+    workers: Workers,
+    outputs: Outputs,
+    progress: Progress = no_progress,
+    show: Callable[[Data], None] | None = None,
+) -> Data:
+    """Play, write the outputs, and then `show` the results.
+
+    After a stop or a failure the finished games are still written and shown. The exception is
+    then raised again, with the results so far, or None, as its `results`.
+    """
+    outputs.prepare(contest)
+    ledger, results = Ledger(contest.matches), None
+    failures: list[BaseException] = []
+
+    def attempt(step: Callable[[], object]) -> None:
+        try:
+            step()
+        except BaseException as failure:
+            failures.append(failure)
+
+    def play() -> None:
+        with progress("Playing", sum(match.games for match in contest.matches)) as advance:
+            ledger.play(workers, advance)
+
+    def sum_up() -> None:
+        nonlocal results
+        with uninterrupted():
+            results = contest.results(ledger.outcomes(), outputs.json_folder)
+
+    attempt(play)
+    attempt(sum_up)
+    if (found := results) is not None:
+        films = None if failures else progress
+        attempt(lambda: outputs.write(contest, found, ledger.outcomes(), films))
+        if show:
+            attempt(lambda: show(found))
+    attempt(contest.terms.entrants.close)
+    if failures:
+        # A file that could not be written matters more than the stop that came before it.
+        failure = next(
+            (each for each in failures[::-1] if isinstance(each, Exception)), failures[0]
+        )
+        for other in failures:
+            if other is not failure and isinstance(other, Exception):
+                failure.add_note(f"Before that: {other}")
+        with contextlib.suppress(AttributeError):
+            failure.results = results  # type: ignore[attr-defined]
+        raise failure
+    assert results is not None
+    return results

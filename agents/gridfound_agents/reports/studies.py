@@ -1,0 +1,104 @@
+"""The sheets and headlines of mixes and sweeps."""
+
+from collections.abc import Iterator
+
+from gridfound_env.core.board import SEATS
+
+from ..arena.conditions import as_typed, changes, described, in_words
+from ..arena.measures import Data
+from .glossary import MEASURES, Sheet, games_played, interval, titles, value, with_interval
+
+
+def mix_headline(results: Data) -> str:
+    mixes = results["mixes"]
+    seats = ", ".join(str(mix["seats_of_a"]) for mix in mixes)
+    rates = ", ".join(f"{mix['certified_rate']:.0%}" for mix in mixes)
+    return (
+        f"With {seats} seats of {results['a']} among {results['b']}, the district certifies "
+        f"{rates}, in {games_played(results)} ({described(results['settings'])})"
+    )
+
+
+def mix_sheets(results: Data) -> Iterator[Sheet]:
+    tables = [
+        (f"{mix['seats_of_a']}{', ' + part['seating'] if 'seating' in part else ''}", part)
+        for mix in results["mixes"]
+        for part in (mix, *mix.get("seatings", ()))
+    ]
+    sides = f"A is {results['a']}, and B is {results['b']}."
+    shown = [(side, name) for name in ("mean_valuation", "win_rate") for side in "ab"]
+    yield Sheet(
+        "Each side, for each seat",
+        ("Seats of A", "Games", *(f"{MEASURES[n].title}, {side.upper()}" for side, n in shown)),
+        [
+            (label, f"{mix['games']:,}", *(value(mix[side], name) for side, name in shown))
+            for label, mix in tables
+        ],
+        sides,
+    )
+    names = ("district_valuation", "equality", "reliability", "certified_rate")
+    yield Sheet(
+        "The district",
+        ("Seats of A", *titles(*names), "95% interval"),
+        [
+            (label, *(value(mix, name) for name in names), interval(mix, names[-1]))
+            for label, mix in tables
+        ],
+    )
+    yield Sheet(
+        "One founder's choice",
+        ("Others who are A", "Valuation as A", "As B", "Difference", "95% interval"),
+        [
+            (
+                f"{choice['others_of_a']} of {SEATS - 1}",
+                *(value(choice[side], "mean_valuation") for side in "ab"),
+                *(show(choice["difference"], "mean_valuation", "+") for show in (value, interval)),
+            )
+            for choice in results["schelling"]
+        ],
+    )
+
+
+def sweep_headline(results: Data) -> str:
+    points, score, swept = results["points"], results["score_name"], results["swept"]
+    first = points[0]
+    if "suite" in first:
+        where, others = f"on {first['suite']}", first["overrides"]
+    else:
+        where = f"against {', '.join(first['opponents']) or 'itself'}"
+        others = {"charter": first["settings"]["charter"]} | changes(first["settings"])
+    fixed = in_words({name: each for name, each in others.items() if name != swept})
+    scores = ", ".join(f"{value(point, score)} at {as_typed(point['value'])}" for point in points)
+    return (
+        f"{results['policy']} {where}{f' ({fixed})' if fixed else ''}, {games_played(results)}. "
+        f"{MEASURES[score].title} by {swept}: {scores}"
+    )
+
+
+def swept_series(results: Data) -> dict[str, list[tuple[str, Data]]]:
+    """Each policy's results at each value."""
+    series: dict[str, list[tuple[str, Data]]] = {}
+    for point in results["points"]:
+        for each in (point, *point.get("compared", ())):
+            series.setdefault(each["policy"], []).append((as_typed(point["value"]), each))
+    return series
+
+
+def sweep_sheets(results: Data) -> Iterator[Sheet]:
+    score, swept, (first, *later) = results["score_name"], results["swept"], results["points"]
+    shown = ("mean_valuation", "certified_rate")
+    for policy, points in swept_series(results).items():
+        rows = [
+            (at, value(each, score), interval(each, score), *(value(each, n) for n in shown))
+            for at, each in points
+        ]
+        yield Sheet(policy, (swept, *titles(score), "95% interval", *titles(*shown)), rows)
+    rows = [
+        (
+            as_typed(point["value"]),
+            *(with_interval(point["change"], n, "+") for n in (score, *shown)),
+        )
+        for point in later
+    ]
+    title = f"{results['policy']}'s change from {swept}={as_typed(first['value'])}"
+    yield Sheet(title, (swept, *titles(score, *shown)), rows, "On the same seeds.")

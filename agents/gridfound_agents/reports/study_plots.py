@@ -1,0 +1,143 @@
+"""The plots of training runs, mixes, sweeps and books."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+
+from ..arena.measures import RATES, Data
+from ..arena.quarters import CREDITS
+from .glossary import MEASURES, ends
+from .plots import GRID, ROW_HEIGHT, Series, as_image, look, new_figure
+from .studies import swept_series
+
+# Positions along the axis, each with its results.
+Points = Sequence[tuple[float, Data]]
+MAX_BOOKS = 4
+SOURCE_TITLES = {
+    "founders": "Trade with founders",
+    "depot": "Trade with the depot",
+    "land": "Land, net of its value",
+    "pods": "Pods, net of their value",
+    "stock": "Goods in stock",
+    "prices": "Price changes",
+}
+
+
+def curve(axes: Axes, points: Points, measure: str, index: int = 0, **style: Any) -> Any:
+    """A line through the values, with a bar for each one's 95% interval."""
+    places, values = [at for at, _ in points], np.array([data[measure] for _, data in points])
+    bounds = np.array([ends(data, measure) or [data[measure]] * 2 for _, data in points])
+    reach = np.abs(bounds.T - values)
+    axes.grid(axis="y", color=GRID)
+    axes.yaxis.set_major_formatter(_formatter(measure))
+    return axes.errorbar(places, values, reach, markersize=5, capsize=3, **look(index) | style)
+
+
+def _formatter(measure: str) -> Any:
+    if measure in RATES:
+        return PercentFormatter(1)
+    return StrMethodFormatter(f"{{x:{MEASURES[measure].format}}}")
+
+
+@as_image
+def runs(methods: Sequence[Series], score: str) -> Figure:
+    figure = new_figure(1.3 + 1.5 * ROW_HEIGHT * len(methods))
+    figure.suptitle(
+        "Dots are runs. A bar is the 95% interval of the method's mean.", x=0.01, ha="left"
+    )
+    shown = (score, "mean_valuation", "certified_rate")
+    for axes, measure in zip(figure.subplots(1, 3, sharey=True), shown, strict=True):
+        for row, (_, data) in enumerate(methods):
+            colour, each = look(row)["color"], [run[measure] for run in data.get("runs", [data])]
+            low, high = ends(data, measure) or [data[measure]] * 2
+            axes.barh(row, high - low, 0.4, low, color=colour, alpha=0.3)
+            axes.use_sticky_edges = False
+            axes.plot(each, [row] * len(each), "o", color=colour, markersize=4)
+            axes.plot(data[measure], row, "|", color="black", markersize=14)
+        axes.set_yticks(range(len(methods)), [each.label for each in methods])
+        axes.set(ylim=(len(methods) - 0.5, -0.5), title=MEASURES[measure].title)
+        axes.xaxis.set(major_formatter=_formatter(measure), major_locator=MaxNLocator(4))
+    return figure
+
+
+@as_image
+def schelling(results: Data) -> Figure:
+    figure = new_figure(5.4)
+    shown = ("district_valuation", "equality", "certified_rate")
+    panels = figure.subplot_mosaic([["choice", name] for name in shown], width_ratios=(3, 2))
+    axes, choices = panels["choice"], results["schelling"]
+    lines = [
+        curve(
+            axes, [(each["others_of_a"], each[side]) for each in choices], "mean_valuation", index
+        )
+        for index, side in enumerate("ab" if choices else "")
+    ]
+    names = [f"as {side.upper()}, {Series(results[side], {}).label}" for side in "ab"]
+    axes.legend(lines, names[: len(lines)])
+    axes.set(xticks=range(4), xlabel="Other seats that play A", ylabel="Credits")
+    axes.set_title("Schelling diagram: one founder's valuation")
+    for name in shown:
+        mixes = [(mix["seats_of_a"], mix) for mix in results["mixes"]]
+        curve(panels[name], mixes, name, 2)
+        panels[name].set(xticks=range(5), title=MEASURES[name].title)
+    panels[shown[-1]].set_xlabel("Seats that play A")
+    return figure
+
+
+@as_image
+def sweep(results: Data) -> Figure:
+    series, values = swept_series(results), [point["value"] for point in results["points"]]
+    labels = [label for label, _ in next(iter(series.values()))]
+    are_numbers = all(type(each) in (int, float) for each in values)
+    places = dict(zip(labels, values if are_numbers else range(len(values)), strict=True))
+    figure = new_figure(3.4)
+    shown = (results["score_name"], "mean_valuation", "certified_rate")
+    for axes, measure in zip(figure.subplots(1, 3), shown, strict=True):
+        lines = [
+            curve(
+                axes, sorted(((places[at], d) for at, d in points), key=lambda p: p[0]), measure, n
+            )
+            for n, points in enumerate(series.values())
+        ]
+        if are_numbers:
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        else:
+            names = [Series(label, {}).label for label in labels]
+            axes.set_xticks(range(len(labels)), names, rotation=20, ha="right")
+        axes.set(title=MEASURES[measure].title, xlabel=results["swept"])
+        axes.margins(x=0.1)
+    names = [Series(name, {}).label for name in series]
+    figure.legend(lines, names, loc="outside lower left", ncols=4)
+    return figure
+
+
+@as_image
+def books(series: Sequence[Series]) -> Figure:
+    """Each source's gains stack upward, and its losses downward."""
+    series, figure = series[:MAX_BOOKS], new_figure(4.2)
+    figure.suptitle("Mean change in a seat's valuation, by source", x=0.01, ha="left")
+    sources = dict.fromkeys(name.partition("_")[2] for name in CREDITS)
+    panels = figure.subplots(1, len(series), sharey=True, squeeze=False)[0]
+    for axes, each in zip(panels, series, strict=True):
+        columns = each.data["by_quarter"]
+        quarters = np.arange(len(columns["valuation"])) + 1
+        above, below = np.zeros((2, len(quarters)))
+        for index, source in enumerate(sources):
+            net = np.sum([columns[n] for n in CREDITS if n.partition("_")[2] == source], axis=0)
+            title = SOURCE_TITLES.get(source, source.replace("_", " ").capitalize())
+            base, colour = np.where(net > 0, above, below), colormaps["Paired"](index)
+            axes.bar(quarters, net, bottom=base, color=colour, label=title)
+            above, below = above + net.clip(min=0), below + net.clip(max=0)
+        axes.plot(quarters, columns["valuation_change"], "ko-", ms=3, lw=1, label="In all")
+        axes.axhline(0, color="black", linewidth=0.6)
+        axes.set(title=each.label, xlabel="Quarter")
+        axes.use_sticky_edges = False
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    panels[0].set_ylabel("Credits")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower left", ncols=4)
+    return figure

@@ -1,0 +1,157 @@
+"""A result says what played and under which rules, and its names outlive the working folder."""
+
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+import minari
+import pytest
+
+from arena.players import SHORT
+from gridfound_agents import shipped
+from gridfound_agents.arena import evaluate, tournament
+from gridfound_agents.cli import main
+from gridfound_agents.config import parse_rules
+from gridfound_agents.dataset import record_dataset
+from gridfound_env.plumbing.notices import Notice
+
+# It was trained on the quick charter, with one quarter.
+RUN = Path(__file__).parents[1] / "fixtures" / "run-v1"
+FIRST = "def act(observations, masks):\n    return masks.argmax(axis=1)\n"
+LAST = "def act(observations, masks):\n    return masks.cumsum(axis=1).argmax(axis=1)\n"
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    shutil.copytree(RUN, tmp_path / "project" / "run")
+    monkeypatch.chdir(tmp_path / "project")
+    Path("mine.py").write_text(FIRST)
+    return Path.cwd()
+
+
+@pytest.fixture
+def printed(capsys):
+    def run(command):
+        assert main(command.split()) == 0
+        return capsys.readouterr()
+
+    return run
+
+
+def sha256(path):
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+
+
+def test_a_built_in_name_beside_a_folder_is_pointed_out_and_hashed_as_played():
+    os.rename("run", "champion")
+    with pytest.warns(Notice, match=r"built-in player, not .*champion"):
+        results = evaluate("champion", games=1, **SHORT)
+    assert results["weights_sha256"] == {"champion": sha256(shipped.champion.weights)}
+
+
+@pytest.mark.parametrize(
+    "command", ["evaluate --games 1", "render --out a.png", "dataset --games 1 --out a-v0"]
+)
+def test_rules_other_than_trainings_are_pointed_out(command, printed):
+    note = "run was trained on quick, quarters=1, and here plays quick, quarters=2"
+    assert note in printed(f"{command} --policy run --rule quarters=2").err
+
+
+@pytest.mark.filterwarnings("error")
+def test_trainings_own_rules_get_no_notice_however_they_are_written():
+    assert not evaluate("run", games=1, rules={"quarters": 1, "depot_spread": 15})["notes"]
+
+
+@pytest.mark.parametrize(
+    "contest",
+    [
+        "--policy broker",
+        "--policy broker --suite heldout",
+        "--policy broker --sweep depot_spread=5,15",
+        "--mix broker random",
+        "--tournament broker random",
+    ],
+)
+def test_every_headline_shows_what_was_changed(contest, printed):
+    out = printed(f"evaluate {contest} --games 8 --workers 1 --rule quarters=1 --beat 4").out
+    assert "beat=4, quarters=1" in out.splitlines()[-1]
+
+
+def test_what_is_given_twice_is_pointed_out(printed):
+    out, err = printed(
+        "evaluate --policy broker --games 1 --games=4 --rule quarters=2 --rule Quarters=1"
+    )
+    assert "--games is given more than once" in err and "quarters is given twice" in err
+    assert "4 games" in out and "quarters=1" in out
+
+
+def test_commas_make_a_list_unless_they_group_thousands():
+    typed = ["a=5,15,60", "b=1,250", "c=[500, 750]", "d=TRUE,false", "e=20,000"]
+    assert list(parse_rules(typed).values()) == [
+        [5, 15, 60],
+        1250,
+        [500, 750],
+        [True, False],
+        20000,
+    ]
+    with pytest.warns(Notice, match=r"number 500750. For a list, write a=\[500,750\]"):
+        parse_rules(["a=500,750"])
+
+
+@pytest.mark.parametrize(("typed", "tables"), [("classic", 3), ("classic.toml", 1)])
+def test_a_suite_that_shares_a_built_in_name_is_pointed_out(typed, tables):
+    from gridfound_agents.arena.suites import read_suite
+
+    Path("classic.toml").write_text("[[tables]]")
+    with pytest.warns(Notice, match="built-in suite"):
+        assert len(read_suite(typed, {}).tables) == tables
+
+
+def test_twins_namesakes_and_illegal_actions_are_pointed_out():
+    shutil.copytree("run", "copy")
+    field = ["run", "copy", lambda o, m: m.argmax(axis=1), lambda o, m: m.argmin(axis=1)]
+    with pytest.warns(Notice):
+        notes = " ".join(tournament(field, games=8, **SHORT)["notes"])
+    for words in ("run and copy hold the same", "both called <lambda>", "masked-out actions"):
+        assert words in notes
+
+
+def test_an_edited_file_plays_as_it_now_reads():
+    first = evaluate("mine.py:act", games=4, **SHORT)
+    Path("mine.py").write_text(LAST)
+    second = evaluate("mine.py:act", games=4, **SHORT)
+    assert first["mean_valuation"] != second["mean_valuation"]
+    assert second["sources"]["mine.py:act"]["sha256"] == sha256("mine.py")
+
+
+def test_a_results_players_are_found_after_the_project_moves(project, tmp_path, monkeypatch):
+    os.mkdir("out")
+    evaluate("run", ["mine.py:act"], games=1, json="out/a.json", **SHORT)
+    monkeypatch.chdir(tmp_path)
+    out = project.rename("moved") / "out"
+    sources = json.loads((out / "a.json").read_text())["sources"]
+    assert sha256(out / sources["run"]["path"] / "policy.safetensors") == sources["run"]["sha256"]
+    assert (out / sources["mine.py:act"]["path"]).read_text() == FIRST
+
+
+def test_a_suites_players_are_found_beside_it(project, tmp_path, monkeypatch):
+    Path("suite.toml").write_text("[[tables]]\nopponents = ['run', 'mine.py:act', 'broker']")
+    near = evaluate("broker", suite="suite.toml", games=4, **SHORT)
+    monkeypatch.chdir(tmp_path)
+    far = evaluate("broker", suite="project/suite.toml", games=4, **SHORT)
+    assert far["rivals_valuation"] == near["rivals_valuation"]
+
+
+def test_a_datasets_rivals_move_with_it_and_may_not_change(project, tmp_path, monkeypatch):
+    record_dataset("data/a-v0", "broker", ["run", "mine.py:act", "random"], games=1, **SHORT)
+    monkeypatch.chdir(tmp_path)
+    dataset = minari.MinariDataset(project.rename("moved") / "data/a-v0/data")
+    (about,) = dataset.storage.get_episode_metadata([0])
+    env = dataset.recover_environment()
+    env.reset(seed=about["seed"])
+    assert [env.step(each)[1] for each in dataset[0].actions] == pytest.approx(dataset[0].rewards)
+    Path("moved/mine.py").write_text(LAST)
+    with pytest.raises(ValueError, match=r"mine\.py:act has changed"):
+        dataset.recover_environment()
