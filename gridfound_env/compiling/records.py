@@ -145,11 +145,16 @@ def to_data(record: type, value: Any, mapping: Any = dict, defaults: bool = True
 
 @functools.cache
 def _defaults(record: type) -> dict[str, Any]:
-    return {
-        name: [spec.default] * size if size else spec.default
-        for name, spec, size in fields(record)
-        if isinstance(spec, Whole) and spec.default is not None
-    }
+    """A nested record has a default if all its fields do."""
+    found: dict[str, Any] = {}
+    for name, spec, size in fields(record):
+        if isinstance(spec, type):
+            value = {} if len(_defaults(spec)) == len(fields(spec)) else None
+        else:
+            value = getattr(spec, "default", None)
+        if value is not None:
+            found[name] = [value] * size if size else value
+    return found
 
 
 def snapshot(record: type, value: Any) -> Any:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from numpy.typing import NDArray
+
 from ..compiling.jit import jit
-from ..compiling.records import Floats
+from ..compiling.records import Floats, Records
 from .layout import Layout, scaler
 from .rules import Rules
 
@@ -16,6 +19,14 @@ class Addition:
     features: type  # blocks of `Feature`s, declared as an observation's are
     # (game, seat, its part of the vector): fill that in, in the game's own units.
     observe: Callable[[Any, int, Floats], None]
+
+    # The rest are for one that changes play.
+    folder: Path | None = None  # an edit under it recompiles only the games that have it
+    # The ruleset without it -> the fields of that `Ruleset` that it replaces
+    amend: Callable[[Any], dict[str, Any]] | None = None
+    # For each game, which of its own decisions is under way, counted from 1, or 0 for none.
+    # A policy that was not made for the addition passes those unasked.
+    own_decision: Callable[[Records], NDArray[Any]] | None = None
 
 
 def appended(rules: Rules, addition: Addition, width: int, state_width: int) -> Rules:

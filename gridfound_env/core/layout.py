@@ -78,15 +78,18 @@ class Layout:
         """One feature of a block. Its last axis is kept, even at width one."""
         return self.block(vectors, block)[..., self.columns[block][name]]
 
-    def markdown(self) -> str:
+    def markdown(self, first: int = 0) -> str:
+        """Tables of the blocks that start at or after the value `first`."""
         lines = []
         for block, features in self._features.items():
+            if self.blocks[block].start < first:
+                continue
             place, shape = self.blocks[block], " × ".join(map(str, self.shapes[block]))
             lines += [f"### `{block}`: values {place.start}–{place.stop - 1}, {shape}", ""]
             lines += ["| Feature | Columns | Divided by | At most | Meaning |", "|---" * 5 + "|"]
             for name, feature in features.items():
-                first, last = self.columns[block][name].start, self.columns[block][name].stop - 1
-                columns = f"{first}–{last}" if last > first else first
+                low, high = self.columns[block][name].start, self.columns[block][name].stop - 1
+                columns = f"{low}–{high}" if high > low else low
                 lines.append(
                     f"| `{name}` | {columns} | {feature.scale:g} | {feature.high:g} "
                     f"| {feature.meaning} |"

@@ -15,6 +15,11 @@ from .pilots import joined_advice
 from .rules import Rules
 from .viewing import Observers
 
+_UNCOMPILED = ("view.py", "text.py")
+# The kernels that any addition changes, and those that one with actions does too.
+_OBSERVING = ("observe", "write_states")
+_PLAYING = ("play", "order", "suggest", "finish", "redeal", "check")
+
 
 @dataclass(frozen=True)
 class Argument:
@@ -87,7 +92,7 @@ class Ruleset:
     commands: Mapping[str, CommandSpec]
     refusals: Mapping[int, str]
     events: Mapping[int, EventSpec]
-    event_labels: Mapping[str, tuple[str, ...]]  # event values that are shown by name
+    event_labels: Mapping[str, Sequence[Any]]  # event values that are shown by name
     faults: Mapping[int, str]
 
     # These take a snapshot of the record.
@@ -149,12 +154,11 @@ class Ruleset:
     @functools.cached_property
     def sources(self) -> tuple[Path, ...]:
         """Its own files that its kernels are compiled from."""
-        unused = None
+        unused = {each.folder for each in self.additions if each.name not in self.added}
         if self.later_profiles and not self.has_later_profiles:
-            unused = self.later_profiles.folder
-        return tuple(
-            file for file in sorted(self.folder.rglob("*.py")) if unused not in file.parents
-        )
+            unused.add(self.later_profiles.folder)
+        files = (file for file in sorted(self.folder.rglob("*.py")) if file.name not in _UNCOMPILED)
+        return tuple(file for file in files if unused.isdisjoint(file.parents))
 
     @functools.cached_property
     def kernels(self) -> Kernels:
@@ -176,12 +180,13 @@ def _with_additions(plain: Ruleset, names: frozenset[str]) -> Ruleset:
         return plain
     last = [each for each in plain.additions if each.name in names][-1]
     parent = _with_additions(plain, names - {last.name})
+    amended = dataclasses.replace(parent, **last.amend(parent)) if last.amend else parent
     return dataclasses.replace(
-        parent,
-        rules=appended(parent.rules, last, parent.observation.size, parent.state.size),
+        amended,
+        rules=appended(amended.rules, last, parent.observation.size, parent.state.size),
         observation=parent.observation.extended(last.features),
         state=parent.state.extended(last.features),
         added=(*parent.added, last.name),
         parent=parent,
-        differs_in=("observe", "write_states"),
+        differs_in=(*_OBSERVING, *_PLAYING) if last.amend else _OBSERVING,
     )

@@ -18,6 +18,7 @@ QUOTE_STRIDE = 5
 SLOW_UNITS = 8
 SLOW_INTERVAL, FAST_INTERVAL = 4, 2
 REFERENCE_WEIGHT = 20
+_NO_ASK = 2**30
 
 
 @jit
@@ -86,28 +87,57 @@ def run_market(game: State, log: Log, ticks: int) -> int:
     stop = start + min(ticks, pause - start)
     while district.tick < stop:
         district.tick += 1
-        district.tick = min(_trade_one_tick(game, log), stop)
+        moving = _move_quotes(game, 1)
+        quiet = min(_trade_one_tick(game, log, moving), stop)
+        if moving:
+            _move_quotes(game, quiet - district.tick)
+        district.tick = quiet
     if district.tick == pause < district.bell:
         game.turn.deciding = ALL_SEATS
     return district.tick - start
 
 
 @jit
-def _trade_one_tick(game: State, log: Log) -> int:
-    """Returns the last tick up to which nothing more can happen unless an order changes."""
+def _trade_one_tick(game: State, log: Log, moving: bool) -> int:
+    """Returns the last tick up to which quotes can only move, unless an order changes."""
     district, market = game.district, game.district.market
-    moving = _move_quotes(game, 1)
     if market.seller != NONE and not _lock_holds(game):
         unlock(market)
     if market.seller == NONE:
         _match(game)
     if market.seller == NONE:
-        return district.tick if moving else district.bell
+        return district.tick + _ticks_apart(game) if moving else district.bell
     if district.tick >= market.due:
         _transfer_unit(game, log)
         if market.seller == NONE or not _lock_holds(game):
             return district.tick
-    return district.tick if moving else market.due - 1
+    return district.tick if moving and _is_leaving_lock(game) else market.due - 1
+
+
+@jit
+def _ticks_apart(game: State) -> int:
+    """For how many more ticks no ask can meet a bid, however the quotes move."""
+    district, good = game.district, game.district.market.good
+    ask = lowest_ask = depot_ask(district, good) if district.depot[good] else _NO_ASK
+    bid = highest_bid = depot_bid(district, good)
+    for seat in range(SEATS):
+        founder, target = district.founders[seat], game.private[seat].target
+        if _can_sell(game, seat, _NO_ASK):
+            ask, lowest_ask = min(ask, founder.quote), min(lowest_ask, founder.quote, target)
+        elif _can_buy(district, seat, 0):
+            bid = max(bid, min(founder.quote, founder.cash))
+            highest_bid = max(highest_bid, min(max(founder.quote, target), founder.cash))
+    if lowest_ask > highest_bid:
+        return district.bell
+    return max(ask - bid - 1, 0) // (2 * QUOTE_STRIDE)
+
+
+@jit
+def _is_leaving_lock(game: State) -> bool:
+    market = game.district.market
+    return (market.seller != DEPOT and game.private[market.seller].target > market.price) or (
+        market.buyer != DEPOT and game.private[market.buyer].target < market.price
+    )
 
 
 @jit
@@ -162,7 +192,7 @@ def _lock_holds(game: State) -> bool:
 def _match(game: State) -> None:
     """Lock the best ask with the best bid. Ties go to the weaker founder, and the depot is last."""
     district, market = game.district, game.district.market
-    seller, ask = NONE, 2**30
+    seller, ask = NONE, _NO_ASK
     for place in range(SEATS):
         seat = weakest(district, place)
         if _can_sell(game, seat, ask - 1):

@@ -68,26 +68,33 @@ def deal(game: State, seed: int) -> None:
 def advance(game: State, log: Log, moments: int) -> None:
     district = game.district
     while moments > 0 and is_running(game.turn):
-        if district.tick == district.bell:
-            next_phase(game, log)
-            elapsed = 1
-        elif district.phase == Phase.SHIFT:
-            elapsed = run_shift(game, log, moments)
-        elif district.phase == Phase.LAND_AUCTION:
-            elapsed = run_auction(game, moments)
-        else:
-            elapsed = run_market(game, log, moments)
+        elapsed = 1
+        if district.tick < district.bell:
+            elapsed = run_phase(game, log, moments)
+        elif district.phase == Phase.ACCOUNT:
+            start_quarter(game, log)
+            open_grants(game, log)
+        elif next_phase(game, log):
+            reach_account(game, log)
         game.turn.moment += elapsed
         moments -= elapsed
 
 
 @jit
-def next_phase(game: State, log: Log) -> None:
+def run_phase(game: State, log: Log, ticks: int) -> int:
+    """Run a phase that has a clock, for at most `ticks`. Returns those run."""
+    if game.district.phase == Phase.SHIFT:
+        return run_shift(game, log, ticks)
+    if game.district.phase == Phase.LAND_AUCTION:
+        return run_auction(game, ticks)
+    return run_market(game, log, ticks)
+
+
+@jit
+def next_phase(game: State, log: Log) -> bool:
+    """Close this phase and open the next. True if the markets are done, and none was opened."""
     district, phase = game.district, game.district.phase
-    if phase == Phase.ACCOUNT:
-        start_quarter(game, log)
-        _grant_or_move_on(game, log, 0)
-    elif phase == Phase.GRANT:
+    if phase == Phase.GRANT:
         _grant_or_move_on(game, log, district.turn + 1)
     elif phase == Phase.LAND_AUCTION:
         close_auction(district, log)
@@ -109,8 +116,8 @@ def next_phase(game: State, log: Log) -> None:
             traded = district.market.good
             close_market(district, log)
             _clear_orders(game)
-        if not (open_next_market(game, log, traded) or halts_for_regulator(game.turn)):
-            close_quarter(game, log)
+        return not open_next_market(game, log, traded)
+    return False
 
 
 @jit
@@ -135,6 +142,11 @@ def start_quarter(game: State, log: Log) -> None:
 
 
 @jit
+def open_grants(game: State, log: Log) -> None:
+    _grant_or_move_on(game, log, 0)
+
+
+@jit
 def _grant_or_move_on(game: State, log: Log, turn: int) -> None:
     """The next grant, or else the next land auction, or else development."""
     if turn < SEATS and game.district.free:
@@ -155,6 +167,12 @@ def _clear_orders(game: State) -> None:
     for seat in range(SEATS):
         withdraw(game, seat)
     cancel_offers(game)
+
+
+@jit
+def reach_account(game: State, log: Log) -> None:
+    if not halts_for_regulator(game.turn):
+        close_quarter(game, log)
 
 
 @jit

@@ -30,6 +30,7 @@ from .refusals import REFUSALS
 from .settings import CHARTERS, OPTIONS, OVERRIDABLE, configure
 from .state import State
 from .text import text
+from .treaties.addition import TREATIES
 from .veterans import advice as veteran_advice
 from .veterans import styles as veteran_styles
 from .view import summary, view
@@ -113,7 +114,7 @@ RULESET = Ruleset(
     text=text,
     configured=("district.quick", "district.relaxed", "district.beat", "district.rules"),
     overridable=OVERRIDABLE,
-    additions=(OBSERVE_RULES,),
+    additions=(OBSERVE_RULES, TREATIES),
     later_profiles=LaterProfiles(
         veteran_styles.PROFILES, veteran_advice.advise, Path(__file__).with_name("veterans")
     ),

@@ -26,6 +26,7 @@ MAX_UNITS = 10**5
 MAX_TICKS = 2000
 MAX_ORDER = 999
 GRADES = MAX_GRADE + 1
+TALK_ROUNDS = 3
 
 Credits = Annotated[int, Whole(0, MAX_CREDITS)]
 Price = Annotated[int, Whole(0, MAX_PRICE)]
@@ -247,9 +248,35 @@ class Secrets(Protocol):
     fibre: Grades
 
 
+Clauses = Annotated[int, Whole(0, 2**32 - 1, default=0)]  # see `treaties.terms.clause`
+ByKind = Annotated[Ints, Whole(0, TALK_ROUNDS * MAX_QUARTERS, 4, "i1", default=0)]
+
+
+class Speaker(Protocol):
+    """One founder's words this quarter, and its record of keeping them."""
+
+    pledged: Clauses
+    asked: Clauses
+    judged: Clauses
+    failing: Clauses  # secret until judged
+    said: Annotated[int, Whole(0, 64, default=0)]  # sealed until all have spoken
+    kept: ByKind
+    broken: ByKind
+    last_broken: Annotated[int, Whole(0, MAX_QUARTERS, default=0)]  # a quarter
+
+
+class Talk(Protocol):
+    """All zeros unless `treaties` is on. During a round the phase is still the last account's."""
+
+    round: Annotated[int, Whole(0, TALK_ROUNDS, default=0)]
+    sites_before: Annotated[Ints, Whole(0, CELLS, GOODS, "i1", default=0)]  # as the shift opened
+    speakers: Annotated[Sequence[Speaker], Many(SEATS)]
+
+
 class State(Protocol):
     turn: Turn
     district: District
     private: Annotated[Sequence[Private], Many(SEATS)]
     secrets: Secrets
     history: Annotated[Sequence[QuarterlyAccount], Many(MAX_QUARTERS)]  # public
+    talk: Talk

@@ -13,7 +13,7 @@ from ..core.turn import Log
 from ..core.viewing import Observers
 from .moves import Event
 
-_TRADERS = ("seat", "buyer", "seller")
+_TRADERS = ("seat", "buyer", "seller", "rival")
 
 
 def witnessed(events: Iterable[Event], observers: Observers) -> list[Event]:

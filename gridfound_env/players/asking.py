@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..compiling.records import Floats, Indices, Mask, Records
 from ..core.board import SEATS
+from ..core.turn import PASS
 from ..game.chat import Chat
 from ..game.engine import Engine
 from ..game.game import game_of
@@ -35,20 +36,36 @@ class Question(NamedTuple):
     starts: NDArray[np.bool_]
     events: Sequence[list[Event]]  # empty, unless the player names them
     chats: Mapping[int, Chat]  # by game
+    # Of the rows that were to decide, those that are asked. The others pass. None is all.
+    among: NDArray[np.bool_] | None = None
 
     def ask(self) -> Indices | list[Answer]:
         """An answer for each row. Only an agent's come as a list, and may be exact commands."""
         if self.player.pilot is not None:
             return suggest(self.settings.ruleset, self.games, self.rows, self.player.pilot)
-        return _ask_policy(self) if self.player.agent is None else _ask_agent(self)
+        if self.player.agent is not None:
+            return _ask_agent(self)
+        if self.among is None:
+            return _ask_policy(self)
+        actions = np.full(len(self.among), PASS, np.int64)
+        if len(self.rows):
+            actions[self.among] = _ask_policy(self)
+        return actions
 
     def put_to(self, function: Callable[..., Any], extras: Collection[str]) -> Any:
         """Call a policy, or its `explain`, with what the player may see and the named extras."""
         vectors, masks = self._observe()
         given = {"game_ids": self.game_ids.copy(), "episode_starts": self.starts.copy()}
         if "seeds" in extras:
-            given["seeds"] = row_seeds(self.games, self.rows, masks)
+            given["seeds"] = self.seeds(masks)
         return function(vectors, masks, **{name: given[name] for name in extras})
+
+    def seeds(self, masks: Mask | None = None) -> NDArray[np.int64]:
+        seeds = row_seeds(self.games, self.rows, masks)
+        # An addition's own decisions, such as rounds of talk, share a moment with the next one.
+        for step in own_decisions(self.settings, self.games, self.rows).values():
+            seeds = np.where(step, _mix((seeds + step).astype(np.uint64)) >> np.uint64(12), seeds)
+        return seeds.astype(np.int64, copy=False)
 
     def _observe(self) -> tuple[Floats, Mask]:
         ruleset = self.settings.ruleset.with_additions(self.player.additions)
@@ -70,6 +87,15 @@ class Question(NamedTuple):
             f"{self.player.name} failed in the game with seed {seed}, at seat {seat}: "
             f"{type(error).__name__}: {error}"
         )
+
+
+def own_decisions(settings: Settings, games: Records, rows: Indices) -> dict[str, Indices]:
+    """`Addition.own_decision` at each row, for each addition in play that has any."""
+    return {
+        each.name: each.own_decision(games)[rows // SEATS]
+        for each in settings.ruleset.additions
+        if each.name in settings.ruleset.added and each.own_decision
+    }
 
 
 def _ask_policy(question: Question) -> Indices:
@@ -94,13 +120,15 @@ def _actions(question: Question) -> Indices:
             f"it returned {actions.dtype} values shaped {actions.shape} for {shape[0]} "
             f"observations, and must return integers shaped {shape}"
         )
+    table = question.settings.ruleset
+    in_common = table.with_additions(set(player.additions) & set(table.added))
     for extreme in (actions.min(), actions.max()):
-        action_number(question.settings.ruleset.with_additions(player.additions), int(extreme))
+        action_number(in_common, int(extreme))
     return actions.astype(np.int64)
 
 
 def _ask_agent(question: Question) -> list[Answer]:
-    player, seeds = question.player, row_seeds(question.games, question.rows).tolist()
+    player, seeds = question.player, question.seeds().tolist()
 
     def ask(index: int) -> Answer:
         assert player.agent is not None

@@ -14,7 +14,7 @@ from ..core.board import SEATS
 from ..game.chat import Chat
 from ..game.moves import Event
 from ..game.settings import Settings
-from .asking import Question
+from .asking import Question, own_decisions
 from .protocols import Player
 
 _ALIVE: "weakref.WeakSet[Usher]" = weakref.WeakSet()
@@ -47,11 +47,15 @@ class Usher:
     def question(
         self, player: Player, settings: Settings, games: Records, rows: Indices
     ) -> Question:
+        steps = own_decisions(settings, games, rows) if player.policy is not None else {}
+        unheard = [step for name, step in steps.items() if name not in player.additions]
+        among = ~np.any(unheard, axis=0) if unheard else None
+        rows = rows if among is None else rows[among]
         starts = self._starting[rows]
         self._starting[rows] = False
         events = [self._unseen.pop(row, []) for row in rows.tolist()] if player.listens else []
         ids = rows if player.pilot is not None else rows + self._first_id(player)
-        return Question(player, settings, games, rows, ids, starts, events, dict(self.chats))
+        return Question(player, settings, games, rows, ids, starts, events, dict(self.chats), among)
 
     def _first_id(self, player: Player) -> int:
         """Ids are row numbers, moved past those that the same object has in other batches."""

@@ -81,6 +81,27 @@ class Ledger(TypedDict):
     burned: Key[str | None, "The parcel of a cooling fire"]
 
 
+class Said(TypedDict):
+    seat: Key[int, "Who spoke"]
+    term: Key[str, "As the commands `pledge` and `ask` name it, such as `build:power`"]
+    kind: Key[str, "`grid`, `build`, `supply` or `peace`"]
+    good: Key[str | None, "To be built or supplied"]
+    rival: Key[int | None, "The seat pledged to or asked; None for a pledge to all"]
+
+
+class Pledge(Said):
+    kept: Key[bool | None, "None until it falls due"]
+
+
+class Talk(TypedDict):
+    round: Key[int | None, "From 1, while the phase is `talk`"]
+    rounds: Key[int, "The most that a quarter has"]
+    pledges: Key[list[Pledge], "This quarter's"]
+    asks: Key[list[Said], "This quarter's"]
+    kept: Key[list[int], "Pledges so far, by seat"]
+    broken: Key[list[int], "Likewise"]
+
+
 class DistrictState(SharedState):
     season: Key[str, "`spring`, `summer`, `autumn` or `winter`"]
     coolant_requirement: Key[int, "Units that a shift takes this quarter"]
@@ -94,6 +115,7 @@ class DistrictState(SharedState):
     packet: Key[Packet | None, "In a shift"]
     market: Key[Market | None, "In a declaration or a market"]
     ledger: Key[Ledger | None, "From production to the end of the quarter"]
+    talk: NotRequired[Key[Talk, "With `treaties=True`"]]
 
 
 class DistrictView(Heading, DistrictState):
@@ -122,3 +144,6 @@ class DistrictEvent(SharedEvent):
     scale_bonus: NotRequired[Key[int, "Likewise"]]
     modifier: NotRequired[Key[int, "Likewise: the season's and the incident's"]]
     variation: NotRequired[Key[int, "Likewise: luck"]]
+    kind: NotRequired[Key[str, "Of a pledge: `grid`, `build`, `supply` or `peace`"]]
+    rival: NotRequired[Key[int | None, "The seat pledged to or asked; None for a pledge to all"]]
+    kept: NotRequired[Key[bool, "The verdict on a pledge"]]

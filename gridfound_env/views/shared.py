@@ -150,7 +150,7 @@ class SharedEvent(TypedDict):
     seller: NotRequired[Key[Trader | None, "Who is paid; None for public land"]]
     parcel: NotRequired[Key[str | None, "A label"]]
     service: NotRequired[Key[str, "The good that a pod makes"]]
-    good: NotRequired[Key[str, "The good traded, used or lost"]]
+    good: NotRequired[Key[str | None, "The good traded, used, lost or pledged"]]
     units: NotRequired[Key[int, "Of that good"]]
     price: NotRequired[Key[int, "For a parcel, or for each unit"]]
     reserve: NotRequired[Key[int, "A lot's lowest bid"]]

@@ -19,6 +19,10 @@ def events_table():
     return "\n".join(["| Event | Values | Seen by |", "|---|---|---|", *rows, ""])
 
 
+def added_features(addition):
+    return RULESET.with_additions([addition]).observation.markdown(RULESET.observation.size)
+
+
 def _type_name(kind, found):
     """A type as the page writes it. The typed dicts within it are added to `found`."""
     if typing.is_typeddict(kind):
@@ -72,6 +76,8 @@ TABLES = {
     "classic.md": ("features", CLASSIC.observation.markdown),
     "game.md": ("events", events_table),
     "observations.md": ("features", RULESET.observation.markdown),
+    "treaties.md": ("features", lambda: added_features("treaties")),
+    "varying.md": ("features", lambda: added_features("observe_rules")),
 }
 
 

@@ -21,6 +21,11 @@ from gridfound_env.game.settings import Settings
 every_charter = pytest.mark.parametrize("charter", CHARTERS)
 # The first charter of each ruleset.
 ONE_EACH = list({ruleset_of(charter): charter for charter in reversed(CHARTERS)}.values())[::-1]
+# Each charter, and pledges: all the ways in which play differs.
+VARIANTS = {charter: {"charter": charter} for charter in CHARTERS} | {
+    "treaties": {"treaties": True}
+}
+every_variant = pytest.mark.parametrize("variant", VARIANTS)
 every_ruleset = pytest.mark.parametrize("charter", ONE_EACH)
 
 
@@ -77,8 +82,8 @@ def walk(settings, count):
 
 
 @functools.cache
-def _positions(charter):
-    rng, settings, found = np.random.default_rng(1), Settings(charter=charter), []
+def _positions(variant):
+    rng, settings, found = np.random.default_rng(1), Settings(**VARIANTS[variant]), []
     for tables, rows in walk(settings, 200):
         lanes = np.unique(rows // 4)
         found.append(raw(tables.games)[lanes[rng.random(len(lanes)) < 0.08]])
@@ -94,9 +99,9 @@ def _positions(charter):
     return settings, games
 
 
-def positions(charter, count):
+def positions(variant, count):
     """A batch of positions at which somebody must decide, from all stages of many games."""
-    settings, games = _positions(charter)
+    settings, games = _positions(variant)
     assert len(games) >= count
     return GameArrays(settings, count, duplicate(games[:count]))
 

@@ -17,9 +17,10 @@ from gridfound_env.game.game import engine_of
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.game.settings import Settings
 from properties.helpers import (
+    VARIANTS,
     deciding_rows,
-    every_charter,
     every_ruleset,
+    every_variant,
     faults,
     game_at,
     meddle,
@@ -67,13 +68,13 @@ def check_bystanders(tables):
 
 
 @functools.cache
-def standard_sweep(charter):
-    return sweep(Settings(charter=charter), GAMES)
+def standard_sweep(variant):
+    return sweep(Settings(**VARIANTS[variant]), GAMES)
 
 
-@every_charter
-def test_games_end_and_keep_their_invariants_and_spaces(charter):
-    assert standard_sweep(charter).any()
+@every_variant
+def test_games_end_and_keep_their_invariants_and_spaces(variant):
+    assert standard_sweep(variant).any()
 
 
 @every_ruleset
@@ -83,6 +84,11 @@ def test_every_action_is_legal_somewhere(charter):
     never = [name for name, seen in zip(ruleset.action_names, legal, strict=True) if not seen]
     # Every ruleset has an action for each cell, but no classic job is done on the store's.
     assert never == (["parcel:C5"] if ruleset.name == "classic" else [])
+
+
+def test_every_pledge_and_request_is_legal_somewhere():
+    names = Settings(treaties=True).ruleset.action_names
+    assert standard_sweep("treaties")[names.index("pledge:grid") :].all()
 
 
 @every_ruleset
@@ -103,10 +109,10 @@ def test_the_same_holds_at_the_extremes_of_the_rule_overrides(seed):
     assert sweep(Settings(clocks="relaxed", beat=10, rules=rules), 20).any()
 
 
-@every_charter
-def test_the_mask_is_exact_and_a_masked_out_action_is_a_pass(charter):
+@every_variant
+def test_the_mask_is_exact_and_a_masked_out_action_is_a_pass(variant):
     """Takes every action in each position."""
-    sample = positions(charter, 1500)
+    sample = positions(variant, 1500)
     rows = deciding_rows(sample.games)
     rows = rows[np.diff(rows // 4, append=-1) != 0]
     actions = np.arange(len(sample.settings.ruleset.action_names))
@@ -121,10 +127,10 @@ def test_the_mask_is_exact_and_a_masked_out_action_is_a_pass(charter):
         assert not faults(sample.settings, take(trial.games, mask == 1))
 
 
-@every_charter
-def test_strict_play_refuses_just_the_masked_out_actions(charter):
-    sample = positions(charter, 12)
-    sample.settings = Settings(charter=charter, strict=True)
+@every_variant
+def test_strict_play_refuses_just_the_masked_out_actions(variant):
+    sample = positions(variant, 12)
+    sample.settings = Settings(**VARIANTS[variant], strict=True)
     for index in range(12):
         game = game_at(sample, index)
         seat, before = game.to_act[0], record(game)
@@ -138,9 +144,9 @@ def test_strict_play_refuses_just_the_masked_out_actions(charter):
         assert record(game) == before
 
 
-@every_charter
-def test_every_profile_gives_legal_advice_from_any_position(charter):
-    sample = positions(charter, 3000)
+@every_variant
+def test_every_profile_gives_legal_advice_from_any_position(variant):
+    sample = positions(variant, 3000)
     rows = np.arange(3000 * 4)
     masks = sample.observe(rows)[1]
     for pilot in [RANDOM, *range(len(sample.settings.ruleset.profiles))]:
@@ -156,9 +162,9 @@ def test_random_play_is_uniform_over_the_legal_actions():
     assert np.abs(quarters / quarters.sum() - 0.25).max() < 0.03
 
 
-@every_charter
-def test_views_are_json_and_can_be_shown_as_text(charter):
-    sample = positions(charter, 40)
+@every_variant
+def test_views_are_json_and_can_be_shown_as_text(variant):
+    sample = positions(variant, 40)
     for index in range(40):
         game, seat = game_at(sample, index), [0, 1, 2, 3, None][index % 5]
         view = game.view(seat)
@@ -167,10 +173,10 @@ def test_views_are_json_and_can_be_shown_as_text(charter):
         assert len(game.text(seat).splitlines()) > 10
 
 
-@every_charter
+@every_variant
 @pytest.mark.parametrize("seed", range(3))
-def test_exact_commands_at_any_tick_keep_the_invariants_and_replay(charter, seed):
-    game, seen = Game(seed, charter=charter), bytearray()
+def test_exact_commands_at_any_tick_keep_the_invariants_and_replay(variant, seed):
+    game, seen = Game(seed, **VARIANTS[variant]), bytearray()
     for _ in meddle(game, random.Random(seed)):
         seen += record(game)
     lanes = GameArrays(

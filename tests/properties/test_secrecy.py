@@ -14,7 +14,8 @@ from gridfound_env.core.board import LABELS
 from gridfound_env.core.pilots import RANDOM
 from gridfound_env.game.game import engine_of
 from properties.helpers import (
-    every_charter,
+    VARIANTS,
+    every_variant,
     faults,
     game_at,
     mixed_action,
@@ -49,19 +50,19 @@ def redeal(lanes, seat, first_seed):
     return lanes
 
 
-@every_charter
+@every_variant
 @every_seat
-def test_a_redeal_is_a_possible_game_that_looks_the_same(charter, seat):
-    twins = redeal(positions(charter, COUNT), seat, 10**6)
+def test_a_redeal_is_a_possible_game_that_looks_the_same(variant, seat):
+    twins = redeal(positions(variant, COUNT), seat, 10**6)
     assert not faults(twins.settings, twins.games)
-    assert_alike(positions(charter, COUNT), twins, seat)
+    assert_alike(positions(variant, COUNT), twins, seat)
 
 
-@every_charter
+@every_variant
 @every_seat
-def test_a_redeal_does_not_depend_on_the_hidden_truth(charter, seat):
-    direct = redeal(positions(charter, COUNT), seat, 5)
-    by_way_of_another = redeal(redeal(positions(charter, COUNT), seat, 10**6), seat, 5)
+def test_a_redeal_does_not_depend_on_the_hidden_truth(variant, seat):
+    direct = redeal(positions(variant, COUNT), seat, 5)
+    by_way_of_another = redeal(redeal(positions(variant, COUNT), seat, 10**6), seat, 5)
     assert (raw(direct.games) == raw(by_way_of_another.games)).all()
 
 
@@ -92,9 +93,9 @@ def shown(env):
     return agent, arrays, rest, env.rewards, env.state().tobytes(), record(redealt)
 
 
-@every_charter
-def test_no_sealed_choice_leaks_in_aec(charter):
-    rng, env, compared = np.random.default_rng(0), gridfound_env.env(charter=charter), 0
+@every_variant
+def test_no_sealed_choice_leaks_in_aec(variant):
+    rng, env, compared = np.random.default_rng(0), gridfound_env.env(**VARIANTS[variant]), 0
     env.reset(seed=0)
     while not env.game.is_over:
         seat = env.game.to_act[0]
@@ -142,9 +143,9 @@ def test_a_redeal_draws_fibre_uniformly_among_the_maps_that_fit_the_known_grades
     assert chisquare(list(drawn.values())).pvalue > 1e-4
 
 
-@every_charter
-def test_a_redeal_keeps_neither_the_seed_nor_the_moves_and_leaves_the_game_alone(charter):
-    game = gridfound_env.Game(123, charter=charter)
+@every_variant
+def test_a_redeal_keeps_neither_the_seed_nor_the_moves_and_leaves_the_game_alone(variant):
+    game = gridfound_env.Game(123, **VARIANTS[variant])
     game.play(game.to_act[0], "pass")
     before = record(game)
     redealt = game.redeal(0, 77)

@@ -66,7 +66,7 @@ _JOBS = (Do.DEPLOY, Do.LIFT, Do.RETURN, Do.SURVEY, Do.PITCH, Do.PUNT, Do.END_SHI
 
 _RUNG_NAMES = [rung.label.replace("_", ".") for rung in Rung]
 _AMOUNT_NAMES = ["1", "4", "reserve", "buffer", "all"]
-_RIVAL_NAMES = ["next", "opposite", "previous"]
+RIVAL_NAMES = ["next", "opposite", "previous"]
 ACTION_NAMES = (
     "pass",
     *(f"parcel:{label}" for label in LABELS),
@@ -81,11 +81,11 @@ ACTION_NAMES = (
     *(f"sell:{rung}:{amount}" for rung in _RUNG_NAMES for amount in _AMOUNT_NAMES),
     *(
         f"propose:{rival}:{terms.label}:{amount}"
-        for rival in _RIVAL_NAMES
+        for rival in RIVAL_NAMES
         for terms in Terms
         for amount in _AMOUNT_NAMES[:CONTRACT_AMOUNTS]
     ),
-    *(f"accept:{rival}" for rival in _RIVAL_NAMES),
+    *(f"accept:{rival}" for rival in RIVAL_NAMES),
 )
 
 # Where each group of actions starts.
