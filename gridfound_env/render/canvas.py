@@ -31,6 +31,14 @@ class Canvas:
         self._left = (size[0] - FRAME.w * self.scale) / 2
         self._top = (size[1] - FRAME.h * self.scale) / 2
         self._layers: dict[tuple[int, ...], tuple[Any, pygame.Surface]] = {}
+        self._insets: dict[tuple[int, ...], Canvas] = {}
+
+    def inset(self, rect: Rect) -> "Canvas":
+        """A canvas that draws a whole frame, scaled down, within `rect` of this one."""
+        if (key := tuple(rect)) not in self._insets:
+            inset = self._insets[key] = Canvas(self._area(rect).size)
+            inset.surface = self.surface.subsurface(self._area(rect))
+        return self._insets[key]
 
     def pixel(self, point: Sequence[float]) -> tuple[int, int]:
         x, y = point
@@ -138,9 +146,12 @@ class Canvas:
         self.surface.blit(image, corner)
         return image.get_width() / self.scale
 
+    def wrap(self, text: str, size: int, width: float) -> tuple[str, ...]:
+        return wrapped(text, self._length(size), self._length(width))
+
     def paragraph(self, text: str, rect: Rect, size: int = 15, colour: Colour = TEXT) -> None:
         """Wrapped text, in as many lines as `rect` holds."""
-        lines, pitch = wrapped(text, self._length(size), self._length(rect.w)), round(size * 1.35)
+        lines, pitch = self.wrap(text, size, rect.w), round(size * 1.35)
         last = max(rect.h // pitch, 1) - 1
         for row, line in enumerate([*lines[:last], " ".join(lines[last:])]):
             self.text(line, (rect.x, rect.y + pitch * (row + 0.5)), size, colour, width=rect.w)

@@ -11,6 +11,7 @@ from .frame import draw_panel
 from .shot import Cast
 from .theme import (
     FAINT,
+    GOOD,
     INK,
     MUTED,
     PANEL,
@@ -18,10 +19,12 @@ from .theme import (
     SEAT_COLOURS,
     STAGE,
     TEXT,
+    WARNING,
     Point,
     between,
     ease,
     mix,
+    signed,
 )
 
 _PLACES = ("1st", "2nd", "3rd", "4th")
@@ -67,10 +70,12 @@ def draw_valuations(
         for point in points:
             canvas.sprite(art.emblem(seat), point, 14 if large else 9)
         ends.append((points[-1][1], seat, points[-1][0], round(worth)))
-    # The labels keep their order and are pushed apart, upward from the lowest.
+    # The labels keep their order, and are pushed apart within the plot.
     floor = plot.bottom + 16.0
-    for y, seat, x, worth in sorted(ends, reverse=True) if large else ():
-        floor = min(y, floor - 30)
+    for above, (y, seat, x, worth) in zip((3, 2, 1, 0), sorted(ends, reverse=True), strict=True):
+        if not large:
+            break
+        floor = min(max(y, plot.y + 4 + 30 * above), floor - 30)
         canvas.sprite(art.portrait(seat), (x + 30, floor), 28)
         canvas.text(f"{worth:,}", (x + 50, floor), 16, SEAT_COLOURS[seat], bold=True, width=86)
 
@@ -101,6 +106,27 @@ def draw_parts(canvas: Canvas, rect: Rect, parts: Sequence[Mapping[str, int]]) -
             x += length
 
 
+def draw_reasons(
+    canvas: Canvas, rect: Rect, labels: Sequence[str], changes: Sequence[Sequence[int]]
+) -> None:
+    """A column for each founder: the amounts by which its valuation moved, and their sum."""
+    draw_panel(canvas, rect, "Why valuations moved")
+    canvas.fill(Rect(rect.x + 16, rect.bottom - 43, rect.w - 32, 1), RAISED)
+    heights = [*(rect.y + 78 + 29 * row for row in range(len(labels))), rect.bottom - 23]
+    for name, y in zip((*labels, "In all"), heights, strict=True):
+        canvas.text(name, (rect.x + 16, y), 13, MUTED, width=108)
+    for seat, amounts in enumerate(changes):
+        right = rect.right - 14 - 58 * (3 - seat)
+        canvas.sprite(art.emblem(seat), (right - 10, rect.y + 50), 15)
+        for amount, y in zip((*amounts, sum(amounts)), heights, strict=True):
+            ink = GOOD if amount > 0 else WARNING if amount else FAINT
+            text = f"{signed(round(amount / 1000))}k" if abs(amount) > 9999 else signed(amount)
+            bold = y == heights[-1]
+            canvas.text(
+                text if amount else "0", (right, y), 14, ink, bold=bold, align="right", width=54
+            )
+
+
 def draw_podium(
     canvas: Canvas, cast: Cast, valuations: Sequence[int], winner: int, age: float
 ) -> None:
@@ -121,7 +147,8 @@ def draw_podium(
         ink, tint = (INK, INK) if first else (TEXT, colour)
         canvas.text(value, (x, block.y + 28), 30, ink, bold=True, align="centre", width=164)
         canvas.text(name, (x, block.y + 57), 17, tint, bold=True, align="centre", width=164)
-        canvas.text(_PLACES[rank], (x, block.bottom - 15), 14, tint, align="centre")
+        place = "  ·  ".join(filter(None, (_PLACES[rank], cast.players[seat])))
+        canvas.text(place, (x, block.bottom - 15), 14, tint, align="centre", width=164)
 
 
 def _draw_confetti(canvas: Canvas, age: float) -> None:

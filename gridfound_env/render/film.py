@@ -5,17 +5,24 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..game.game import engine_of
+from ..game.listening import witnessed
 from ..game.moves import Event, seat_number
 from ..players.lookup import find_player
 from ..players.protocols import PlayerLike
 from ..replays.replay import Playback, Replay
+from ..session.books import opening_of
+from ..session.tempo import tempo_of
 from .canvas import Canvas
-from .frame import draw_frame, draw_title
-from .overlay import Thinker, Thought, draw_thought
-from .shot import Shot, View, scenes_of, witnessed
+from .frame import draw_caption, draw_frame, draw_title
+from .margin import draw_margin
+from .overlay import INSET, Thinker, Thought, draw_odds, draw_thought, draw_values
+from .prose import changed_rules
+from .shot import Shot, View, scenes_of, stamped
+from .speech import reading_seconds
 from .theme import FRAME
 
 TITLE_SECONDS = 2.5
+CLOSING_SECONDS = 7.0
 FADE_SECONDS = 0.3
 # How long a network's choice among parcels is held, to be read.
 THOUGHT_SECONDS = 0.35
@@ -28,6 +35,8 @@ class Cut(NamedTuple):
     moves: int  # taken so far
     events: int  # seen so far
     quarter: int
+    phase: str
+    valuations: tuple[int, ...]
     thought: Thought | None
     weighing: bool  # the thought is about the move that comes next
 
@@ -50,27 +59,30 @@ class Film:
             each if self.seat in (None, at) else "" for at, each in enumerate(replay.players)
         ]
         self.cast = self.scenes.cast(replay.names, players)
-        playback, self._thinker = Playback(replay), None
+        self._rules = changed_rules(replay.settings)
+        playback, self._thinker = Playback(replay, listening=True), None
         if overlay is not None:
             player = find_player(overlay[1], ruleset)
             self._thinker = Thinker(player, playback.game, seat_number(overlay[0]))
             if self.seat not in (None, self._thinker.seat):
                 raise ValueError("one seat's view cannot show another seat's network")
-        self._events: list[Event] = []
+        self._events: list[Event] = stamped([opening_of(playback.game)], 0)
         self._views: dict[int, View] = {}
         self.cuts: list[Cut] = []
         self._uncut = self._cut(playback)
 
     def _cut(self, playback: Playback) -> Iterator[Cut]:
         moves, thinker = self.replay.moves, self._thinker
-        game, watchers = playback.game, () if self.seat is None else (self.seat,)
+        game, watchers = playback.game, None if self.seat is None else (self.seat,)
+        playback.run_to(game.moment, 0)
         log, before = game.listen(), game.view(self.seat)
-        time, thought = TITLE_SECONDS, None
+        time, thought, pace = TITLE_SECONDS, None, tempo_of(before["ruleset"]).pace
         while True:
-            view, seen = game.view(self.seat), witnessed(log, watchers, time)
+            view, seen = game.view(self.seat), stamped(witnessed(log, watchers), time)
             log.clear()
             self._events += seen
-            seconds, stride = self.scenes.pace(before, view, seen)
+            seconds, stride = pace(before, view, seen)
+            seconds += max((reading_seconds(e) for e in seen if e["event"] == "chat"), default=0)
             due = playback.taken
             while due < len(moves) and moves[due].moment == game.moment:
                 due += 1
@@ -79,9 +91,10 @@ class Film:
             if thinker and own and thinker.seat in game.to_act:
                 thought = thinker.think(own[0].name)
                 weighing = own[0].name.startswith("parcel:")
-            place = (game.moment, playback.taken, len(self._events), self.scenes.quarter(view))
+            place = (game.moment, playback.taken, len(self._events), view["quarter"])
+            valuations = tuple(each["valuation"] for each in view["founders"])
             seconds += THOUGHT_SECONDS * weighing
-            yield Cut(time, seconds, *place, thought, weighing)
+            yield Cut(time, seconds, *place, view["phase"], valuations, thought, weighing)
             time, before = time + seconds, view
             if due > playback.taken:
                 playback.run_to(game.moment, due)
@@ -101,7 +114,10 @@ class Film:
         if last > self.cuts[-1].quarter:
             raise ValueError(f"there is no quarter {last}: the game has {self.cuts[-1].quarter}")
         cuts = [cut for cut in self.cuts if first <= cut.quarter <= last]
-        return 0 if quarters is None else cuts[0].start, cuts[-1].start + cuts[-1].seconds
+        end = cuts[-1].start + cuts[-1].seconds
+        if quarters is not None:
+            return cuts[0].start, end
+        return 0, end + CLOSING_SECONDS * (cuts[-1].phase == "over")
 
     def index_at(self, time: float) -> int:
         return max(bisect.bisect_right(self.cuts, time, key=lambda cut: cut.start) - 1, 0)
@@ -121,9 +137,12 @@ class Film:
         if time < TITLE_SECONDS:
             charter = self.replay.settings["charter"].replace("_", " ").capitalize()
             whose = f"seed {self.replay.seed}" if self.seat is None else f"seat {self.seat}'s view"
-            draw_title(canvas, self.cast, f"{charter} charter  ·  {whose}", time)
+            draw_title(canvas, self.cast, f"{charter} charter  ·  {whose}", self._rules, time)
             if (fade := 1 - (TITLE_SECONDS - time) / FADE_SECONDS) > 0:
                 canvas.dim(FRAME, fade)
+        elif (last := self.cuts[-1]).phase == "over" and time >= last.start + last.seconds:
+            view = self._view(len(self.cuts) - 1)
+            draw_margin(canvas, self.scenes, Shot(view, view, self.cast, self._events))
         else:
             self.draw_cut(canvas, self.index_at(time), time)
 
@@ -133,6 +152,15 @@ class Film:
         moving = cut.seconds - THOUGHT_SECONDS * cut.weighing
         blend = age / moving if age < moving else 1
         shot = Shot(view, before, self.cast, self._events[: cut.events], time, age, blend)
-        draw_frame(canvas, self.scenes, shot, desk=cut.thought is None)
-        if cut.thought is not None:
-            draw_thought(canvas, cut.thought, cut.weighing)
+        stage = canvas
+        if self._thinker is not None:
+            canvas.clear()
+            stage = canvas.inset(INSET)
+            draw_thought(canvas, self._thinker.seat, self.cast, cut.thought)
+            values = [(c.moment, c.thought.value) for c in self.cuts[: index + 1] if c.thought]
+            draw_values(canvas, self._thinker.seat, values, self.replay.moment)
+        draw_frame(stage, self.scenes, shot)
+        if cut.phase == "over":
+            draw_caption(stage, self._rules or self.scenes.caption(shot))
+        if cut.thought is not None and cut.weighing:
+            draw_odds(stage, cut.thought)

@@ -9,8 +9,8 @@ from pygame import Rect
 from . import art
 from .art import GoodStyle
 from .canvas import Canvas
-from .pen import Art
-from .shot import Cast, Scenes, Shot
+from .shot import Cast, Headline, Scenes, Shot
+from .speech import draw_speech
 from .theme import (
     BACKDROP,
     CAPTION,
@@ -18,6 +18,7 @@ from .theme import (
     DESK,
     FAINT,
     FRAME,
+    GOLD,
     GOOD,
     HEADER,
     MUTED,
@@ -52,17 +53,12 @@ class Card(NamedTuple):
     active: bool
 
 
-class Headline(NamedTuple):
-    icon: Art
-    text: str
-
-
-def draw_frame(canvas: Canvas, scenes: Scenes, shot: Shot, desk: bool = True) -> None:
-    """A spectator's whole frame. Without `desk`, that panel is left for the caller."""
+def draw_frame(canvas: Canvas, scenes: Scenes, shot: Shot) -> None:
+    """A spectator's whole frame."""
     canvas.clear()
     scenes.draw(canvas, shot)
-    if desk:
-        scenes.draw_desk(canvas, shot)
+    scenes.draw_desk(canvas, shot)
+    draw_speech(canvas, shot)
     draw_caption(canvas, scenes.caption(shot))
 
 
@@ -159,7 +155,7 @@ def _draw_news(canvas: Canvas, headlines: Sequence[Headline]) -> None:
         canvas.text(text, (DESK.x + 42, y), 15, colour, width=DESK.w - 56)
 
 
-def draw_title(canvas: Canvas, cast: Cast, subtitle: str, age: float) -> None:
+def draw_title(canvas: Canvas, cast: Cast, subtitle: str, rules: str, age: float) -> None:
     """A video's opening card, over its first frame."""
     canvas.clear()
     x: float = FRAME.centerx
@@ -174,4 +170,6 @@ def draw_title(canvas: Canvas, cast: Cast, subtitle: str, age: float) -> None:
         colour = SEAT_COLOURS[seat]
         canvas.text(name, (x, y + 98), 22, colour, bold=True, align="centre", width=220)
         canvas.text(cast.players[seat], (x, y + 127), 17, MUTED, align="centre", width=220)
-    canvas.text(subtitle, (FRAME.centerx, 650), 16, FAINT, align="centre")
+    canvas.text(subtitle, (FRAME.centerx, 612), 16, MUTED, align="centre")
+    for row, line in enumerate(canvas.wrap(rules, 15, CAPTION.w)):
+        canvas.text(line, (FRAME.centerx, 640 + 21 * row), 15, GOLD, align="centre")

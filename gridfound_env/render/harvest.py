@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from pygame import Rect
 
+from ..session.tempo import REVEAL_SECONDS
 from .art import GoodStyle, bolt, emblem
 from .board import TILES
 from .canvas import Canvas
 from .shot import Shot, View
 from .theme import INFO, INK, RAISED, WARNING, ease
-
-REVEAL_SECONDS = 1.4
 
 
 def revealed(shot: Shot) -> list[View]:

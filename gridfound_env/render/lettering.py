@@ -41,6 +41,11 @@ def wrapped(text: str, pixels: int, width: int) -> tuple[str, ...]:
     for word in text.split():
         if lines and font(pixels, False).size(f"{lines[-1]} {word}")[0] <= width:
             lines[-1] += f" {word}"
-        else:
-            lines.append(word)
+            continue
+        lines.append("")
+        # A word that is wider than a line is broken.
+        for letter in word:
+            if lines[-1] and font(pixels, False).size(lines[-1] + letter)[0] > width:
+                lines.append("")
+            lines[-1] += letter
     return tuple(lines)

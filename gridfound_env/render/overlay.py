@@ -1,5 +1,6 @@
 """What a network was thinking: its likeliest actions and its value."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +13,24 @@ from ..players.protocols import EXTRAS, Player
 from ..players.table import Table
 from ..plumbing.imports import blaming
 from . import art
+from .actions import action_words
 from .board import TILES
-from .canvas import Canvas
+from .canvas import Canvas, disc
 from .frame import draw_panel
-from .theme import DESK, MUTED, RAISED, SEAT_COLOURS, TEXT
+from .prose import first_name
+from .shot import Cast
+from .theme import FAINT, MUTED, RAISED, SEAT_COLOURS, TEXT
 
 CHOICES = 5
+# The whole frame shrinks to make room, so that the overlay hides none of it.
+INSET = Rect(0, 0, 1008, 567)
+_CHOICES, _VALUES = Rect(1010, 12, 258, 548), Rect(12, 572, 1256, 138)
 
 
 class Thought(NamedTuple):
     seat: int
-    choices: tuple[tuple[str, float], ...]
+    choices: tuple[tuple[str, float], ...]  # each action's name, and its probability
+    words: tuple[str, ...]  # for each of them
     taken: str
     value: float
 
@@ -50,28 +58,61 @@ class Thinker:
         legal = game.legal_actions(self.seat)
         best = [each for each in np.argsort(-odds, kind="stable") if each in legal]
         choices = tuple((names[each], float(odds[each])) for each in best[:CHOICES])
-        return Thought(self.seat, choices, taken, float(value))
+        words = tuple(action_words(game, self.seat, name) for name, _ in choices)
+        return Thought(self.seat, choices, words, taken, float(value))
 
 
-def draw_thought(canvas: Canvas, thought: Thought, fresh: bool) -> None:
-    """On the desk, and while it is `fresh` on the parcels that it weighed."""
-    canvas.layer(DESK, _draw_choices, thought)
-    for name, odds in thought.choices if fresh else ():
+def draw_odds(canvas: Canvas, thought: Thought) -> None:
+    """On the parcels that it weighs."""
+    for name, odds in thought.choices:
         tile = TILES.get(name.removeprefix("parcel:"))
         if tile is not None and odds >= 0.005:
-            canvas.tag(f"{odds:.0%}", (tile.centerx, tile.bottom - 15), TEXT, size=14)
+            canvas.tag(f"{odds:.0%}", (tile.centerx, tile.bottom - 15), TEXT, size=16)
 
 
-def _draw_choices(canvas: Canvas, thought: Thought) -> None:
-    draw_panel(canvas, DESK, "The network's latest choice")
-    colour, left, right = SEAT_COLOURS[thought.seat], DESK.x + 16, DESK.right - 16
-    canvas.sprite(art.emblem(thought.seat), (right - 8, DESK.y + 21), 16)
-    for row, (name, odds) in enumerate(thought.choices):
-        y, taken = DESK.y + 50 + 34 * row, name == thought.taken
-        words = name.replace(":", " · ").replace("_", " ") + ("  ✓" if taken else "")
-        canvas.text(words, (left, y), 15, TEXT if taken else MUTED, bold=taken, width=280)
-        canvas.text(f"{odds:.0%}", (right, y), 15, bold=True, align="right")
-        canvas.bar(Rect(left, y + 12, right - left, 6), odds, colour if taken else MUTED, RAISED)
-    canvas.text("Value estimate", (left, DESK.bottom - 24), 15, MUTED)
-    value = f"{thought.value:+.2f}".replace("-", "−")
-    canvas.text(value, (right, DESK.bottom - 24), 20, bold=True, align="right", width=200)
+def draw_thought(canvas: Canvas, seat: int, cast: Cast, thought: Thought | None) -> None:
+    canvas.layer(_CHOICES, _draw_choices, seat, cast, thought)
+
+
+def _draw_choices(canvas: Canvas, seat: int, cast: Cast, thought: Thought | None) -> None:
+    draw_panel(canvas, _CHOICES)
+    colour, left, right = SEAT_COLOURS[seat], _CHOICES.x + 16, _CHOICES.right - 16
+    canvas.sprite(art.portrait(seat), (left + 24, _CHOICES.y + 40), 48)
+    name = first_name(cast.names[seat])
+    canvas.text(name, (left + 58, _CHOICES.y + 29), 19, colour, bold=True, width=166)
+    canvas.text("its latest choice", (left + 58, _CHOICES.y + 52), 14, MUTED)
+    if thought is None:
+        return
+    for row, ((action, odds), words) in enumerate(zip(thought.choices, thought.words, strict=True)):
+        y, taken = _CHOICES.y + 104 + 88 * row, action == thought.taken
+        canvas.text(words, (left, y), 16, TEXT if taken else MUTED, bold=taken, width=right - left)
+        canvas.bar(Rect(left, y + 16, right - left, 8), odds, colour if taken else MUTED, RAISED)
+        likely = f"{odds:.0%} likely" + ", and taken ✓" * taken
+        canvas.text(likely, (left, y + 40), 14, colour if taken else FAINT)
+
+
+def draw_values(canvas: Canvas, seat: int, values: Sequence[tuple[int, float]], end: int) -> None:
+    """Each moment so far and the network's value then, in a game that lasts until `end`."""
+    draw_panel(canvas, _VALUES, "The reward that it still expects")
+    note = "Under the default reward, 1 is 1,000 credits of valuation"
+    canvas.text(note, (_VALUES.right - 16, _VALUES.y + 21), 13, FAINT, align="right")
+    known = [each for each in values if np.isfinite(each[1])]
+    if not known:
+        return
+    plot = Rect(_VALUES.x + 80, _VALUES.y + 46, _VALUES.w - 190, _VALUES.h - 62)
+    low, high = min(0, *(each[1] for each in known)), max(0.01, *(each[1] for each in known))
+    for level, y in ((high, plot.y), (low, plot.bottom)):
+        canvas.fill(Rect(plot.x, y, plot.w, 1), RAISED)
+        canvas.text(_number(level), (plot.x - 10, y), 13, FAINT, align="right", width=60)
+    points = [
+        (plot.x + plot.w * moment / end, plot.bottom - plot.h * (value - low) / (high - low))
+        for moment, value in (*known[:: len(known) // 200 + 1], known[-1])
+    ]
+    canvas.line(points, SEAT_COLOURS[seat], 2)
+    canvas.sprite(disc(SEAT_COLOURS[seat]), points[-1], 10)
+    at = _VALUES.right - 16, plot.centery
+    canvas.text(_number(known[-1][1]), at, 24, bold=True, align="right", width=84)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.2f}".replace("-", "−")

@@ -62,6 +62,13 @@ def target_of(founder: View) -> int | None:
     return order["target"] if order else None
 
 
+def leading_bidder(view: View) -> int | None:
+    """The highest bid for a lot. The weaker founder wins a tie."""
+    bidders = [founder for founder in view["founders"] if founder["quote"]]
+    best = max(bidders, key=lambda each: (each["quote"]["price"], each["rank"]), default=None)
+    return best["seat"] if best else None
+
+
 def draw_bids(canvas: Canvas, shot: Shot, leader: int | None) -> None:
     view, lot = shot.view, shot.view["lot"]
     draw_panel(canvas, INFO)

@@ -1,12 +1,36 @@
 """Names and labels as the screen writes them."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from ..game.moves import Event
+from ..game.settings import Settings
 from .art import depot, emblem
 from .pen import Art
 
 
 def label(name: str) -> str:
     return name.replace("_", " ").capitalize()
+
+
+def changed_rules(settings: Mapping[str, Any]) -> str:
+    """What a game's settings change from its charter's, or nothing."""
+    usual = Settings(charter=settings["charter"]).of_play()
+    # Species say who played, which is no rule.
+    others = {
+        k: v for k, v in settings.items() if k not in ("rules", "species") and v != usual.get(k)
+    }
+    changes = [
+        name.replace("_", " ") + ("" if name == "regulator" else f" {_value(value)}")
+        for name, value in (settings.get("rules", {}) | others).items()
+    ]
+    return "Changed: " + ", ".join(changes) if changes else ""
+
+
+def _value(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return str(value)
 
 
 def first_name(name: str) -> str:

@@ -1,17 +1,25 @@
 """The seam between drawing and a ruleset. Scenes get a `Shot`, and never the game."""
 
 import importlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..core.board import SEATS
 from ..game.moves import Event
+from ..replays.replay import short_label
+from .art import GoodStyle
 from .canvas import Canvas
+from .pen import Art
 
 View = dict[str, Any]
 # The age of a still picture, in which every animation has finished.
 SETTLED = 1e6
+
+
+class Headline(NamedTuple):
+    icon: Art
+    text: str
 
 
 class Cast(NamedTuple):
@@ -46,11 +54,6 @@ class Shot:
             yield event, (self.now - event["at"]) / seconds
 
 
-class Pace(NamedTuple):
-    seconds: float  # how long the step that led to a view stays on the screen
-    stride: int = 1  # moments to the next view. It must not jump over a phase
-
-
 class Scenes(NamedTuple):
     """How one ruleset looks. The subpackage named after the ruleset holds it as `SCENES`."""
 
@@ -61,14 +64,16 @@ class Scenes(NamedTuple):
     draw_desk: Callable[[Canvas, Shot], None]
     # What is going on, for a spectator.
     caption: Callable[[Shot], str]
-    # (the previous view, the view, the events between them) -> how a video takes that step
-    pace: Callable[[View, View, Sequence[Event]], Pace]
-    # The quarter or month that a view is in, from 1.
-    quarter: Callable[[View], int]
+    # An event as a line of news, if it makes one.
+    headline: Callable[[Event, tuple[str, ...]], Headline | None]
+    goods: Mapping[str, GoodStyle]
+    # The ruleset's words for a quarter and for pods.
+    period: str = "quarter"
+    pods: str = "pods"
 
     def cast(self, names: Sequence[str], players: Sequence[str]) -> Cast:
         given = (name or default for name, default in zip(names, self.names, strict=True))
-        return Cast(tuple(given), tuple(map(_short, players)))
+        return Cast(tuple(given), tuple(map(short_label, players)))
 
 
 def scenes_of(ruleset: str) -> Scenes:
@@ -76,16 +81,6 @@ def scenes_of(ruleset: str) -> Scenes:
     return scenes
 
 
-def witnessed(events: Sequence[Event], seats: Sequence[int], at: float) -> list[Event]:
-    """The events that any of `seats` saw, or all of them for no seats, stamped with a time."""
-    return [
-        event | {"at": at}
-        for event in events
-        if not seats or any(seat in event["seen_by"] for seat in seats)
-    ]
-
-
-def _short(player: str) -> str:
-    """The end of a path, which is the part that tells players apart."""
-    parts = player.replace("\\", "/").removesuffix("/policy.safetensors").rstrip("/").split("/")
-    return parts[-1].removesuffix(".safetensors")
+def stamped(events: Sequence[Event], at: float) -> list[Event]:
+    """With the time at which they showed."""
+    return [event | {"at": at} for event in events]

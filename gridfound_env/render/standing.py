@@ -4,11 +4,13 @@ import itertools
 from collections.abc import Callable, Mapping
 
 from ..game.moves import Event
+from ..session.books import changes_in
 from .art import GoodStyle
 from .canvas import Canvas
-from .charts import draw_parts, draw_valuations
-from .frame import NEWS_LINES, Card, Headline, draw_cards, draw_clock, draw_news
-from .shot import Shot, View
+from .charts import draw_parts, draw_reasons, draw_valuations
+from .frame import NEWS_LINES, Card, draw_cards, draw_clock, draw_news
+from .shot import Headline, Shot, View
+from .speech import news_of
 from .theme import DESK, INFO, STAGE, between, ease
 
 
@@ -52,12 +54,21 @@ def draw_account(canvas: Canvas, shot: Shot, title: str, pods: str = "pods") -> 
     canvas.layer(INFO, draw_parts, INFO, parts)
 
 
+def draw_changes(canvas: Canvas, shot: Shot, pods: str = "pods") -> bool:
+    """Why each valuation moved this quarter, on the desk. False if the events do not tell."""
+    changes = changes_in(shot.view, shot.events)
+    if changes:
+        labels = ("Income", "Spending", "Land gained", f"Goods and {pods}", "Price changes")
+        canvas.layer(DESK, draw_reasons, DESK, labels, changes)
+    return bool(changes)
+
+
 def draw_latest(
     canvas: Canvas, shot: Shot, headline: Callable[[Event, tuple[str, ...]], Headline | None]
 ) -> None:
     """The news on the desk. A game that reports no events shows its valuations there."""
     if shot.events:
-        headlines = (headline(event, shot.cast.names) for event in reversed(shot.events))
+        headlines = (news_of(event, shot.cast.names, headline) for event in reversed(shot.events))
         draw_news(canvas, list(itertools.islice(filter(None, headlines), NEWS_LINES)))
     else:
         canvas.layer(DESK, draw_parts, DESK, [each["parts"] for each in shot.view["founders"]])

@@ -17,6 +17,7 @@ from ..replays.replay import Replay
 from .canvas import Canvas
 from .encoder import Size, encode_gif, encode_mp4, find_ffmpeg
 from .film import Film
+from .highlights import highlights_of
 from .shot import SETTLED
 
 # Each format's usual size and frames a second.
@@ -37,22 +38,30 @@ def write_video(
     fps: int | None = None,
     overlay: tuple[int, PlayerLike] | None = None,
     moment: int | None = None,
+    highlights: bool = False,
     progress: Callable[[Sequence[float]], Iterable[float]] = iter,
 ) -> float:
     """Write the format that the suffix of `path` names, and return its length in seconds.
 
     `seat` draws only what that seat knows. `overlay` is a seat and the network whose choices to
     show for it. A PNG shows `moment`, or else the end. `progress` may be `tqdm` or the like.
+    `highlights` keeps about 40 seconds, around the largest swings in the standings.
     """
     suffix, speed, quarters, size, fps = checked_request(path, speed, quarters, size, fps, moment)
     if not isinstance(replay, Replay):
         raise ValueError("a video is made from a Replay: see Replay.record, .of and .load")
+    if highlights and (suffix == ".png" or quarters is not None):
+        raise ValueError("highlights are a video of the whole game: not a PNG, nor some quarters")
     if moment is not None:
         moment = whole(moment, "the moment", 0, replay.moment)
     film, canvas = Film(replay, seat, overlay), Canvas(size)
     start, end = film.span(quarters)
-    count = max(math.ceil((end - start) * fps / speed), 1)
-    times = [start + frame * speed / fps for frame in range(count)]
+    spans = highlights_of(film) if highlights else [(start, end)]
+    times = [
+        first + frame * speed / fps
+        for first, last in spans
+        for frame in range(max(math.ceil((last - first) * fps / speed), 1))
+    ]
 
     def frames(times: Iterable[float]) -> Iterator[pygame.Surface]:
         for time in times:
@@ -68,7 +77,7 @@ def write_video(
             encode_gif(frames(progress(times)), samples, size, fps, scratch)
         else:
             encode_mp4(frames(progress(times)), size, fps, scratch)
-    return count / fps
+    return len(times) / fps
 
 
 def _write_still(film: Film, canvas: Canvas, moment: int | None, end: float, path: Path) -> None:

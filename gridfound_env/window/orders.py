@@ -9,10 +9,11 @@ from typing import ClassVar
 from pygame import Rect
 
 from ..render.frame import draw_panel
+from ..render.panels import leading_bidder
 from ..render.price_lanes import LANES, axis_of, draw_target
 from ..render.prose import first_name
 from ..render.shot import Shot, View
-from ..render.theme import DESK, SEAT_COLOURS, TEXT, Point
+from ..render.theme import CARDS, DESK, SEAT_COLOURS, TEXT, Point
 from .match import Match
 from .widgets import Field, Hotspot, Ui, grid
 
@@ -30,6 +31,18 @@ class Draft:
     price: int
     units: int = 1
     protect: bool = True
+    priced: bool = False  # by its owner. Until then it follows the best price on offer
+
+
+def best_price(view: View, seat: int, side: str) -> int:
+    """The highest bid that a seller could take now, or the lowest ask for a buyer."""
+    quotes = [each["quote"] for each in view["founders"] if each["seat"] != seat and each["quote"]]
+    prices = [each["price"] for each in quotes if each["side"] != side and each.get("live", True)]
+    market = view["market"]
+    if side == "sell":
+        return max([market["depot_bid"], *prices])
+    in_stock = view["depot"]["stock"][market["good"]]
+    return min([market["depot_ask"], *prices] if in_stock or not prices else prices)
 
 
 class OrderDesk(abc.ABC):
@@ -67,10 +80,13 @@ class OrderDesk(abc.ABC):
             draft.side, draft.price = founder["quote"]["side"], order["target"]
             draft.units = order["quantity"]
             draft.protect = order.get("protect", True) if draft.side == "sell" else draft.protect
+            draft.priced = True
+        elif view["market"] and draft.side and not draft.priced:
+            draft.price = best_price(view, seat, draft.side)
         return draft
 
     def _fresh_draft(self, seat: int, side: str | None = None) -> Draft:
-        """Sell the surplus or buy the shortfall, at the price that the depot would take."""
+        """Sell the surplus or buy the shortfall, at the best price on offer."""
         view, founder = self.match.view, self._founder(seat)
         if view["lot"]:
             return Draft("buy", view["lot"]["reserve"])
@@ -78,8 +94,8 @@ class OrderDesk(abc.ABC):
         spare = founder["stock"][market["good"]] - founder["reserve"][market["good"]]
         side = side or ("sell" if spare > 0 else "buy" if spare else None)
         if side == "sell":
-            return Draft(side, market["depot_bid"], min(max(spare, 1), self.max_units))
-        return Draft(side, market["depot_ask"], max(-spare, 1))
+            return Draft(side, best_price(view, seat, side), min(max(spare, 1), self.max_units))
+        return Draft(side, best_price(view, seat, "buy"), max(-spare, 1))
 
     @abc.abstractmethod
     def _enter(self, seat: int) -> None:
@@ -89,8 +105,34 @@ class OrderDesk(abc.ABC):
         draft, live = self._draft(seat), self._order(seat)
         changed = getattr(draft, name) != value
         setattr(draft, name, value)
+        draft.priced |= name == "price"
         if changed if live else enter:
+            self._submit(seat)
+
+    def _submit(self, seat: int) -> None:
+        if self._drafts[seat].side:
             self._enter(seat)
+        else:
+            self.match.refuse("you are sitting out. Press B to buy, or S to sell")
+
+    def _standing(self, seat: int) -> str | None:
+        """How the seat's bid for land is doing, if it has one."""
+        view, order = self.match.view, self._order(seat)
+        bids = {
+            each["seat"]: each["quote"]["price"]
+            for each in view["founders"]
+            if each["quote"] and each["quote"].get("live", True)
+            if each["seat"] != view["lot"]["seller"]
+        }
+        if not order:
+            return None
+        leader = view["lot"].get("leader", leading_bidder(view))
+        if leader == seat:
+            return f"You lead at {bids[seat]:,}. Space withdraws."
+        if leader is None or bids[leader] < min(order["target"], self._founder(seat)["cash"]):
+            return f"Your bid is climbing toward {order['target']:,}. Space withdraws."
+        name = first_name(self.match.cast.names[leader])
+        return f"{name} has outbid you, at {bids[leader]:,}. Raise your price with ↑, or let it go."
 
     def _choose_side(self, seat: int, side: str | None) -> None:
         if side == self._draft(seat).side:
@@ -125,16 +167,19 @@ class OrderDesk(abc.ABC):
             for up, down in (_SEAT_KEYS[seat], *arrows):
                 ui.key(up, partial(nudge, seat, 1), repeats=True)
                 ui.key(down, partial(nudge, seat, -1), repeats=True)
+            if len(self.match.playing) > 1:
+                keys = "{} ↑  {} ↓".format(*_SEAT_KEYS[seat]).upper()
+                at = CARDS[seat].x + 42, CARDS[seat].y + 66
+                ui.canvas.tag(keys, at, SEAT_COLOURS[seat], size=12)
 
     def _draw_entry(self, ui: Ui, rect: Rect, label: str) -> None:
         seat = self.match.focus
         if self._order(seat):
             ui.button(rect, "Withdraw", "space", partial(self.match.command, seat, "withdraw"))
         else:
-            ui.button(rect, label, "space", partial(self._enter, seat), colour=SEAT_COLOURS[seat])
-        if self.match.resting:
+            submit, colour = partial(self._submit, seat), SEAT_COLOURS[seat]
             ui.button(
-                Rect(DESK.right - 134, DESK.y + 7, 122, 28), "To the bell", "n", self.match.hurry
+                rect, label, "space", submit, enabled=bool(self._draft(seat).side), colour=colour
             )
 
     def _declare_lanes(self, ui: Ui, shot: Shot) -> None:
@@ -178,16 +223,10 @@ class OrderDesk(abc.ABC):
             return kind
         if kind == "pass" or not order:
             return "leave your order as it is" if live else "sit this one out"
+        side, price = founder["quote"]["side"], order["target"]
+        if after["market"] and side == "sell":
+            price = max(price, best_price(self.match.view, seat, side))
         if not live:
-            draft = self._draft(seat)
-            draft.side, draft.price, draft.units = (
-                founder["quote"]["side"],
-                order["target"],
-                order["quantity"],
-            )
-        words = (
-            f"bid {order['target']:,}"
-            if after["lot"]
-            else f"{kind} {order['quantity']} at {order['target']:,}"
-        )
-        return words if live else f"{words}. Space enters it"
+            self._draft(seat)
+            self._drafts[seat] = Draft(side, price, order["quantity"], priced=True)
+        return f"bid {price:,}" if after["lot"] else f"{kind} {order['quantity']} at {price:,}"

@@ -1,75 +1,110 @@
 """The window for playing: a match, the line that guides it, and the pause screen."""
 
+import abc
 from functools import partial
-from pathlib import Path
 
 from pygame import Rect
 
 from ..render.canvas import Canvas
 from ..render.frame import draw_caption, draw_clock, draw_panel
-from ..render.theme import CAPTION, CARDS, FRAME, GOOD, INK, MUTED, SEAT_COLOURS, TEXT, WARNING
+from ..render.margin import draw_margin
+from ..render.shot import Shot
+from ..render.speech import draw_speech
+from ..render.theme import (
+    CAPTION,
+    CARDS,
+    DESK,
+    FRAME,
+    GOOD,
+    HEADER,
+    INK,
+    MUTED,
+    SEAT_COLOURS,
+    TEXT,
+)
+from ..session.tempo import may_skip
 from .match import Match
+from .notices import draw_notices
+from .talk import ChatBox, Log
 from .widgets import Hotspot, Ui, ignoring_place
 
 _KEYS = (
-    ("Enter", "Continue, or skip ahead"),
+    ("Enter", "Continue, or skip a rival's turn"),
+    ("N", "Run an auction to the bell"),
     ("H", "A hint"),
+    ("/  G", "Chat, and the log"),
     ("Tab", "The next person's controls"),
     ("Esc", "Pause"),
     ("Ctrl+S", "Save"),
     ("F11", "Full screen"),
 )
-_PAUSE = Rect(190, 84, 900, 540)
+DIALOG = Rect(190, 84, 900, 540)
 _LINE_WIDTH = 860
+_LAST_CALL = 10
 
 
-class Play:
-    def __init__(self, match: Match, path: Path, paused: bool = False) -> None:
-        """The game is kept at `path`, as a replay from which it can also be resumed."""
-        self.match, self.path, self.paused = match, path, paused
-        self.done = False
-        self._saved = self._stage()
+class Play(abc.ABC):
+    """What a game at one computer and a game in a room have in common."""
 
-    def _stage(self) -> tuple[int, bool]:
-        return self.match.scenes.quarter(self.match.view), self.match.game.is_over
+    menu = "Pause"
 
-    def update(self, seconds: float) -> None:
-        if not self.paused:
-            self.match.update(seconds)
-        if self._saved != self._stage():
-            self._saved = self._stage()
-            self.save(quietly=True)
+    def __init__(self, match: Match) -> None:
+        self.match, self.done = match, False
+        self.chat, self.log = ChatBox(match), Log(match)
+        self._margin_is_open = False
 
-    def save(self, quietly: bool = False) -> None:
-        try:
-            self.match.replay().save(self.path)
-        except OSError as error:
-            self.match.say(f"Not saved: {error}", WARNING)
-        else:
-            if not quietly:
-                self.match.say(f"Saved as {self.path.name}")
+    @abc.abstractmethod
+    def update(self, seconds: float) -> None: ...
+
+    @abc.abstractmethod
+    def toggle_menu(self) -> None: ...
+
+    @abc.abstractmethod
+    def draw_over(self, ui: Ui) -> str | None:
+        """Draw any dialog, and return what the bottom line says under it."""
+
+    def quit(self) -> None:
+        self.done = True
 
     def draw(self, ui: Ui) -> None:
         match, canvas, shot = self.match, ui.canvas, self.match.shot()
         canvas.clear()
+        if self._margin_is_open:
+            draw_margin(canvas, match.scenes, shot)
+            self._draw_buttons(ui)
+            advice = ""
+        else:
+            advice = self._draw_table(ui, shot)
+        self._draw_line(canvas, self.draw_over(ui) or advice)
+        if self.chat.is_open:
+            self.chat.draw(ui)
+
+    def _draw_table(self, ui: Ui, shot: Shot) -> str:
+        match, canvas = self.match, ui.canvas
         match.scenes.draw(canvas, shot)
-        if clock := match.people_clock():
-            draw_clock(canvas, *clock)
         self._draw_buttons(ui)
         if match.playing:
             advice = match.controls.draw(ui, shot)
         else:
             match.scenes.draw_desk(canvas, shot)
+            ui.area(Hotspot("news", DESK, ignoring_place(self.log.toggle), wheel=self.log.scroll))
             advice = match.scenes.caption(shot)
-        if match.game.is_over:
-            advice = f"The game is over. It is kept as {self.path.name}."
+        if (clock := match.people_clock()) and match.view["phase"] != "shift":
+            draw_clock(canvas, *clock)
+        elif clock and clock[0] < _LAST_CALL:
+            # The dial has the turn's own clock, and a second one would confuse.
+            advice = "Choose a job now, or your turn ends."
         self._draw_focus(ui)
-        if self.paused:
-            ui.begin(canvas)
-            self._draw_pause(ui)
-            advice = "Paused."
-        ui.key("ctrl+s", self.save)
-        self._draw_line(canvas, advice)
+        ui.button(Rect(356, HEADER.y + 14, 82, 28), "Chat", "/", self.chat.open)
+        ui.button(Rect(444, HEADER.y + 14, 76, 28), "Log", "g", self.log.toggle)
+        ui.key("page up", partial(self.log.scroll, 8), repeats=True)
+        ui.key("page down", partial(self.log.scroll, -8), repeats=True)
+        if self.log.is_open:
+            self.log.draw(ui, shot)
+        else:
+            draw_speech(canvas, shot)
+            draw_notices(canvas, shot)
+        return "Waiting for the others." if match.timing.ready and not match.timing.live else advice
 
     def _draw_line(self, canvas: Canvas, advice: str) -> None:
         left = CAPTION.x + 4
@@ -85,49 +120,69 @@ class Play:
             canvas.text(advice, (left, CAPTION.centery), 16, width=room)
 
     def _draw_buttons(self, ui: Ui) -> None:
-        match, y = self.match, CAPTION.y
+        """Enter never costs a person a grant, a turn or more than a beat of an auction."""
+        match, timing, y = self.match, self.match.timing, CAPTION.y
         draw_caption(ui.canvas, "", aside="")
         main, colour = Rect(892, y, 172, 34), SEAT_COLOURS[match.focus]
-        if match.game.is_over:
-            ui.button(main, "Close", None, partial(setattr, self, "done", True), colour=GOOD)
-        elif match.resting:
-            ui.button(main, "Let time run", "return", match.proceed, colour=colour)
-        elif not match.playing or (match.is_live and match.controls.may_skip(match.view)):
-            ui.button(main, "Skip ahead", "return", match.hurry, enabled=not match.hurried)
-        elif match.controls.may_skip(match.view):
-            ui.button(main, "Continue", "return", match.proceed, colour=colour)
+        hurry, skips = partial(match.proceed, hurry=True), may_skip(match.view)
+        waiting = timing.ready or timing.hurried
+        if match.view["result"]:
+            label = "The podium" if self._margin_is_open else "Why they won"
+            toggle = partial(setattr, self, "_margin_is_open", not self._margin_is_open)
+            ui.button(main, label, "return", toggle, colour=GOOD)
+            ui.button(Rect(1070, y, 194, 34), "Close", None, self.quit)
+            return
+        if not match.playing:
+            ui.button(main, "Skip ahead", "return", hurry, enabled=not waiting)
+        elif timing.live and skips and timing.timed:
+            ui.button(main, "To the bell", "n", hurry, enabled=not waiting)
+            ui.key("return", partial(match.refuse, "N skips the rest of this auction"))
+        elif timing.live and skips:
+            ui.button(
+                main, "Next beat", "return", match.proceed, colour=colour, enabled=not waiting
+            )
+        elif timing.resting:
+            ui.button(main, "Wait a second", "return", match.proceed)
+        elif skips:
+            ui.button(main, "Continue", "return", match.proceed, colour=colour, enabled=not waiting)
+        if match.playing and skips and (match.view["market"] or match.view["lot"]):
+            ui.key("n", hurry)
         ui.button(Rect(1070, y, 82, 34), "Hint", "h", match.hint, enabled=bool(match.playing))
-        ui.button(Rect(1158, y, 106, 34), "Pause", "escape", self._toggle_pause)
+        ui.button(Rect(1158, y, 106, 34), self.menu, "escape", self.toggle_menu)
 
     def _draw_focus(self, ui: Ui) -> None:
         """When several people take part, the desk serves the one whose card is chosen."""
         match = self.match
-        if len(match.playing) < 2 or not match.is_live:
+        seats = match.playing or match.controller.seats
+        if len(seats) < 2:
             return
-        ui.canvas.box(CARDS[match.focus], SEAT_COLOURS[match.focus], 12, outline=3)
-        for seat in match.playing:
+        if match.view["market"] or match.view["lot"] or self.chat.is_open:
+            ui.canvas.box(CARDS[match.focus], SEAT_COLOURS[match.focus], 12, outline=3)
+        for seat in seats:
             ui.area(
                 Hotspot(f"card {seat}", CARDS[seat], ignoring_place(setattr, match, "focus", seat))
             )
-        following = match.playing[(match.playing.index(match.focus) + 1) % len(match.playing)]
+        following = seats[(seats.index(match.focus) + 1) % len(seats)]
         ui.key("tab", partial(setattr, match, "focus", following))
 
-    def _toggle_pause(self) -> None:
-        self.paused = not self.paused
+    def open_dialog(self, ui: Ui, title: str) -> None:
+        """Only what is declared after this takes input."""
+        ui.begin(ui.canvas)
+        ui.canvas.dim(FRAME, 0.75)
+        draw_panel(ui.canvas, DIALOG)
+        ui.canvas.text(title, (DIALOG.x + 32, DIALOG.y + 44), 30, bold=True)
 
-    def _draw_pause(self, ui: Ui) -> None:
-        canvas, keys = ui.canvas, (*_KEYS, *self.match.controls.keys)
-        canvas.dim(FRAME, 0.75)
-        draw_panel(canvas, _PAUSE)
-        canvas.text("Paused", (_PAUSE.x + 32, _PAUSE.y + 44), 30, bold=True)
+    def draw_keys(self, canvas: Canvas) -> None:
+        keys = (*_KEYS, *self.match.controls.keys)
         rows = (len(keys) + 1) // 2
         for place, (key, meaning) in enumerate(keys):
-            x = _PAUSE.x + 32 + 426 * (place // rows)
-            y = _PAUSE.y + 98 + min(368 / rows, 34) * (place % rows)
+            x = DIALOG.x + 32 + 426 * (place // rows)
+            y = DIALOG.y + 98 + min(368 / rows, 34) * (place % rows)
             canvas.text(key, (x, y), 15, TEXT, bold=True, width=116)
             canvas.text(meaning, (x + 124, y), 15, MUTED, width=286)
-        first = Rect(_PAUSE.x + 32, _PAUSE.bottom - 68, 268, 42)
-        ui.button(first, "Resume", "escape", self._toggle_pause, colour=GOOD)
-        ui.key("return", self._toggle_pause)
-        ui.button(first.move(284, 0), "Save", "ctrl+s", self.save)
-        ui.button(first.move(568, 0), "Save and quit", "q", partial(setattr, self, "done", True))
+
+
+def dialog_button(place: int, count: int) -> Rect:
+    """One of a row along the bottom of the dialog."""
+    pitch = (DIALOG.w - 52) / count
+    return Rect(DIALOG.x + 32 + pitch * place, DIALOG.bottom - 68, pitch - 12, 42)

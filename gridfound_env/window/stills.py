@@ -5,9 +5,10 @@ import pygame
 from numpy.typing import NDArray
 
 from ..game.game import Game, engine_of
+from ..game.listening import witnessed
 from ..render.canvas import Canvas
 from ..render.frame import draw_frame
-from ..render.shot import SETTLED, Shot, scenes_of, witnessed
+from ..render.shot import SETTLED, Shot, scenes_of, stamped
 from ..replays.replay import UNNAMED
 from .window import Window
 
@@ -39,6 +40,6 @@ def _draw(canvas: Canvas, game: Game, seat: int | None) -> None:
     view = game.view(seat)
     scenes = scenes_of(view["ruleset"])
     # A game in a batch reports nothing. Any other does, from its first frame on.
-    events = witnessed(engine_of(game).listen(), () if seat is None else (seat,), 0)
+    events = stamped(witnessed(engine_of(game).listen(), None if seat is None else [seat]), 0)
     shot = Shot(view, view, scenes.cast(UNNAMED, UNNAMED), events, SETTLED + game.moment / 10)
     draw_frame(canvas, scenes, shot)

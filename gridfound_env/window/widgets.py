@@ -1,6 +1,6 @@
 """Buttons, number fields and keys. Each frame declares its own, and input goes to those."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -42,12 +42,23 @@ class Field(NamedTuple):
     step: int = 1
 
 
+class Entry(NamedTuple):
+    """A line of text that a person is typing. While one is declared, it alone has the keys."""
+
+    text: str
+    limit: int
+    change: Callable[[str], object]
+    keys: Mapping[str, Action]  # such as "return" and "escape"
+
+
 class Ui:
     def __init__(self, canvas: Canvas) -> None:
         self.mouse: Point = (-1, -1)
         self._dragged: str | None = None
         self._typing: tuple[str, str] | None = None  # a field's name, and the digits so far
-        self._held: tuple[str, float] | None = None  # a key, and the seconds until it repeats
+        # For each key that is down: its name, and the seconds until it repeats.
+        self._held: dict[int, tuple[str, float]] = {}
+        self._spent = ""  # what the latest key would type, if it was a command's
         self._shifted = False
         self.begin(canvas)
 
@@ -57,6 +68,7 @@ class Ui:
         self.hotspots: dict[str, Hotspot] = {}
         self._keys: dict[str, tuple[Action, bool]] = {}
         self._fields: dict[str, Field] = {}
+        self._entry: Entry | None = None
 
     def area(self, hotspot: Hotspot) -> bool:
         """Returns whether the mouse is over it. Later areas lie on top."""
@@ -127,6 +139,20 @@ class Ui:
         taken = canvas.text(text, (rect.right - 40, rect.centery), 18, bold=True, align="right")
         canvas.text(field.name, (rect.x + 40, rect.centery), 13, MUTED, width=rect.w - 82 - taken)
 
+    def entry(self, rect: Rect, entry: Entry, active: bool = True, prompt: str = "") -> None:
+        """Shows the end of a text that is too long for it."""
+        canvas, text = self.canvas, entry.text[-160:]
+        canvas.box(rect, INK, 8)
+        if active:
+            self._entry = entry
+            canvas.box(rect, TEXT, 8, outline=2)
+        while canvas.measure(text, 16) > rect.w - 30:
+            text = text[4:]
+        at = rect.x + 10, rect.centery
+        taken = canvas.text(text or prompt, at, 16, TEXT if text else FAINT, width=rect.w - 20)
+        if active:
+            canvas.fill(Rect(at[0] + taken * bool(text), rect.centery - 9, 2, 18), TEXT)
+
     def nudge(self, field: Field, steps: int) -> None:
         """Ten times as far with Shift."""
         value = field.value + steps * field.step * (10 if self._shifted else 1)
@@ -135,11 +161,14 @@ class Ui:
     def update(self, seconds: float) -> None:
         if self._typing and self._typing[0] not in self._fields:
             self._typing = None
-        if self._held:
-            name, wait = self._held[0], self._held[1] - seconds
-            self._held = name, wait if wait > 0 else _REPEAT_EVERY
+        for key, (name, wait) in list(self._held.items()):
+            self._held[key] = name, wait - seconds if wait > seconds else _REPEAT_EVERY
             action, repeats = self._keys.get(name, (None, False))
-            if action and repeats and wait <= 0:
+            if wait > seconds:
+                continue
+            if self._entry and name == "backspace":
+                self._type(self._entry.text[:-1])
+            elif action and repeats and not self._entry:
                 action()
 
     def handle(self, event: pygame.Event) -> None:
@@ -149,8 +178,12 @@ class Ui:
             self._shifted = bool(event.mod & pygame.KMOD_SHIFT)
         if event.type == pygame.KEYDOWN:
             self._press_key(event)
-        elif event.type in (pygame.KEYUP, pygame.WINDOWFOCUSLOST):
-            self._held = None
+        elif event.type == pygame.KEYUP:
+            self._held.pop(event.key, None)
+        elif event.type == pygame.WINDOWFOCUSLOST:
+            self._held.clear()
+        elif event.type == pygame.TEXTINPUT and self._entry and event.text != self._spent:
+            self._type(self._entry.text + event.text)
         elif event.type == pygame.MOUSEBUTTONDOWN:
             self._click(event.button)
         elif event.type == pygame.MOUSEBUTTONUP:
@@ -177,11 +210,14 @@ class Ui:
     def _press_key(self, event: pygame.Event) -> None:
         # Digits go by what they type, which covers keypads and layouts that shift them.
         digit = event.unicode.isascii() and event.unicode.isdigit()
-        name = event.unicode if digit else pygame.key.name(event.key)
+        name = event.unicode if digit or event.unicode == "/" else pygame.key.name(event.key)
         name = "return" if name == "enter" else name
         if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
             name = f"ctrl+{name}"
-        if digit and self._fields and (self._typing or name not in self._keys):
+        self._spent = "" if self._entry else event.unicode
+        if self._entry:
+            self._edit(self._entry, name, event.key)
+        elif digit and self._fields and (self._typing or name not in self._keys):
             field, digits = self._typing or (next(iter(self._fields)), "")
             self._typing = field, (digits + event.unicode)[:5]
         elif self._typing and name == "backspace":
@@ -193,8 +229,23 @@ class Ui:
         elif name in self._keys:
             self._finish_typing()
             action, repeats = self._keys[name]
-            self._held = (name, _REPEAT_DELAY) if repeats else None
+            if repeats:
+                self._held[event.key] = name, _REPEAT_DELAY
             action()
+
+    def _edit(self, entry: Entry, name: str, key: int) -> None:
+        if name == "backspace":
+            self._held[key] = name, _REPEAT_DELAY
+            self._type(entry.text[:-1])
+        elif name == "ctrl+v":
+            self._type(entry.text + pygame.scrap.get_text())
+        elif name in entry.keys:
+            entry.keys[name]()
+
+    def _type(self, text: str) -> None:
+        assert self._entry is not None
+        self._entry = self._entry._replace(text=text[: self._entry.limit])
+        self._entry.change(self._entry.text)
 
     def _finish_typing(self) -> None:
         (name, digits), self._typing = self._typing or ("", ""), None

@@ -2,10 +2,11 @@
 
 import os
 import sys
-from typing import Protocol
+from typing import Protocol, Self
 
 import pygame
 
+from ..plumbing.stopping import uninterrupted
 from ..render.art import logo
 from ..render.canvas import Canvas
 from ..render.pen import painted
@@ -55,11 +56,16 @@ class Window:
             pygame.display.flip()
 
     def run(self, app: App) -> None:
-        try:
-            while not app.done:
+        """A signal to stop waits for the end of the frame, when the game is fit to be saved."""
+        with uninterrupted() as stopping:
+            while not (app.done or stopping()):
                 self.frame(app, min(self.clock.tick(FPS) / 1000, _LONGEST_FRAME))
-        finally:
-            self.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def frame(self, app: App, seconds: float) -> None:
         for event in pygame.event.get():
@@ -97,9 +103,8 @@ def _open_display(unseen: bool) -> bool:
         chosen or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
     ):
         hints["SDL_VIDEODRIVER"] = "dummy"
-    if unseen:
-        # SDL would turn SIGTERM into an event, which an environment has no loop to act on.
-        hints["SDL_NO_SIGNAL_HANDLERS"] = "1"
+    # SDL would turn SIGTERM into an event, which not every caller has a loop to act on.
+    hints["SDL_NO_SIGNAL_HANDLERS"] = "1"
     hints = {name: value for name, value in hints.items() if not os.getenv(name)}
     os.environ.update(hints)
     try:

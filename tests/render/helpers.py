@@ -4,13 +4,14 @@ import itertools
 import pygame
 
 from gridfound_env import Replay
-from gridfound_env.game.game import deal_game
+from gridfound_env.game.engine import Engine
+from gridfound_env.game.game import game_of
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import find_player
 from gridfound_env.render.canvas import Canvas
 from gridfound_env.render.theme import BACKDROP, FRAME, PANEL, STAGE, TEXT
-from gridfound_env.window.match import Match
-from gridfound_env.window.play import Play
+from gridfound_env.session.session import Outsider, Session
+from gridfound_env.window.local import LocalPlay
 from gridfound_env.window.window import Window
 
 TABLE = ("cooperative", "systems", "broker", "frontier")
@@ -48,6 +49,23 @@ class Hands:
             pygame.event.post(pygame.Event(pygame.KEYDOWN, key=key, unicode=text, mod=mod))
             self.post(pygame.KEYUP, key=key, mod=0)
 
+    def write(self, text):
+        """As a keyboard does: each letter is both a key and a piece of text."""
+        for letter in text:
+            pygame.event.post(
+                pygame.Event(pygame.KEYDOWN, key=ord(letter.lower()), unicode=letter, mod=0)
+            )
+            pygame.event.post(pygame.Event(pygame.TEXTINPUT, text=letter))
+            self.post(pygame.KEYUP, key=ord(letter.lower()), mod=0)
+
+    def read(self, size=(1024, 600)):
+        """All that the screen says, once it is known to be laid out well."""
+        self.window.ui.begin(proof := Proof(size))
+        self.app.draw(self.window.ui)
+        proof.check()
+        self.wait(0)
+        return "\n".join(proof.asked)
+
     def type(self, number):
         self.press(*str(number), "return")
 
@@ -78,14 +96,18 @@ class Sitting(Hands):
         timed=True,
         names=("",) * 4,
         size=(320, 180),
+        guided=False,
         **settings,
     ):
         checked = Settings(**settings)
         players = [seat and find_player(seat, checked.ruleset) for seat in seats]
-        self.game = deal_game(checked.seated([each and each.pilot for each in players]), seed)
+        seated = checked.seated([each and each.pilot for each in players])
+        self.game = game_of(Engine.dealt(seated, seed, listening=True))
         adviser = find_player(checked.ruleset.default_opponents[0], checked.ruleset)
-        self.match = Match(self.game, players, names, adviser, timed)
-        super().__init__(Play(self.match, path), size)
+        self.session = Session(self.game, [p or Outsider.PERSON for p in players], names, timed)
+        app = LocalPlay(self.session, adviser, path, guided)
+        self.match = app.match
+        super().__init__(app, size)
 
     @property
     def view(self):
@@ -97,6 +119,15 @@ class Sitting(Hands):
     @property
     def message(self):
         return (self.match.message() or [None])[0]
+
+    @property
+    def skip_key(self):
+        timing = self.match.timing
+        return (
+            "n"
+            if timing.live and timing.timed and self.match.view["phase"] != "shift"
+            else "return"
+        )
 
     def until(self, condition, limit=3000):
         """Let time pass, a tick at a time, without drawing every frame."""
@@ -113,13 +144,13 @@ class Sitting(Hands):
             right_good = good is None or (view["market"] and view["market"]["good"] == good)
             if view["phase"] == phase and right_good and (self.match.playing or phase == "over"):
                 return
-            self.press(*(("h", "space") if view["phase"] == "grant" else ("return",)))
+            self.press(*(("h", "space") if view["phase"] == "grant" else (self.skip_key,)))
             if view["phase"] == "shift" and self.match.playing:
                 self.press("e", "e")
             now = view["phase"], view["active"], self.match.playing
             self.until(
                 lambda now=now: (
-                    self.match.resting
+                    self.match.timing.resting
                     or now
                     != (self.match.view["phase"], self.match.view["active"], self.match.playing)
                 )
@@ -139,7 +170,7 @@ class Proof(Canvas):
 
     def __init__(self, size=FRAME.size):
         super().__init__(size)
-        self.asked, self._placed, self._panels = [], [], []
+        self.asked, self._placed, self._panels, self._boxes, self._strays = [], [], [], [], []
 
     def text(self, text, at, size=15, colour=TEXT, **style):
         taken = super().text(text, at, size, colour, **style)
@@ -148,12 +179,18 @@ class Proof(Canvas):
         whole = self.measure(text, size, style.get("bold", False))
         cut = whole * 0.84 > taken
         self.asked.append(text)
-        self._placed.append((text, pygame.Rect(left, at[1] - size * 0.4, taken, size * 0.8), cut))
+        rect = pygame.Rect(left, at[1] - size * 0.4, taken, size * 0.8)
+        self._placed.append((text, rect, cut))
+        # It lies on the last box drawn under it if that holds it, and otherwise on a panel.
+        under = next((box for box in reversed(self._boxes) if box.colliderect(rect)), rect)
+        if not under.contains(rect):
+            self._strays += [text for panel in self._panels if _straddles(rect, panel)]
         return taken
 
     def box(self, rect, colour, radius=10, outline=0):
         """Tags and banners may lie over the stage."""
         super().box(rect, colour, radius, outline)
+        self._boxes += [rect] * (not outline)
         if not outline and STAGE.colliderect(rect):
             self._cover(rect)
         if colour == PANEL and not (STAGE.contains(rect) and rect.h < STAGE.h):
@@ -172,15 +209,19 @@ class Proof(Canvas):
     def _cover(self, rect):
         self._placed = [each for each in self._placed if not rect.colliderect(each[1])]
 
+    def inset(self, rect):
+        return Proof()
+
     def check(self):
+        assert not self._strays, f"{self._strays[0]!r} leaves its panel"
         for text, rect, cut in self._placed:
             assert FRAME.contains(rect), f"{text!r} leaves the frame"
             assert not cut or any(part in text.title() for part in _MAY_BE_CUT), (
                 f"{text!r} is cut short"
             )
-            for panel in self._panels:
-                assert panel.contains(rect) or not panel.colliderect(rect), (
-                    f"{text!r} leaves its panel"
-                )
         for (one, first, _), (other, second, _) in itertools.combinations(self._placed, 2):
             assert not (one and other and first.colliderect(second)), f"{one!r} overlaps {other!r}"
+
+
+def _straddles(rect, panel):
+    return panel.colliderect(rect) and not panel.contains(rect)

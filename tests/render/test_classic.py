@@ -78,7 +78,7 @@ class Colonist(Sitting):
     def next_choice(self):
         """Wait for the next stop at which the person is wanted."""
         match = self.match
-        self.until(lambda: self.game.is_over or (match.playing and not match.is_live), 20_000)
+        self.until(lambda: self.game.is_over or (match.playing and not match.timing.live), 20_000)
 
 
 def test_a_person_claims_bids_builds_moves_lists_assays_and_trades(tmp_path):
@@ -139,7 +139,7 @@ def test_a_whole_game_by_following_the_hints_is_kept_as_a_replay(tmp_path):
         if phase in ("grant", "shift", "declaration"):
             person.press("h")
             hint = person.message
-            key = keys[hint.split()[-1]] if phase == "shift" else "space"
+            key = keys[hint.partition(".")[0].split()[-1]] if phase == "shift" else "space"
             person.press("return" if "sit this one out" in hint else key)
         else:
             person.press("return")

@@ -10,6 +10,7 @@ import pygame
 import pytest
 
 import gridfound_env
+from gridfound_env.compiling.records import to_data
 from gridfound_env.envs.multi_agent import AGENTS
 from gridfound_env.game.game import engine_of
 
@@ -29,7 +30,7 @@ def first_frame(env):
 
 def record(env):
     game = env.game(0) if callable(env.game) else env.game
-    return engine_of(game).games.tobytes()
+    return to_data(engine_of(game).ruleset.record, engine_of(game).games[0])
 
 
 @pytest.mark.parametrize("kind", MAKERS)

@@ -11,7 +11,7 @@ from gridfound_env.game.game import engine_of
 from gridfound_env.render.panels import BID_TRACKS
 from gridfound_env.render.price_lanes import LANES, axis_of
 from gridfound_env.window.window import Window
-from render.helpers import LONG_NAMES, TABLE, Hands, Proof, Sitting
+from render.helpers import LONG_NAMES, TABLE, Hands, Sitting
 
 CALM = {"incident_percent": 0, "event_percent": 0}
 PEOPLE = (None,) * 4
@@ -248,7 +248,7 @@ def test_people_share_their_surveys_and_see_no_others(sit):
 def test_with_no_people_the_game_is_the_one_that_would_be_recorded(sit):
     s = sit(TABLE, rules={"quarters": 1})
     s.until(lambda: s.game.is_over)
-    assert s.match.replay() == Replay.record(TABLE, 3, rules={"quarters": 1})
+    assert s.session.replay() == Replay.record(TABLE, 3, rules={"quarters": 1})
 
 
 def test_every_screen_fits_with_long_names(sit):
@@ -261,10 +261,7 @@ def test_every_screen_fits_with_long_names(sit):
 
     def check(*keys):
         s.press(*keys)
-        s.window.ui.begin(proof := Proof((1024, 600)))
-        s.app.draw(s.window.ui)
-        proof.check()
-        s.wait(0)
+        s.read()
 
     for phase, sequences in (
         ("grant", ["m", "h", "escape", "escape"]),
@@ -300,8 +297,8 @@ def test_random_input_never_breaks_the_game_or_its_replay(sit, seats, timed):
     phases = set()
     for _ in range(500):
         if chance.random() < 0.5:
-            s.press(chance.choice(keys + ["return"] * 8))
-        elif (name := chance.choice(list(s.window.ui.hotspots))) != "Pause":
+            s.press(chance.choice(keys + ["return", "return", "n"] * 4))
+        elif (name := chance.choice(list(s.window.ui.hotspots))) not in ("Pause", "Chat", "Close"):
             s.drag(name, (chance.uniform(-50, 1300), chance.uniform(-50, 750)))
         s.wait(chance.choice([0.05, 0.3, 1.5]))
         phases.add(s.match.view["phase"])
@@ -327,13 +324,15 @@ def test_a_game_is_saved_on_closing_and_resumes_paused(tmp_path, monkeypatch):
     seen = []
 
     def claim(hands):
+        hands.wait(100)
+        hands.press("return")
         hands.wait(10)
         hands.click("A1")
-        seen.append(hands.app.match.game.view(None))
+        seen.append(hands.app.session.game.view(None))
 
     def go_on(hands):
         hands.wait(10)
-        seen.append(hands.app.match.game.view(None))
+        seen.append(hands.app.session.game.view(None))
         hands.press("escape")
         hands.wait(2)
 

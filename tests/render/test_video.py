@@ -46,22 +46,22 @@ def test_a_video_has_its_size_rate_and_length_and_moves(tmp_path, suffix):
     assert (facts["size"], facts["fps"]) == ((160, 90), 10)
     assert len(frames) == round(seconds * 10) > 20
     changes = [np.abs(a.astype(int) - b).max() > 40 for a, b in itertools.pairwise(frames)]
-    # The title and the podium, a third of so short a game, stand nearly still.
-    assert np.mean(changes) > 0.6
+    # The title and the podium stand nearly still, and the closing card's 14 frames quite still.
+    assert np.mean(changes[:-14]) > 0.6
     assert np.abs(frames[0][2, 2].astype(int) - BACKDROP).max() <= 6
     assert [each.name for each in tmp_path.iterdir()] == [path.name]
 
 
 def test_a_quick_charter_lasts_two_to_three_minutes():
     start, end = Film(Replay.record(TABLE, 0)).span()
-    assert 120 <= end - start <= 180
+    assert 120 <= end - start - 7 <= 180
 
 
 def test_quarters_divide_the_film_and_every_phase_gets_time():
     film = Film(short_replay())
     first, second, (_, end) = film.span((1, 1)), film.span((2, 2)), film.span()
     assert first[1] == pytest.approx(second[0])
-    assert second[1] == end
+    assert second[1] == pytest.approx(end - 7)
     shown = {film._view(film.index_at(time))["phase"] for time in np.arange(first[0], end, 0.09)}
     assert shown == {
         "grant",
@@ -108,7 +108,7 @@ def test_an_overlay_shows_the_choice_that_was_taken():
     assert all(each.choices[0] == (each.taken, 1.0) and each.value == -1.5 for each in thoughts)
     desks = []
     for each in (film, plain):
-        each.draw(canvas := Canvas(), each.span()[1])
+        each.draw(canvas := Canvas(), each.cuts[-1].start)
         desks.append(pygame.image.tobytes(canvas.surface.subsurface(DESK), "RGB"))
     assert desks[0] != desks[1]
 

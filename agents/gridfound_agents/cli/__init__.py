@@ -22,6 +22,8 @@ COMMANDS = {
     "render": "write a game as MP4, GIF or PNG",
     "watch": "open a replay in a window",
     "play": "play in a window, with zero to four people",
+    "host": "open a room for people and programs on a network",
+    "join": "play in a room, watch it, or send a policy to it",
     "dataset": "record games for offline learning, in Minari's format",
 }
 BAD_INPUT, INTERRUPTED = 2, 130

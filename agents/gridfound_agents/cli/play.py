@@ -1,28 +1,51 @@
 """`gridfound play`: zero to four people at one computer, against any players."""
 
 import argparse
+import contextlib
 import secrets
-import time
-from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from gridfound_env import Game, Replay
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.ruleset import Ruleset
-from gridfound_env.game.game import deal_game, engine_of
+from gridfound_env.game.engine import Engine
+from gridfound_env.game.game import engine_of, game_of
 from gridfound_env.game.settings import Settings
-from gridfound_env.players.lookup import built_in_names, find_player
-from gridfound_env.players.protocols import Player
-from gridfound_env.plumbing.files import check_writable
-from gridfound_env.replays.replay import MAX_LABEL, UNNAMED, Playback
+from gridfound_env.players.protocols import Player, close_players
+from gridfound_env.plumbing.extras import MissingExtraError
+from gridfound_env.plumbing.stopping import uninterrupted
+from gridfound_env.replays.replay import UNNAMED
+from gridfound_env.session.session import Holder, Outsider, Session
 
-from . import options
+from . import options, tables
 
-Table = list[Player | None]
+if TYPE_CHECKING:
+    from gridfound_env.window.window import Window
+
+_CHARTERS = {
+    "Quick": "quick",
+    "Full": "full",
+    "1983, short": "classic-beginner",
+    "1983, long": "classic-tournament",
+}
+# By strength, for GRIDFOUND and for the 1983 rules. None is the ruleset's scripted table.
+_RIVALS = {
+    "Fair": (None, None),
+    "Aimless": ("random", "random"),
+    "Strong": ("champion", "classic-champion"),
+}
+_ROWS = {
+    "Charter": tuple(_CHARTERS),
+    "People": ("1", "2", "3", "4"),
+    "Rivals": tuple(_RIVALS),
+    "Clocks": ("Relaxed", "Standard", "Off"),
+    "Guide": ("For the first quarter", "No guide"),
+    "A room is": ("For this computer", "For the local network"),
+}
+_OF_A_GAME = ("people", "opponents", "names", "seed", "resume")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "In the window, Esc pauses and lists the keys."
+    parser.epilog = "With no game options, a start screen asks. Esc pauses and lists the keys."
     parser.add_argument("--people", type=options.count(0, SEATS), help="0 to 4 (default: 1)")
     parser.add_argument(
         "--opponents",
@@ -30,89 +53,115 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PLAYER",
         help="one for each other seat, or one for them all (default: scripted founders)",
     )
-    parser.add_argument("--names", nargs="+", metavar="NAME", help="the founders', in seat order")
-    parser.add_argument("--seed", type=options.seed, help="the game (default: a new one)")
-    parser.add_argument("--no-clock", action="store_true", help="time waits for each decision")
-    parser.add_argument("--hint", metavar="PLAYER", help="who answers the hint key")
-    parser.add_argument("--save", metavar="FILE", help="where to keep the game (default: here)")
-    parser.add_argument("--resume", metavar="FILE", help="go on with a saved game")
-    parser.add_argument("--size", type=options.size, metavar="WxH", help="the window's, in pixels")
-    options.add_game_options(parser)
+    parser.add_argument("--guide", action="store_true", help="explain the first quarter")
+    tables.add_window_arguments(parser)
+    tables.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from gridfound_env.render.video import checked_size
-    from gridfound_env.window.match import PERSON, Match
-    from gridfound_env.window.play import Play
     from gridfound_env.window.window import Window
 
-    size, path = arguments.size and checked_size(arguments.size), _save_path(arguments)
-    game, table, names = _resumed(arguments, PERSON) if arguments.resume else _dealt(arguments)
-    if arguments.names:
-        if len(arguments.names) > SEATS or max(map(len, arguments.names)) > MAX_LABEL:
-            raise ValueError(f"give at most {SEATS} names, of at most {MAX_LABEL} characters")
-        names = (*arguments.names, *names[len(arguments.names) :])
-    adviser = find_player(
-        arguments.hint or engine_of(game).ruleset.profiles[0], engine_of(game).ruleset
-    )
-    match = Match(game, table, names, adviser, timed=not arguments.no_clock)
-    window = Window(size)
+    size, path = arguments.size and checked_size(arguments.size), tables.save_path(arguments)
+    given = any(getattr(arguments, name) is not None for name in _OF_A_GAME)
+    if given or arguments.no_clock or arguments.guide or options.game_settings(arguments):
+        session, adviser = _seated(arguments)
+        session.paused = bool(session.people or arguments.resume)
+        with Window(size) as window:
+            _play(window, session, adviser, path, arguments)
+    else:
+        with Window(size) as window:
+            _ask(window, arguments)
+
+
+def _ask(window: "Window", given: argparse.Namespace) -> None:
+    """Show the start screen until what it is asked for can be done."""
+    from gridfound_env.window.start import Start
+
+    saved = max(Path().glob(tables.SAVED.format("*")), default=None)
+    start = Start(_ROWS, saved.name if saved else None)
+    while True:
+        window.run(start)
+        if start.wish is None:
+            return
+        arguments = argparse.Namespace(**vars(given))
+        if start.wish == "resume":
+            arguments.resume, arguments.no_clock = saved, start.chosen["Clocks"] == "Off"
+        else:
+            vars(arguments).update(_chosen(start.chosen))
+        with contextlib.ExitStack() as stack:
+            try:
+                if start.wish in ("host", "join"):
+                    from .join import opened_in_window
+
+                    app = stack.enter_context(opened_in_window(arguments, start.wish, start.typed))
+                else:
+                    path, (session, adviser) = tables.save_path(arguments), _seated(arguments)
+            except (ValueError, OSError, MissingExtraError) as error:
+                start.again(str(error))
+                continue
+            if start.wish in ("host", "join"):
+                return window.run(app)
+            session.paused = start.wish == "resume"
+            return _play(window, session, adviser, path, arguments)
+
+
+def _chosen(labels: dict[str, str]) -> dict[str, object]:
+    """The start screen's choices as options."""
+    charter = _CHARTERS[labels["Charter"]]
+    is_classic, people = charter.startswith("classic"), int(labels["People"])
+    rival = _RIVALS[labels["Rivals"]][is_classic]
+    return {
+        "charter": charter,
+        "people": people,
+        "opponents": [rival] if rival and people < SEATS else None,
+        "clocks": "relaxed" if labels["Clocks"] == "Relaxed" and not is_classic else None,
+        "no_clock": labels["Clocks"] == "Off",
+        "guide": labels["Guide"] == _ROWS["Guide"][0],
+        "lan": labels["A room is"] == "For the local network",
+    }
+
+
+def _play(
+    window: "Window", session: Session, adviser: Player, path: Path, arguments: argparse.Namespace
+) -> None:
+    from gridfound_env.window.local import LocalPlay
+
+    app = LocalPlay(session, adviser, path, arguments.guide, arguments.keep_chat)
     try:
-        window.run(Play(match, path, paused=bool(arguments.resume)))
+        window.run(app)
     finally:
-        match.replay().save(path)
-        command = "watch" if game.is_over else "play --resume"
-        print(f'The game is kept. Open it with: gridfound {command} "{path}"')
-
-
-def _save_path(arguments: argparse.Namespace) -> Path:
-    if arguments.resume and not arguments.save:
-        return check_writable(arguments.resume)
-    path = check_writable(arguments.save or time.strftime("gridfound-%Y%m%d-%H%M%S.replay.json"))
-    if path.exists():
-        raise ValueError(f"{path} exists already. Go on with it by --resume, or save elsewhere")
-    return path
-
-
-def _dealt(arguments: argparse.Namespace) -> tuple[Game, Table, Sequence[str]]:
-    settings = Settings(**options.game_settings(arguments))
-    people = 1 if arguments.people is None else arguments.people
-    rivals = _rivals(arguments, settings.ruleset, settings.ruleset.default_table[people:])
-    table: Table = [*[None] * people, *rivals]
-    seed = secrets.randbelow(10**9) if arguments.seed is None else arguments.seed
-    seated = settings.seated([player.pilot if player else None for player in table])
-    return deal_game(seated, seed), table, UNNAMED
-
-
-def _resumed(arguments: argparse.Namespace, person: str) -> tuple[Game, Table, Sequence[str]]:
-    if (
-        options.game_settings(arguments)
-        or arguments.seed is not None
-        or arguments.people is not None
-    ):
-        raise ValueError("a saved game has its own seed, people and settings: leave those out")
-    replay = Replay.load(arguments.resume)
-    playback = Playback(replay)
-    game, labels = playback.game, [label for label in replay.players if label != person]
-    game.listen()
-    playback.run_to(replay.moment, len(replay.moves))
-    if game.is_over:
-        raise ValueError(f"that game is over. See it with: gridfound watch {arguments.resume}")
-    # A file must not choose code to run, so it may name only built-in players.
-    if not arguments.opponents and not set(labels) <= set(built_in_names(engine_of(game).ruleset)):
-        raise ValueError(
-            f"name the other seats' players again with --opponents. They were {labels}"
+        with uninterrupted():
+            app.keep()
+        arguments.no_clock = not app.timed
+        again = tables.repeated(
+            arguments, "no_clock", "hint", "size", "keep_chat", "trust_code", "opponents"
         )
-    rivals = iter(_rivals(arguments, engine_of(game).ruleset, labels))
-    return (
-        game,
-        [None if label == person else next(rivals) for label in replay.players],
-        replay.names,
-    )
+        words = ["watch", path] if session.game.is_over else ["play", "--resume", path, *again]
+        print(f"The game is kept. Open it with: {tables.command(*words)}")
+        close_players([adviser, *(each for each in session.holders if isinstance(each, Player))])
 
 
-def _rivals(arguments: argparse.Namespace, ruleset: Ruleset, usual: Sequence[str]) -> list[Player]:
-    given = arguments.opponents or usual
-    if len(given) != len(usual) and (len(given) != 1 or not usual):
-        raise ValueError(f"{len(usual)} seats are left for opponents, and you gave {len(given)}")
-    return [find_player(each, ruleset) for each in given] * (len(usual) if len(given) == 1 else 1)
+def _seated(arguments: argparse.Namespace) -> tuple[Session, Player]:
+    """The session, and who gives its hints."""
+    if arguments.resume:
+        if arguments.people is not None:
+            raise ValueError("a saved game has its own people: leave --people out")
+        replay, game = tables.resumed(arguments)
+        ruleset, names = engine_of(game).ruleset, replay.names
+        people = tables.seats_labelled(replay, [Outsider.PERSON])
+        usual = [label for label in replay.players if label != Outsider.PERSON]
+        rivals = tables.rivals(arguments, ruleset, usual)
+    else:
+        settings = Settings(**options.game_settings(arguments))
+        ruleset, names = settings.ruleset, UNNAMED
+        people = list(range(1 if arguments.people is None else arguments.people))
+        rivals = tables.rivals(arguments, ruleset, ruleset.default_table[len(people) :])
+        settings = settings.seated([None] * len(people) + [each.pilot for each in rivals])
+        seed = secrets.randbelow(10**9) if arguments.seed is None else arguments.seed
+        game = game_of(Engine.dealt(settings, seed, listening=True))
+    holders: list[Holder] = [
+        Outsider.PERSON if seat in people else rivals.pop(0) for seat in range(SEATS)
+    ]
+    session = Session(game, holders, tables.names(arguments, names), not arguments.no_clock)
+    return session, tables.adviser(arguments, ruleset)

@@ -25,8 +25,8 @@ def run(arguments: argparse.Namespace) -> None:
     speed, size = checked_speed(arguments.speed), arguments.size and checked_size(arguments.size)
     replay = Replay.load(arguments.replay)
     film = Film(replay, arguments.view, options.overlay_of(arguments, replay.players))
-    window = Window(size)
-    # The title card stands while the film is cut.
-    film.draw(window.canvas(), 0)
-    window.show()
-    window.run(Watch(film, speed))
+    with Window(size) as window:
+        # The title card stands while the film is cut.
+        film.draw(window.canvas(), 0)
+        window.show()
+        window.run(Watch(film, speed))

@@ -1,8 +1,8 @@
 """How the 1983 rules look and are played."""
 
 from ..shot import Scenes
-from .pacing import pace
+from .art import GOODS
 from .scenes import draw, draw_desk
-from .words import NAMES, caption
+from .words import NAMES, caption, headline
 
-SCENES = Scenes(NAMES, draw, draw_desk, caption, pace, quarter=lambda view: view["quarter"])
+SCENES = Scenes(NAMES, draw, draw_desk, caption, headline, GOODS, "round", "mules")

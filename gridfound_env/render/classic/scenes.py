@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from ...classic.accounts import SUCCESS, TOP_RATING
+from ...session.tempo import REVEAL_SECONDS
 from ..art import alarm, crown, verdict
 from ..canvas import Canvas, disc
 from ..charts import draw_podium, draw_valuations
 from ..frame import Gauge, draw_header, draw_panel
-from ..harvest import REVEAL_SECONDS, draw_totals_by_seat, draw_yields, revealed
+from ..harvest import draw_totals_by_seat, draw_yields, revealed
 from ..panels import draw_actor, draw_bids
 from ..prose import label
 from ..shot import Shot, View
-from ..standing import draw_account, draw_founders, draw_latest, history_of
+from ..standing import draw_account, draw_changes, draw_founders, draw_latest, history_of
 from ..theme import DESK, GOLD, GOOD, INFO, MUTED, RAISED, WARNING
 from . import words
 from .art import GOODS
@@ -47,7 +48,7 @@ def draw_desk(canvas: Canvas, shot: Shot) -> None:
     view = shot.view
     if view["phase"] == "over":
         canvas.layer(DESK, draw_valuations, DESK, "By round", history_of(view), view["quarters"])
-    else:
+    elif view["phase"] != "account" or not draw_changes(canvas, shot, "mules"):
         draw_latest(canvas, shot, words.headline)
 
 

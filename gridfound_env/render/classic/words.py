@@ -3,9 +3,8 @@
 from ...classic.text import shortage_message
 from ...game.moves import Event
 from ..art import alarm
-from ..frame import Headline
-from ..prose import label, named
-from ..shot import Shot, View
+from ..prose import first_name, label, named
+from ..shot import Headline, Shot, View
 from ..theme import signed
 from . import art
 
@@ -99,6 +98,8 @@ def caption(shot: Shot) -> str:
     view = shot.view
     if view["phase"] == "account" and view["shortages"]:
         return shortage_message(view["shortages"])
+    if view["phase"] == "shift":
+        return f"{first_name(shot.cast.names[view['active']])} {doing(view)}. {_CAPTIONS['shift']}"
     return _CAPTIONS[view["phase"]]
 
 
@@ -116,7 +117,7 @@ def doing(view: View) -> str:
         return "is next"
     if turn["job"] and (turn["ptu"] < turn["job"]["ends"] or turn["job"]["kind"] == "pub"):
         return _DOING[turn["job"]["kind"]].format_map(turn["job"])
-    return f"has {turn['ptu_left']} time units left"
+    return "is choosing a job"
 
 
 def headline(event: Event, names: tuple[str, ...]) -> Headline | None:

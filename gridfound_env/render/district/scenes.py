@@ -1,5 +1,6 @@
 """Which scene each phase has, and what the header and cards say."""
 
+from ...session.tempo import REVEAL_SECONDS
 from ..art import verdict
 from ..canvas import Canvas
 from ..charts import draw_podium, draw_valuations
@@ -8,10 +9,9 @@ from ..frame import (
     draw_header,
     draw_panel,
 )
-from ..harvest import REVEAL_SECONDS
-from ..panels import draw_actor, draw_bids
+from ..panels import draw_actor, draw_bids, leading_bidder
 from ..shot import Shot, View
-from ..standing import draw_account, draw_founders, draw_latest, history_of
+from ..standing import draw_account, draw_changes, draw_founders, draw_latest, history_of
 from ..theme import DESK, GOOD, INFO, MUTED, WARNING
 from . import production, words
 from .art import GOODS
@@ -49,7 +49,7 @@ def draw_desk(canvas: Canvas, shot: Shot) -> None:
         production.draw_latest_sites(canvas, shot)
     elif view["phase"] == "over":
         canvas.layer(DESK, draw_valuations, DESK, "By quarter", history_of(view), view["quarters"])
-    else:
+    elif view["phase"] != "account" or not draw_changes(canvas, shot):
         draw_latest(canvas, shot, words.headline)
 
 
@@ -79,9 +79,7 @@ def _draw_standing(canvas: Canvas, shot: Shot, standing: View) -> None:
 def _draw_info(canvas: Canvas, shot: Shot) -> None:
     view, seat, pods = shot.view, shot.view["active"], shot.view["depot"]["pods"]
     if view["lot"]:
-        bidders = [founder for founder in view["founders"] if founder["quote"]]
-        best = max(bidders, key=lambda each: (each["quote"]["price"], each["rank"]), default=None)
-        draw_bids(canvas, shot, best["seat"] if best else None)
+        draw_bids(canvas, shot, leading_bidder(view))
         return
     stock = f"{pods} pod{'s' * (pods != 1)} at {view['chassis']}" if pods else "no pods left"
     prices = tuple((GOODS[good], price) for good, price in view["prices"].items())

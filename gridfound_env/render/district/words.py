@@ -2,9 +2,8 @@
 
 from ...game.moves import Event
 from ..art import alarm
-from ..frame import Headline
-from ..prose import label, named
-from ..shot import Shot, View
+from ..prose import first_name, label, named
+from ..shot import Headline, Shot, View
 from ..theme import signed
 from . import art
 
@@ -29,14 +28,13 @@ INCIDENTS = {
 _CAPTIONS = {
     "grant": "Each founder claims one free parcel, starting with the weakest.",
     "land_auction": "Bids climb toward their targets. The highest at the bell buys the parcel.",
-    "handoff": "Buy a pod at the hub, tow it to your land and deploy it before the clock runs out.",
+    "shift": "Founders take turns to tow pods from the hub to their land.",
     "production": "Every site needs a unit of stored power, unless it makes power itself.",
     "declaration": "Founders stage their quotes. Nothing trades until the market opens.",
     "market": "Sellers come down and buyers go up. Where they meet, they lock and trade.",
     "account": "Valuation is cash, goods at today's prices, 500 a parcel and 100 a pod.",
     "over": "The wealth leader wins. The district is certified, or fails, as a whole.",
 }
-_CAPTIONS["shift"] = _CAPTIONS["handoff"]
 _HEADLINES = {
     "grant": "{seat} claims {parcel}",
     "lot": "{parcel} goes to auction at {reserve:,}",
@@ -74,7 +72,10 @@ def title(shot: Shot) -> str:
 
 
 def caption(shot: Shot) -> str:
-    return _CAPTIONS[shot.view["phase"]]
+    view = shot.view
+    if view["phase"] in ("handoff", "shift"):
+        return f"{first_name(shot.cast.names[view['active']])} {doing(view)}. {_CAPTIONS['shift']}"
+    return _CAPTIONS[view["phase"]]
 
 
 def personal_effect(event: Event) -> str:

@@ -1,8 +1,7 @@
 """How people play the 1983 rules: which controls each phase has, and the hints."""
 
-from collections.abc import Sequence
+from typing import ClassVar
 
-from ...core.board import SEATS
 from ...render.classic import scenes
 from ...render.shot import Shot, View
 from ..match import Controls, Match
@@ -28,44 +27,61 @@ class ClassicControls(Controls):
         ("Space", "Enter the auction, or withdraw"),
         ("QA ED UJ IK", "Price up and down, a pair for each seat"),
     )
+    lessons: ClassVar = {
+        "grant": (
+            "Claim a free plot",
+            "Every round you get one, and it adds 500 to your score. Click a plot, and it is yours "
+            "when the cursor reaches it, unless a lower-ranked player wants it too. The river is "
+            "good for food, plains for energy and mountains for smithore.",
+            "Claim",
+        ),
+        "land_auction": (
+            "Bid for more land, or not",
+            "A plot counts 500. Set a limit and press Space, and you outbid your rivals up to it. "
+            "Keep some cash for a mule. Enter runs the auction on by a beat, and N to its end.",
+            "Bid",
+        ),
+        "shift": (
+            "Put a mule on your land",
+            "Land makes nothing without one. Your empty plot is chosen: press 1 to 4 to outfit it. "
+            "Each job takes time off the clock. Then press P for the pub, which pays for the time "
+            "that is left.",
+            "energy",
+        ),
+        "production": (
+            "Every mule makes its good",
+            "A mule takes one unit of your stored energy, unless it makes energy itself. Food sets "
+            "how long your next turn lasts.",
+            "Continue",
+        ),
+        "declaration": (
+            "Buy what you lack, sell the rest",
+            "Each good has an auction in turn. A fraction on your card, such as 2/3, means that "
+            "you will be short next round. An order is drafted for you, and Space enters it. Your "
+            "side is fixed once trading starts: press Enter for that.",
+            "Enter market",
+        ),
+        "market": (
+            "Trading has started",
+            "Sellers walk down and buyers walk up, and they trade where they meet. The store "
+            "trades at its two prices. Drag your lane to move your price. Enter runs the auction "
+            "on by a beat, and N to its end.",
+            "Next beat",
+        ),
+        "account": (
+            "The summary",
+            "The highest score at the end wins. The table on the right says why yours moved. Goods "
+            "count at today's prices, so a score can fall while stocks grow.",
+            "Continue",
+        ),
+    }
 
     def __init__(self, match: Match) -> None:
         super().__init__(match)
         self._plots, self._orders = PlotControls(match), OrderControls(match)
 
-    def moment_seconds(self, view: View) -> float:
-        return view["seconds_per_moment"]
-
     def is_half_made(self, view: View, seat: int) -> bool:
         return view["phase"] == "shift" and bool(view["founders"][seat]["private"]["parcel"])
-
-    def concerned(self, view: View) -> Sequence[int]:
-        phase, players = view["phase"], view["founders"]
-        if phase in ("production", "account"):
-            return range(SEATS)
-        if phase == "handoff":
-            return [view["active"]] if view["personal_event"] else ()
-        if view["seconds_for_people"] or phase == "shift":
-            return view["to_act"]
-        if phase == "grant":
-            # Those with no target yet may still claim as the cursor goes by.
-            waiting = [each for each in players if each["seat"] not in view["grant"]["served"]]
-            idle = [each for each in waiting if each["private"] and not each["private"]["parcel"]]
-            return [each["seat"] for each in idle] if view["grant"]["cursor"] else ()
-        if phase == "over" or not view["seconds_left"]:
-            return ()
-        lot = view["lot"]
-        return [
-            each["seat"]
-            for each in players
-            if not lot or each["seat"] == lot["seller"] or each["cash"] >= lot["reserve"]
-        ]
-
-    def rests(self, view: View) -> bool:
-        return True
-
-    def may_skip(self, view: View) -> bool:
-        return view["phase"] not in ("grant", "shift")
 
     def draw(self, ui: Ui, shot: Shot) -> str:
         view = shot.view
@@ -78,7 +94,6 @@ class ClassicControls(Controls):
         if view["phase"] == "shift":
             return self._plots.draw_turn(ui, shot)
         scenes.draw_desk(ui.canvas, shot)
-        ui.key("space", self.match.proceed)
         return self.match.scenes.caption(shot)
 
     def hint(self, action: str, after: View) -> str:

@@ -52,7 +52,6 @@ class OrderControls(OrderDesk):
         elif self.match.view["lot"]:
             command("bid", price=draft.price, contest=True)
         else:
-            draft.side = draft.side or self._founder(seat)["quote"]["side"]
             command(str(draft.side), price=draft.price, quantity=draft.units)
 
     def draw_bidding(self, ui: Ui, shot: Shot) -> str:
@@ -71,9 +70,8 @@ class OrderControls(OrderDesk):
         self._draw_entry(ui, grid(DESK, 1), "Bid")
         rules = "You outbid your rivals by 4 a step, up to your limit. A plot counts 500."
         ui.canvas.paragraph(rules, _SMALL_PRINT, 15, MUTED)
-        if self._order(seat):
-            return "You are bidding. Drag your track or press ↑ and ↓ to move your limit."
-        return f"Drag your track to bid for {plot}, or type a limit and press Space."
+        invitation = f"Drag your track to bid for {plot}, or type a limit and press Space."
+        return self._standing(seat) or invitation
 
     def draw_market(self, ui: Ui, shot: Shot) -> str:
         market, seat = shot.view["market"], self.match.focus
@@ -90,6 +88,6 @@ class OrderControls(OrderDesk):
         if self._order(seat):
             return "You walk to your price. Drag your lane or use ↑ and ↓ to move it."
         if draft.side is None:
-            return f"Press B to buy {good} or S to sell it, or Enter to go on."
+            return f"Press B to buy {good} or S to sell it. N skips this auction."
         order = f"{draft.side} {draft.units} {good} at {draft.price:,}"
         return f"Press Space to {order}, or drag your lane."

@@ -93,7 +93,9 @@ class PlotControls:
             cell = (4 + place // 3, place % 3, 3)
             self._button(ui, cell, label.split()[0], key, job, **extra)
         pub = partial(self.match.command, seat, "pub")
-        ui.button(grid(DESK, 5, 2, 3, titled=False), "Pub", "p", pub, colour=SEAT_COLOURS[seat])
+        # The pub ends the turn, so it is not put forward while a plot stands empty.
+        colour = None if vacant else SEAT_COLOURS[seat]
+        ui.button(grid(DESK, 5, 2, 3, titled=False), "Pub", "p", pub, colour=colour)
         if self._moving:
             ui.key("space", partial(self._choose, self.chosen))
             return f"Click another of your plots to move the mule on {self._moving} there."

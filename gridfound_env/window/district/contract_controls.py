@@ -1,6 +1,7 @@
 """Making and accepting private offers."""
 
 from functools import partial
+from typing import Any
 
 from ...core.board import SEATS
 from ...district.contracts import MAX_CONTRACT_UNITS
@@ -69,5 +70,5 @@ class ContractControls:
         return "Set a unit price, or 0 for a gift, and choose a buyer. It stands 12 seconds."
 
     def _propose(self, buyer: int) -> None:
-        terms = {"buyer": buyer, "price": self._price, "quantity": self._units}
+        terms: dict[str, Any] = {"buyer": buyer, "price": self._price, "quantity": self._units}
         self.is_open = not self.match.command(self.match.focus, "propose", **terms)

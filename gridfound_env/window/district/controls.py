@@ -1,8 +1,7 @@
 """How people play GRIDFOUND: which controls each phase has, and the hints."""
 
-from collections.abc import Sequence
+from typing import ClassVar
 
-from ...core.board import SEATS
 from ...render.board import TILES
 from ...render.district import production, scenes
 from ...render.shot import Shot, View
@@ -34,35 +33,62 @@ class DistrictControls(Controls):
         ("O  Y", "Make a private offer, accept one"),
         ("QA ED UJ IK", "Price up and down, a pair for each seat"),
     )
+    lessons: ClassVar = {
+        "grant": (
+            "Claim a free parcel",
+            "Every quarter you get one, and it adds 500 to your valuation. Point at a parcel to "
+            "see what it would make, and click to claim it. The canal is good for coolant, open "
+            "estate for power and brownfield for hardware. Near the hub saves driving.",
+            "Claim",
+        ),
+        "land_auction": (
+            "Bid for more land, or not",
+            "A parcel counts 500, so any more than that must be earned back by what it makes. Set "
+            "a price and press Space to bid, but keep about 300 for a pod. Enter runs the auction "
+            "on by a beat, and N to its end.",
+            "Bid",
+        ),
+        "shift": (
+            "Put a pod on your land",
+            "Land makes nothing without one. Press 1 to 4 to buy a pod, click your parcel to tow "
+            "it there, and press Space to deploy it. Power (2) is a safe start. Then press C to go "
+            "back and P to pitch, which pays for the seconds that you have left.",
+            "power",
+        ),
+        "production": (
+            "Every site makes its good",
+            "A site takes one unit of your stored power, unless it makes power itself. Your shift "
+            "takes coolant. Each unit that any founder goes short lowers the district's "
+            "reliability, at the top.",
+            "Continue",
+        ),
+        "declaration": (
+            "Buy what you lack, sell the rest",
+            "Each good has a market in turn. A fraction on your card, such as 2/3, means that you "
+            "will be short next quarter. An order is drafted for you, and Space enters it. "
+            "Nothing trades until the market opens: press Enter for that.",
+            "Enter market",
+        ),
+        "market": (
+            "The market is open",
+            "Sellers come down and buyers go up, and they trade where they meet. The depot trades "
+            "at its two prices. Drag your lane to move your price. Enter runs the market on by a "
+            "beat, and N to its end.",
+            "Next beat",
+        ),
+        "account": (
+            "The account",
+            "The highest valuation at the end wins. The table on the right says why yours moved. "
+            "Goods count at today's prices, so a valuation can fall while stocks grow.",
+            "Continue",
+        ),
+    }
 
     def __init__(self, match: Match) -> None:
         super().__init__(match)
         self._map, self._orders = MapControls(match), OrderControls(match)
         self._shift = ShiftControls(match, self._map)
         self._ledger_is_open = False
-
-    def concerned(self, view: View) -> Sequence[int]:
-        phase = view["phase"]
-        if phase == "grant":
-            return view["to_act"]
-        if phase in ("handoff", "production", "account"):
-            return range(SEATS) if view["active"] is None else [view["active"]]
-        if not view["seconds_left"] and phase != "declaration":
-            return ()
-        if phase == "shift":
-            return [view["active"]]
-        lot = view["lot"]
-        return [
-            founder["seat"]
-            for founder in view["founders"]
-            if not lot or (founder["seat"] != lot["seller"] and founder["cash"] >= lot["reserve"])
-        ]
-
-    def rests(self, view: View) -> bool:
-        return not (view["rover"] and view["rover"]["destination"])
-
-    def may_skip(self, view: View) -> bool:
-        return view["phase"] not in ("grant", "shift")
 
     def draw(self, ui: Ui, shot: Shot) -> str:
         view, phase = shot.view, shot.view["phase"]
@@ -77,10 +103,9 @@ class DistrictControls(Controls):
             return self._shift.draw_handoff(ui, shot)
         if phase == "shift":
             return self._shift.draw(ui, shot)
-        ui.key("space", self.match.proceed)
         if phase == "account":
             scenes.draw_desk(ui.canvas, shot)
-            return "Review the quarter, then continue."
+            return "Valuation is cash, goods at today's prices, 500 a parcel and 100 a pod."
         ui.key("l", self._toggle_ledger)
         if self._ledger_is_open:
             production.draw_ledger(ui.canvas, view["ledger"]["sites"])

@@ -35,9 +35,10 @@ class OrderControls(OrderDesk):
         if self.match.view["lot"]:
             self.match.command(seat, "bid", price=draft.price)
             return
-        draft.side = draft.side or "buy"
         protect = {"protect": draft.protect} if draft.side == "sell" else {}
-        self.match.command(seat, draft.side, price=draft.price, quantity=draft.units, **protect)
+        self.match.command(
+            seat, str(draft.side), price=draft.price, quantity=draft.units, **protect
+        )
 
     def draw_bidding(self, ui: Ui, shot: Shot) -> str:
         view, seat = shot.view, self.match.focus
@@ -62,11 +63,7 @@ class OrderControls(OrderDesk):
             "the bell wins. A parcel counts 500."
         )
         ui.canvas.paragraph(rules, Rect(DESK.x + 16, DESK.y + 174, DESK.w - 32, 66), 15, MUTED)
-        if self._founder(seat)["quote"]:
-            return (
-                "You are bidding. Drag your track or press ↑ and ↓ to move, or Space to withdraw."
-            )
-        return (
+        return self._standing(seat) or (
             f"Drag your track to bid for {view['lot']['parcel']}, or type a price and press Space."
         )
 
@@ -101,7 +98,7 @@ def _advice(view: View, seat: int, draft: Draft) -> str:
         return f"You are locked and trading at {lock['price']:,}. Press Space to stop."
     if not founder["quote"]:
         if draft.side is None:
-            return f"Press B to buy {good} or S to sell it, or skip ahead."
+            return f"Press B to buy {good} or S to sell it. N skips this market."
         order = f"{draft.side} {draft.units} {good} at {draft.price:,}"
         return f"Press Space to {order}, or drag your lane to quote."
     if draft.side == "sell" and founder["stock"][good] <= founder["reserve"][good] * draft.protect:

@@ -93,31 +93,28 @@ class ShiftControls:
             )
             ui.button(
                 grid(DESK, 2 + place // 2, place % 2, 2, titled=False),
-                label,
+                _pitch_label(view) if job == "pitch" else label,
                 key,
                 special.get(job, partial(self._job, job)),
                 enabled=allowed,
                 colour=SEAT_COLOURS[match.focus] if job == "deploy" else None,
+                name=label,
             )
         if match.queued:
-            job, arguments = match.queued
+            job, arguments = match.queued.name, match.queued.arguments
             what = f"buy a {arguments['service']} pod" if job == "pod" else JOBS[job][0].lower()
             return f"Next, as soon as the rover is free: {what}."
         return _advice(view)
 
     def _drive(self, label: str) -> None:
         if self.match.command(self.match.focus, "drive", parcel=label):
-            self.match.queued = None
             self.match.proceed()
 
     def _job(self, job: str, **arguments: Any) -> None:
         """One that is asked for during a trip or another job waits for its end."""
         match, rover = self.match, self.match.view["rover"]
-        if (rover["destination"] or rover["busy_seconds"]) and match.refusal(
-            match.focus, job, **arguments
-        ):
-            match.queued = job, arguments
-        elif match.command(match.focus, job, **arguments):
+        busy = bool(rover["destination"] or rover["busy_seconds"])
+        if match.command(match.focus, job, queue=busy, **arguments):
             match.proceed()
 
     def _end_shift(self) -> None:
@@ -174,6 +171,12 @@ class ShiftControls:
     def _list(self) -> None:
         label, self._listing = self._listing, None
         self._job("list", parcel=label, reserve=self._reserve)
+
+
+def _pitch_label(view: View) -> str:
+    """Two credits for each whole second left, and 20 to 50 more."""
+    pay = 2 * int(view["seconds_left"])
+    return f"Pitch +{pay + 20}–{pay + 50}"
 
 
 def _vacancies(view: View) -> list[View]:

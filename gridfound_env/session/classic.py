@@ -1,10 +1,10 @@
-"""How long a video gives each step: action is shown, and idle time is skipped."""
+"""The 1983 game in real time. For onlookers, action is shown and idle time is skipped."""
 
 from collections.abc import Sequence
 
-from ...game.moves import Event
-from ..harvest import REVEAL_SECONDS
-from ..shot import Pace, View
+from ..core.board import SEATS
+from ..game.moves import Event
+from .tempo import REVEAL_SECONDS, Pace, Tempo, View, scene_of
 
 # Seconds of video for each moment.
 _CURSOR, _WALKING, _BIDDING, _TRADING, _IDLE = 0.025, 0.017, 0.01, 0.017, 0.003
@@ -26,7 +26,7 @@ _EVENTS = {"grant": 0.2, "personal_event": 1.6, "pub": 0.25, "wampus": 0.4}
 def pace(before: View, view: View, events: Sequence[Event]) -> Pace:
     phase, moments, left = view["phase"], view["moment"] - before["moment"], view["seconds_left"]
     seconds = sum(_EVENTS.get(event["event"], 0) for event in events)
-    if _scene(view) != _scene(before):
+    if scene_of(view) != scene_of(before):
         return Pace(seconds + _OPENINGS.get(phase, 0))
     if phase == "grant":
         return Pace(seconds + moments * _CURSOR)
@@ -42,10 +42,31 @@ def pace(before: View, view: View, events: Sequence[Event]) -> Pace:
     return Pace(seconds + moments * rate, max(min(stride, int(left / _LONGEST_STEP)), 1))
 
 
-def _scene(view: View) -> tuple[object, ...]:
-    subject = view["market"]["good"] if view["market"] else view["lot"] and view["lot"]["parcel"]
-    return view["phase"], view["active"], subject
-
-
 def _bustle(view: View) -> list[object]:
     return [(player["quote"], player["cash"]) for player in view["founders"]]
+
+
+def concerned(view: View) -> Sequence[int]:
+    phase, players = view["phase"], view["founders"]
+    if phase in ("production", "account"):
+        return range(SEATS)
+    if phase == "handoff":
+        return [view["active"]] if view["personal_event"] else ()
+    if view["seconds_for_people"] or phase == "shift":
+        return view["to_act"]
+    if phase == "grant":
+        # Those with no target yet may still claim as the cursor goes by.
+        waiting = [each for each in players if each["seat"] not in view["grant"]["served"]]
+        idle = [each for each in waiting if each["private"] and not each["private"]["parcel"]]
+        return [each["seat"] for each in idle] if view["grant"]["cursor"] else ()
+    if phase == "over" or not view["seconds_left"]:
+        return ()
+    lot = view["lot"]
+    return [
+        each["seat"]
+        for each in players
+        if not lot or each["seat"] == lot["seller"] or each["cash"] >= lot["reserve"]
+    ]
+
+
+TEMPO = Tempo(pace, concerned, lambda view: True, lambda view: view["seconds_per_moment"])

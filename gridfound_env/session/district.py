@@ -1,11 +1,11 @@
-"""How long a video gives each step: action is shown, and idle time is skipped."""
+"""GRIDFOUND in real time. For onlookers, action is shown and idle time is skipped."""
 
 from collections.abc import Sequence
 
-from ...district.words import TICKS_PER_SECOND
-from ...game.moves import Event
-from ..harvest import REVEAL_SECONDS
-from ..shot import Pace, View
+from ..core.board import SEATS
+from ..district.words import TICKS_PER_SECOND
+from ..game.moves import Event
+from .tempo import REVEAL_SECONDS, Pace, Tempo, View
 
 # Game seconds in one second of video.
 _TOWING, _DRIVING, _WAITING = 7.0, 15.0, 45.0
@@ -57,3 +57,28 @@ def pace(before: View, view: View, events: Sequence[Event]) -> Pace:
 
 def _quotes(view: View) -> list[View | None]:
     return [founder["quote"] for founder in view["founders"]]
+
+
+def concerned(view: View) -> Sequence[int]:
+    phase = view["phase"]
+    if phase == "grant":
+        return view["to_act"]
+    if phase in ("handoff", "production", "account"):
+        return range(SEATS) if view["active"] is None else [view["active"]]
+    if not view["seconds_left"] and phase != "declaration":
+        return ()
+    if phase == "shift":
+        return [view["active"]]
+    lot = view["lot"]
+    return [
+        founder["seat"]
+        for founder in view["founders"]
+        if not lot or (founder["seat"] != lot["seller"] and founder["cash"] >= lot["reserve"])
+    ]
+
+
+def rests(view: View) -> bool:
+    return not (view["rover"] and view["rover"]["destination"])
+
+
+TEMPO = Tempo(pace, concerned, rests, moment_seconds=lambda view: 1 / TICKS_PER_SECOND)

@@ -1,0 +1,105 @@
+"""What `play` and `host` share: dealing or loading a live game, its AI, and its file."""
+
+import argparse
+import os
+import shlex
+import subprocess
+import time
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from gridfound_env import Game, Replay
+from gridfound_env.core.board import SEATS
+from gridfound_env.core.ruleset import Ruleset
+from gridfound_env.players.lookup import built_in_names, find_player
+from gridfound_env.players.protocols import Player
+from gridfound_env.plumbing.files import check_writable, is_stream
+from gridfound_env.replays.replay import MAX_LABEL, Playback
+
+from . import options
+
+SAVED = "gridfound-{}.replay.json"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--names", nargs="+", metavar="NAME", help="the founders', in seat order")
+    parser.add_argument("--seed", type=options.seed, help="the game (default: a new one)")
+    parser.add_argument("--no-clock", action="store_true", help="time waits for each decision")
+    parser.add_argument("--save", metavar="FILE", help="where to keep the game (default: here)")
+    parser.add_argument("--resume", metavar="FILE", help="go on with a saved game")
+    parser.add_argument("--keep-chat", action="store_true", help="put the chat in the replay")
+    options.add_game_options(parser)
+
+
+def add_window_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--hint", metavar="PLAYER", help="who answers the hint key")
+    parser.add_argument("--size", type=options.size, metavar="WxH", help="the window's, in pixels")
+
+
+def save_path(arguments: argparse.Namespace) -> Path:
+    if arguments.resume and not arguments.save:
+        path = check_writable(arguments.resume)
+    else:
+        path = check_writable(arguments.save or SAVED.format(time.strftime("%Y%m%d-%H%M%S")))
+    if is_stream(path):
+        raise ValueError(f"{path} is not a plain file, and a game is saved to it again and again")
+    if path.exists() and not (
+        arguments.resume and os.path.samefile(path, check_writable(arguments.resume))
+    ):
+        raise ValueError(f"{path} exists already. Go on with it by --resume, or save elsewhere")
+    return path
+
+
+def resumed(arguments: argparse.Namespace) -> tuple[Replay, Game]:
+    """The saved game, with all its events waiting for a listener."""
+    if options.game_settings(arguments) or arguments.seed is not None:
+        raise ValueError("a saved game has its own seed and settings: leave those out")
+    replay = Replay.load(arguments.resume)
+    playback = Playback(replay, listening=True)
+    playback.run_to(replay.moment, len(replay.moves))
+    if playback.game.is_over:
+        raise ValueError(f"that game is over. See it with: {command('watch', arguments.resume)}")
+    return replay, playback.game
+
+
+def rivals(arguments: argparse.Namespace, ruleset: Ruleset, usual: Sequence[str]) -> list[Player]:
+    """One for each of the `usual`, which may have been read from a file."""
+    # A file must not choose code to run, so it may name only built-in players.
+    if not arguments.opponents and not set(usual) <= set(built_in_names(ruleset)):
+        raise ValueError(f"name the other seats' players again with --opponents. They were {usual}")
+    given = arguments.opponents or usual
+    if len(given) != len(usual) and (len(given) != 1 or not usual):
+        raise ValueError(f"{len(usual)} seats are left for opponents, and you gave {len(given)}")
+    return [find_player(each, ruleset) for each in given] * (len(usual) if len(given) == 1 else 1)
+
+
+def seats_labelled(replay: Replay, labels: Collection[str]) -> list[int]:
+    return [seat for seat, label in enumerate(replay.players) if label in labels]
+
+
+def names(arguments: argparse.Namespace, stored: Sequence[str]) -> Sequence[str]:
+    given = arguments.names or ()
+    if len(given) > SEATS or any(len(name) > MAX_LABEL for name in given):
+        raise ValueError(f"give at most {SEATS} names, of at most {MAX_LABEL} characters")
+    return (*given, *stored[len(given) :])
+
+
+def adviser(arguments: argparse.Namespace, ruleset: Ruleset) -> Player:
+    return find_player(arguments.hint or ruleset.profiles[0], ruleset)
+
+
+def command(*words: object) -> str:
+    """A line to paste into this system's shell."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["gridfound", *map(str, words)])
+
+
+def repeated(arguments: argparse.Namespace, *names: str) -> list[str]:
+    """Those of these options that were given, as they would be typed again."""
+    words = []
+    for name in names:
+        if value := getattr(arguments, name, None):
+            value = "{}x{}".format(*value) if name == "size" else value
+            values = [] if value is True else value if isinstance(value, list) else [value]
+            words += ["--" + name.replace("_", "-"), *map(str, values)]
+    return words

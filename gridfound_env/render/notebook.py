@@ -1,0 +1,17 @@
+"""A replay as a notebook shows it."""
+
+import base64
+import tempfile
+from pathlib import Path
+
+from ..replays.replay import Replay
+from .video import write_video
+
+
+def inline_video(replay: Replay) -> str:
+    """The highlights, held in the page itself so that they are saved with the notebook."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "replay.mp4")
+        write_video(replay, path, size=(768, 432), fps=12, highlights=True)
+        data = base64.b64encode(path.read_bytes()).decode()
+    return f'<video controls width="768" src="data:video/mp4;base64,{data}"></video>'

@@ -1,0 +1,69 @@
+"""One client of a room, and what it has yet to be sent of the game."""
+
+import dataclasses
+import secrets
+from collections.abc import Iterator
+from typing import Any
+
+from ..game import saves
+from ..game.game import engine_of
+from ..session.controller import LocalController
+from ..session.session import Outsider, Session, Timing
+from ..session.tempo import View
+from .protocol import Ask, FromRoom, Reply, Roster, Update
+
+
+class Member:
+    """Everything that it is sent comes through a controller of its own seats."""
+
+    def __init__(self, session: Session, kind: Outsider) -> None:
+        self.kind, self.token, self._session = kind, secrets.token_hex(16), session
+        self.last_id = 0
+        self.away: float | None = None  # seconds since its connection was lost
+        self.replies: list[Reply] = []
+        self.hold(())
+
+    @property
+    def seats(self) -> tuple[int, ...]:
+        return self._controller.seats
+
+    def hold(self, seats: tuple[int, ...]) -> None:
+        """See the game as these seats do, from its beginning."""
+        self._controller = LocalController(self._session, seats)
+        self._view: View = {}
+        self._timing: Timing | None = None
+        self._roster: Roster | None = None
+        self._asked: dict[int, int] = {}
+
+    def outgoing(self, roster: Roster) -> Iterator[FromRoom]:
+        if roster != self._roster:
+            self._roster = roster
+            yield roster
+        yield from self._update()
+        yield from self.replies
+        self.replies = []
+        for seat in self._session.awaited:
+            if seat in self.seats and self._asked.get(seat) != self._session.decisions[seat]:
+                yield self._ask(seat)
+
+    def _update(self) -> Iterator[Update]:
+        known, view, timing = self._view, self._controller.view(), self._controller.timing()
+        changes = {
+            key: each for key, each in view.items() if key not in known or known[key] != each
+        }
+        events, ageless = self._controller.news(), dataclasses.replace(timing, age=0)
+        if changes or events or ageless != self._timing:
+            self._view, self._timing = view, ageless
+            positions = {seat: self._position(seat) for seat in timing.playing}
+            yield Update(changes, events, timing, positions)
+
+    def _position(self, seat: int) -> dict[str, Any]:
+        engine = engine_of(self._session.position(seat))
+        return saves.to_document(saves.Saved(engine.as_played(), engine.games, None))
+
+    def _ask(self, seat: int) -> Ask:
+        game = self._session.game
+        number = self._asked[seat] = self._session.decisions[seat]
+        legal = [game.action_names[each] for each in game.legal_actions(seat)]
+        observation = game.observe(seat)["observation"].tolist()
+        return Ask(seat, number, legal, observation, self._position(seat))

@@ -1,0 +1,59 @@
+"""Any player in a room's seats, answering each question as it comes."""
+
+import secrets
+
+from ..core.board import SEATS
+from ..core.turn import PASS
+from ..game.game import Game
+from ..game.moves import SAY, Event
+from ..players.protocols import Player
+from ..players.table import Table
+from . import protocol
+from .client import Client
+
+_NOT_OF_THE_GAME = ("opening", "timeout", "refused")
+
+
+def rehearse(game: Game, player: Player) -> None:
+    """Have all that a room needs compiled, before a clock runs. A user's own code is not asked."""
+    seat = game.to_act[0] if game.to_act else 0
+    copy = game.redeal(seat, 0)
+    copy.refusal(seat, "pass")
+    copy.observe(seat)
+    if player.pilot is not None:
+        Table(copy, [player] * SEATS).ask(seat)
+
+
+def play_on(client: Client, player: Player) -> None:
+    """Until the game is over."""
+    table: Table | None = None
+    events: list[Event] = []
+    told = 0
+    while True:
+        client.wait_until(lambda: client.asks or client.view()["result"])
+        if client.view()["result"]:
+            return
+        for event in client.news():
+            if event["event"] == "opening":
+                events.clear()
+            elif event["event"] not in _NOT_OF_THE_GAME:
+                events.append(event)
+        ask = client.asks.pop(0)
+        # The room's redeal has a seed that rivals know, and with it a sampling player's dice.
+        game = client.restored(ask.position).redeal(ask.seat, secrets.randbits(64))
+        table = table or Table(game, [player] * SEATS)
+        table.game = game
+        table.tell(events[told:])
+        told = len(events)
+        client.request(protocol.Answer, ask.seat, ask.number, *_answer(client, table, ask.seat))
+
+
+def _answer(client: Client, table: Table, seat: int) -> tuple[int | str, protocol.Arguments | None]:
+    """As at any table, what the rules refuse counts as `pass`."""
+    while isinstance(answer := table.ask(seat), tuple) and answer[0] == SAY:
+        if not table.play(seat, answer, skip=False):
+            return PASS, None
+        client.say(seat, answer[1]["text"], answer[1]["to"])
+    if not table.play(seat, answer, skip=False):
+        return PASS, None
+    return answer if isinstance(answer, tuple) else (answer, None)

@@ -1,0 +1,1 @@
+"""How does a game go in real time? Seats, clocks, pauses and chat. No pygame, and no sockets."""

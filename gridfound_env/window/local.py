@@ -1,0 +1,93 @@
+"""A game at one computer: its pause screen, its guide, and the file that keeps it."""
+
+from pathlib import Path
+
+from ..players.protocols import Player
+from ..render.theme import GOOD, WARNING
+from ..session.controller import LocalController
+from ..session.session import Session
+from .guide import Guide
+from .match import Match
+from .play import Play, dialog_button
+from .widgets import Ui
+
+
+class LocalPlay(Play):
+    def __init__(
+        self,
+        session: Session,
+        adviser: Player,
+        path: Path,
+        guided: bool = False,
+        keeps_chat: bool = False,
+    ) -> None:
+        """The game is kept at `path`, as a replay from which it can also be resumed."""
+        # People at one screen share what they know. With none, it is all-seeing.
+        super().__init__(Match(LocalController(session, session.people or None), adviser))
+        self.session, self.path, self._keeps_chat = session, path, keeps_chat
+        self.timed = self.match.timing.timed
+        self._has_run = not session.paused
+        self._saved = self._stage()
+        self._guide = Guide(self.match) if guided and session.people else None
+        self._set_clocks()
+
+    def _stage(self) -> tuple[int, bool]:
+        return self.match.view["quarter"], self.session.game.is_over
+
+    def _set_clocks(self) -> None:
+        """A guided quarter has none."""
+        if (timed := self.timed and self._guide is None) != self.match.timing.timed:
+            self.session.set_timed(timed)
+            self.match.refresh()
+
+    def update(self, seconds: float) -> None:
+        self._has_run |= not self.session.paused
+        if self._guide and self._guide.is_over:
+            self._guide = None
+            self._set_clocks()
+        self.match.update(seconds)
+        if self._saved != self._stage():
+            self._saved = self._stage()
+            self.save(quietly=True)
+
+    def keep(self) -> None:
+        self.session.replay(self._keeps_chat).save(self.path)
+
+    def save(self, quietly: bool = False) -> None:
+        try:
+            self.keep()
+        except (OSError, ValueError) as error:
+            self.match.say(f"Not saved: {error}", WARNING)
+        else:
+            if not quietly:
+                self.match.say(f"Saved as {self.path.name}")
+
+    def toggle_menu(self) -> None:
+        self.session.paused = not self.session.paused
+
+    def _toggle_clocks(self) -> None:
+        self.timed = not self.timed
+        self._set_clocks()
+
+    def draw_over(self, ui: Ui) -> str | None:
+        advice = None
+        if self.session.paused:
+            advice = self._draw_pause(ui)
+        elif self.session.game.is_over:
+            advice = f"The game is over. It is kept as {self.path.name}."
+        elif self._guide:
+            advice = self._guide.draw(ui, self.timed)
+        ui.key("ctrl+s", self.save)
+        return advice
+
+    def _draw_pause(self, ui: Ui) -> str:
+        self.open_dialog(ui, "Paused" if self._has_run else "Ready when you are")
+        self.draw_keys(ui.canvas)
+        label = "Resume" if self._has_run else "Start"
+        ui.button(dialog_button(0, 4), label, "return", self.toggle_menu, colour=GOOD)
+        ui.key("escape", self.toggle_menu)
+        clocks = f"Clock: {'on' if self.timed else 'off'}"
+        ui.button(dialog_button(1, 4), clocks, "c", self._toggle_clocks)
+        ui.button(dialog_button(2, 4), "Save", "ctrl+s", self.save)
+        ui.button(dialog_button(3, 4), "Save and quit", "q", self.quit)
+        return "No clock is running."

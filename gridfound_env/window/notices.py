@@ -1,0 +1,105 @@
+"""Telling people what has just happened to them, for long enough to read it."""
+
+from collections.abc import Iterator, Sequence
+
+from ..game.moves import Event
+from ..render.canvas import Canvas
+from ..render.prose import first_name
+from ..render.shot import Shot, View
+from ..render.theme import GOLD, STAGE, signed
+from ..session.tempo import scene_of
+
+NOTICE_SECONDS = 7
+_OWN = {
+    "pitch": "the pitch paid {credits:,}",
+    "pub": "the pub paid {credits:,}",
+    "bounty": "the packet paid {credits:,}",
+    "wampus": "the wampus paid {credits:,}",
+    "lost_pod": "the shift ended with a {service} pod in tow, and it is lost",
+    "lost_mule": "the mule on {parcel} is lost",
+    "cooling_fire": "a cooling fire destroyed the pod on {parcel}",
+    "fraud": "an export fraud erased {units} compute",
+    "overflow": "{units} {good} did not fit in storage",
+}
+
+
+class Notices:
+    """Remembers what people were after, since the game reports only what came of it."""
+
+    def __init__(self) -> None:
+        self._scene: object = None
+        self._bidders: set[int] = set()
+        self._late: set[int] = set()
+        self._wanted: dict[int, str] = {}
+        self._offers: dict[tuple[int, int], View] = {}
+
+    def after(
+        self, view: View, events: Sequence[Event], seats: Sequence[int], names: Sequence[str]
+    ) -> list[Event]:
+        """`notice` events for the people in `seats`."""
+        names = [first_name(name) for name in names]
+        told = [(seat, text) for e in events for seat in seats for text in self._of(e, seat, names)]
+        told += self._lapsed(view, events, seats, names)
+        if self._scene != scene_of(view):
+            self._scene, self._bidders = scene_of(view), set()
+        for seat in seats:
+            private = view["founders"][seat]["private"]
+            if view["lot"] and private["order"] and view["lot"]["seller"] != seat:
+                self._bidders.add(seat)
+            if view.get("grant") and private["parcel"]:
+                self._wanted[seat] = private["parcel"]
+        return [
+            {"event": "notice", "quarter": view["quarter"], "text": f"{names[seat]}: {text}"}
+            for seat, text in told
+        ]
+
+    def _of(self, event: Event, seat: int, names: Sequence[str]) -> Iterator[str]:
+        kind, own = event["event"], event.get("seat") == seat
+        if kind == "timeout" and own:
+            self._late.add(seat)
+            if event["phase"] == "shift":
+                yield "no job was chosen in time, so the turn ended at the pub"
+        elif kind == "grant" and own:
+            self._wanted.pop(seat, None)
+            if seat in self._late:
+                yield f"time ran out, so {event['parcel']} was picked for you"
+        elif kind == "grant" and self._wanted.get(seat) == event["parcel"]:
+            yield f"{names[event['seat']]} ranks lower, so won {event['parcel']}. Claim another"
+        elif kind == "land_sale" and event["buyer"] == seat:
+            yield f"you bought {event['parcel']} for {event['price']:,}. It counts 500"
+        elif kind == "land_sale" and seat in self._bidders:
+            yield f"{names[event['buyer']]} won {event['parcel']}, with a bid of {event['price']:,}"
+        elif kind == "punt" and own:
+            yield f"the punt came to {signed(event['credits'])}, after its stake"
+        elif kind == "upkeep" and own and event.get("power_short"):
+            yield f"you were {event['power_short']} power short, so sites stood idle"
+        elif kind == "shift" and own and event.get("coolant_short"):
+            yield f"you were {event['coolant_short']} coolant short, so your shift is shorter"
+        elif kind in _OWN and own and event.get("units", 1):
+            yield _OWN[kind].format_map(event)
+        if kind in ("grant", "shift") and own:
+            self._late.discard(seat)
+
+    def _lapsed(
+        self, view: View, events: Sequence[Event], seats: Sequence[int], names: Sequence[str]
+    ) -> Iterator[tuple[int, str]]:
+        privates = [view["founders"][seat]["private"] for seat in seats]
+        offers = [each for p in privates for each in (p.get("proposal"), *p.get("offers", ()))]
+        before, self._offers = self._offers, {(o["seller"], o["buyer"]): o for o in offers if o}
+        ends = {(e["seller"], e["buyer"]): e["event"] for e in events if "contract" in e["event"]}
+        for seller, buyer in before.keys() - self._offers.keys():
+            end = ends.get((seller, buyer))
+            fate = "fell through, for lack of goods, cash or room" if end else "lapsed"
+            if end != "contract" and seller in seats:
+                yield seller, f"your offer to {names[buyer]} {fate}"
+            elif end != "contract":
+                yield buyer, f"{names[seller]}'s offer to you {fate}"
+
+
+def draw_notices(canvas: Canvas, shot: Shot) -> None:
+    """The latest two, across the top of the stage."""
+    texts = [
+        event["text"] for event, _ in shot.recent(NOTICE_SECONDS) if event["event"] == "notice"
+    ]
+    for row, text in enumerate(texts[:2]):
+        canvas.tag(text, (STAGE.centerx, STAGE.y + 2 + 28 * row), GOLD)
