@@ -17,10 +17,14 @@ _KEY = "gridfound"
 
 
 def write_tensors(path: PathLike, kind: str, tensors: Tensors, about: dict[str, Any]) -> None:
-    tensors = {name: np.asarray(value, np.float32, order="C") for name, value in tensors.items()}
+    tensors = as_float32(tensors)
     about = json.loads(json.dumps({"format": kind, "version": VERSION, **about}))
     about["checksum"] = _checksum(tensors, about)
     write_atomically(path, safetensors.numpy.save(tensors, {_KEY: json.dumps(about)}))
+
+
+def as_float32(tensors: Tensors) -> dict[str, Any]:
+    return {name: np.asarray(value, np.float32, order="C") for name, value in tensors.items()}
 
 
 def read_tensors(path: PathLike, kind: str, limit: int) -> tuple[Tensors, dict[str, Any]]:

@@ -24,13 +24,15 @@ from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import signed_seed
 from gridfound_env.plumbing.extras import needs
 
+from .shaping import Shaper
+
 with needs("train"):
     from stable_baselines3.common.monitor import Monitor
-    from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+    from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvWrapper
 
     from .training.network import ParcelPolicy
 
-__all__ = ["GridfoundVecEnv", "ParcelPolicy"]
+__all__ = ["GridfoundVecEnv", "ParcelPolicy", "ShapedVecEnv"]
 
 Infos = list[dict[str, Any]]
 _MASK_ONLY_ON_REQUEST = common.MaskPlaces(in_observation=False, in_info=False)
@@ -180,3 +182,23 @@ class GridfoundVecEnv(common.OwnsItsArrays, VecEnv):
     ) -> list[bool]:
         # It reports episodes as `Monitor` does, which is what `evaluate_policy` asks about.
         return [issubclass(Monitor, wrapper_class) for _ in self._get_indices(indices)]
+
+
+class ShapedVecEnv(VecEnvWrapper):
+    """A `GridfoundVecEnv` with a `Shaper`'s rewards added. It takes that class's arguments."""
+
+    def __init__(self, venv: VecEnv, **shaping: Any) -> None:
+        super().__init__(venv)
+        self.shaper = Shaper(**shaping)
+        if not isinstance(games := venv.unwrapped, GridfoundVecEnv):
+            raise ValueError("this wraps a GridfoundVecEnv. Wrap single envs in ShapedReward")
+        self._games = games
+
+    def reset(self) -> Any:
+        observations = self.venv.reset()
+        self.shaper.reset(self._games.game(0).layout, observations)
+        return observations
+
+    def step_wait(self) -> tuple[Any, Floats, NDArray[np.bool_], Infos]:
+        observations, rewards, ended, infos = self.venv.step_wait()
+        return observations, rewards + self.shaper(observations, ended), ended, infos

@@ -1,71 +1,156 @@
 """Weights files: a network's tensors, the game that they were made for, and how they are played."""
 
 import math
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from gridfound_env import __version__
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.plumbing.checks import choose, flag, whole
-from gridfound_env.plumbing.files import PathLike, user_path
+from gridfound_env.plumbing.extras import needs
+from gridfound_env.plumbing.files import PathLike, real_path, user_path
+from gridfound_env.plumbing.imports import CODE_IS_TRUSTED
+from gridfound_env.plumbing.names import RUN_WEIGHTS, StoredName
 
-from .network.features import Features
-from .network.player import TrainedPolicy, tensor_shapes
+from .network.features import MadeFor
+from .network.player import Tensors, TrainedPolicy, tensor_shapes
 from .network.potential import SHARES, STAGES, Potential
 from .tensor_files import read_tensors, write_tensors
 
-BEST = "policy.safetensors"
+if TYPE_CHECKING:
+    from .network.playing import NetworkPolicy
+
+BEST = RUN_WEIGHTS
 MAX_BYTES = 64 * 2**20
 MAX_WIDTH = 2048
+# It keeps the names of a user's tensors apart from the potential's.
+_OWN = "network/"
 
 
-def save_policy(path: PathLike, policy: TrainedPolicy, training: dict[str, Any]) -> None:
-    """`training` says how the weights were made. It is there for people, and is never read."""
+class Weights(NamedTuple):
+    """What a weights file holds. Reading one imports nothing."""
+
+    made_for: MadeFor
+    tensors: Tensors
+    greedy: bool
+    potential: Potential | None = None
+    network: StoredName | None = None  # a user's class; otherwise the per-parcel network
+
+    def as_trained(self) -> TrainedPolicy:
+        charter, additions = self.made_for
+        return TrainedPolicy(self.tensors, charter, self.greedy, self.potential, additions)
+
+
+def save_policy(path: PathLike, policy: TrainedPolicy | Weights, training: dict[str, Any]) -> None:
+    """`training` says how the weights were made. It has no effect on how they play."""
     about = {
-        "env_id": policy.env_id,
-        "charter": policy.charter,
+        "env_id": policy.made_for.ruleset.env_id,
+        "charter": policy.made_for.charter,
         "greedy": policy.greedy,
-        "width": policy.width,
         "release": __version__,
         "training": training,
     }
-    tensors = dict(policy.tensors)
+    if policy.made_for.additions:
+        about["additions"] = policy.made_for.additions
+    if network := getattr(policy, "network", None):
+        about["network"] = network.as_data()
+        tensors = {_OWN + name: value for name, value in policy.tensors.items()}
+    else:
+        about["width"], tensors = len(policy.tensors["actor_1.bias"]), dict(policy.tensors)
     if (potential := policy.potential) is not None:
         about["shaped_reward"] = potential.reward
         tensors |= {"shaping": np.array([potential.shaping]), "trend": potential.trend}
     write_tensors(path, "weights", tensors, about)
 
 
-def load_policy(path: PathLike) -> TrainedPolicy:
-    """The policy in a weights file, or a run folder's best one."""
+def load_policy(path: PathLike, trust_code: bool = False) -> "TrainedPolicy | NetworkPolicy":
+    """The policy in a weights file, or a run folder's best one.
+
+    The weights of a user's network name its class, which only `trust_code` lets them import.
+    """
+    source = weights_file(path)
+    weights = read_weights(source)
+    if weights.network is None:
+        return weights.as_trained()
+    address = network_address(weights.network, source, trust_code)
+    with needs("train"):
+        from .network.models import UserModel
+        from .network.playing import NetworkPolicy
+
+    model = UserModel(weights.made_for, weights.network.name, address)
+    try:
+        model.load(weights.tensors)
+    except ValueError as error:
+        raise ValueError(f"cannot use the weights {source}: {error}") from None
+    return NetworkPolicy(model, weights.greedy, weights.potential)
+
+
+def network_address(network: StoredName, source: Path, trust_code: bool) -> str:
+    """Where to import the class that the weights in `source` name."""
+    if not (trust_code or CODE_IS_TRUSTED.get()):
+        where = f" from {network.path}" if network.path else ""
+        raise ValueError(
+            f"the weights {source} are for the network {network.name}, and using them runs its "
+            f"code{where}. If you trust it, pass --trust-code (in Python, trust_code=True)"
+        )
+    return network.recall(real_path(source).parent, strict=False)
+
+
+def weights_file(path: PathLike) -> Path:
     source = user_path(path)
-    if source.is_dir():
-        source /= BEST
-    elif source.suffix.lower() == ".zip":
+    if source.suffix.lower() == ".zip" and not source.is_dir():
         raise ValueError(
             f"{source} looks like a Stable-Baselines3 model, and loading one can run any code. If "
             "you trust it, pass --trust-pickle to `gridfound evaluate`"
         )
+    if (source / "seeds.json").is_file() and not (source / BEST).exists():
+        raise ValueError(f"{source} holds a run for each seed: name them, as in {source}/seed-*")
+    return source / BEST if source.is_dir() else source
+
+
+def read_weights(source: Path) -> Weights:
     tensors, about = read_tensors(source, "weights", MAX_BYTES)
     try:
-        charter = choose(about.get("charter"), CHARTERS, "charter")
-        ruleset, width = ruleset_of(charter), whole(about.get("width"), "width", 2, MAX_WIDTH)
-        if about.get("env_id") != ruleset.env_id:
-            made_for = str(about.get("env_id"))[:40]
-            raise ValueError(f"they were made for {made_for}, and this is {ruleset.env_id}")
-        shapes, reward = tensor_shapes(Features(ruleset), width), None
-        if "shaped_reward" in about:
-            reward = choose(about["shaped_reward"], SHARES, "shaped reward")
-            shapes |= {"shaping": (1,), "trend": (math.prod(STAGES),)}
-        if shapes != {name: value.shape for name, value in tensors.items()}:
-            raise ValueError(f"their tensors do not fit the network of {ruleset.env_id}")
-        greedy = flag(about.get("greedy"), "greedy")
+        return _checked(tensors, about)
     except ValueError as error:
         raise ValueError(f"cannot use the weights {source}: {error}") from None
+
+
+def _checked(tensors: Tensors, about: dict[str, Any]) -> Weights:
+    made_for = _made_for(about)
+    network = StoredName.from_data(about["network"]) if "network" in about else None
+    if network is None:
+        width = whole(about.get("width"), "width", 2, MAX_WIDTH)
+        shapes = tensor_shapes(made_for.features, width)
+    else:
+        shapes = {name: tensors[name].shape for name in tensors if name.startswith(_OWN)}
+    reward = None
+    if "shaped_reward" in about:
+        reward = choose(about["shaped_reward"], SHARES, "shaped reward")
+        shapes |= {"shaping": (1,), "trend": (math.prod(STAGES),)}
+    if shapes != {name: value.shape for name, value in tensors.items()}:
+        raise ValueError(f"their tensors do not fit the network of {made_for.ruleset.env_id}")
     # In float32, rounding varies enough with the batch's size to change a rare close choice.
     exact = {name: value.astype(np.float64) for name, value in tensors.items()}
     potential = (
         None if reward is None else Potential(exact.pop("shaping")[0], reward, exact.pop("trend"))
     )
-    return TrainedPolicy(exact, charter, greedy, potential)
+    own = {name.removeprefix(_OWN): value for name, value in exact.items()}
+    return Weights(made_for, own, flag(about.get("greedy"), "greedy"), potential, network)
+
+
+def _made_for(about: dict[str, Any]) -> MadeFor:
+    charter = choose(about.get("charter"), CHARTERS, "charter")
+    offered, listed = (
+        [each.name for each in ruleset_of(charter).additions],
+        about.get("additions", []),
+    )
+    if not isinstance(listed, list):
+        raise ValueError("their additions are not a list")
+    made_for = MadeFor(charter, tuple(choose(each, offered, "addition") for each in listed))
+    if about.get("env_id") != (env_id := made_for.ruleset.env_id):
+        stated = str(about.get("env_id"))[:40]
+        raise ValueError(f"they were made for {stated}, and this is {env_id}")
+    return made_for

@@ -1,16 +1,27 @@
 """Tiny runs and weights for the training tests."""
 
+import csv
+import signal
 from pathlib import Path
 
 import numpy as np
+import torch
 
 import gridfound_env
 from gridfound_agents.cli import main
 from gridfound_agents.network.features import Features
 from gridfound_agents.network.player import TrainedPolicy, tensor_shapes
+from gridfound_agents.tensor_files import read_tensors
+from gridfound_agents.training.checkpoint import MAX_BYTES
+from gridfound_agents.training.config import make_config
+from gridfound_agents.training.run import Run
+from gridfound_agents.training.team import ALONE
+from gridfound_agents.training.trainer import Trainer
 from gridfound_env.game.rulesets import ruleset_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+NETWORKS = Path(__file__).with_name("own.py")
+SHORT = {"width": 8, "games": 16, "rollout": 512, "batch": 256, "game": {"rules": {"quarters": 1}}}
 TINY = """
 steps = 4096
 imitation_steps = 1024
@@ -37,6 +48,31 @@ def train(folder, *arguments, config=TINY):
     (folder / "tiny.toml").write_text(config)
     places = ["--config", str(folder / "tiny.toml"), "--out", str(folder / "run")]
     return main(["train", *places, "--device", "cpu", *map(str, arguments)])
+
+
+def learner_of(**keys):
+    return Run(make_config(keys), ALONE, torch.device("cpu")).learner
+
+
+def interrupt_at(monkeypatch, steps):
+    """Press Ctrl-C during the update that reaches `steps`."""
+    advance = Trainer.advance
+
+    def interrupted(learner):
+        advance(learner)
+        if learner.steps == steps:
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Trainer, "advance", interrupted)
+
+
+def checkpoint(run):
+    return read_tensors(run / "checkpoint.safetensors", "checkpoint", MAX_BYTES)
+
+
+def scores(run):
+    with (run / "scores.csv").open() as file:
+        return list(csv.DictReader(file))
 
 
 def random_policy(greedy=True, width=8, charter="quick", seed=0):

@@ -1,4 +1,3 @@
-import dataclasses
 import re
 import tomllib
 from pathlib import Path
@@ -6,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from gridfound_agents.config import read_config
-from gridfound_agents.training.config import Config, make_config
+from gridfound_agents.training.config import make_config
+from gridfound_agents.training.schedule import plan_at
 
 
 def test_a_config_may_be_written_loosely(tmp_path):
@@ -40,6 +40,9 @@ def test_a_config_may_be_written_loosely(tmp_path):
         ({"charters": "classic-standard", "nudge": 1}, "not defined for GridfoundClassic-v0"),
         ({"reward": "win", "shaping": 1}, "shaping is not defined for the win reward"),
         ({"self_play": 0.6, "snapshots": 0.6}, "add up to over 1"),
+        ({"self_play": 0.6, "exploiters": 0.6}, "add up to over 1"),
+        ({"network": "mine.py"}, "network must be FILE.py:NAME"),
+        ({"trainer": "sb3", "self_play": 0.5}, "the sb3 trainer has no self_play"),
         ({"rollout": 64}, "rollout must be at least"),
         ({"game": {"charter": "full"}}, "set charters at the top"),
         ({"game": {"rules": {"quartrs": 2}}}, "Did you mean 'quarters'"),
@@ -82,4 +85,10 @@ def test_the_resolved_config_reads_back_the_same():
 def test_the_manual_describes_every_key():
     manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8")
     described = set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\| `.*?\|", manual, re.M))))
-    assert {key.name for key in dataclasses.fields(Config)} <= described
+    assert set(make_config().as_data()) <= described
+
+
+def test_the_entropy_bonus_falls_to_its_floor():
+    config = make_config({"teacher": "none", "steps": 100, "entropy": 0.04, "entropy_floor": 0.015})
+    bonuses = [plan_at(config, steps).entropy for steps in (0, 50, 75, 99)]
+    assert bonuses == pytest.approx([0.04, 0.02, 0.015, 0.015])

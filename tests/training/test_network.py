@@ -5,11 +5,12 @@ import pytest
 import torch
 
 import gridfound_env
-from gridfound_agents.network.features import Features
+from gridfound_agents.network.features import Features, MadeFor
+from gridfound_agents.network.nudge import building_progress
 from gridfound_agents.network.potential import Potential
-from gridfound_agents.training.muon import Muon
-from gridfound_agents.training.network import Network
-from gridfound_agents.training.nudge import building_progress
+from gridfound_agents.network.scoring import add_scores, add_scores_in_torch
+from gridfound_agents.training.network import Extractor
+from gridfound_agents.training.optimiser import orthogonal
 from gridfound_env.game.rulesets import ruleset_of
 from training.helpers import decisions, random_policy
 
@@ -46,11 +47,11 @@ def test_parcel_rows_tell_of_neighbours_and_distances():
 @pytest.mark.parametrize("charter", ["quick", "classic-standard"])
 def test_numpy_and_torch_agree(charter):
     observations, masks = decisions(charter)
-    policy, network = random_policy(charter=charter), Network(charter, 8)
-    network.load(policy.tensors)
+    policy, network = random_policy(charter=charter), Extractor(MadeFor(charter), 8)
+    network.load_state_dict({name: torch.tensor(each) for name, each in policy.tensors.items()})
     probabilities, values = policy.explain(observations, masks)
     with torch.no_grad():
-        inputs = network.inputs(observations, masks)
+        inputs = network.encode(observations, masks)
         sparse = network.action_logits(inputs), network.values(inputs.summaries)
         dense = network(torch.from_numpy(observations))
     assert 0 < len(inputs.picking) < len(masks)
@@ -86,13 +87,10 @@ def test_wrong_shapes_never_reach_compiled_code():
 def test_muon_steps_about_equally_in_every_direction(shape):
     generator = torch.Generator().manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(shape, generator=generator), False)
-    matrix = torch.zeros(shape, requires_grad=True)
-    matrix.grad = left * torch.tensor([30, 10, 5, 2, 1, 0.5]) @ right
-    optimizer = Muon([matrix], torch.float32)
-    optimizer.param_groups[0]["lr"] = 1 / (0.2 * 20**0.5)
-    optimizer.step()
-    lengths = (left.T @ -matrix.detach() @ right.T).diagonal()
-    assert ((lengths > 0.6) & (lengths < 1.25)).all()
+    matrix = left * torch.tensor([30, 10, 5, 2, 1, 0.5]) @ right
+    lengths = (left.T @ orthogonal(matrix) @ right.T).diagonal()
+    assert ((lengths > 0.6) & (lengths < 1.41)).all()
+    assert not orthogonal(0 * matrix).any()
 
 
 @pytest.mark.parametrize(("phase", "productions"), [(2, 4), (4, 3)])
@@ -156,3 +154,27 @@ def test_a_new_service_is_more_progress_than_another_pod_of_an_old_one():
     scale = LAYOUT.feature(LAYOUT.scale, "founders", "sites")[0]
     LAYOUT.feature(seen, "founders", "sites")[:, 0] = np.array([[3, 0, 0, 0], [1, 1, 0, 1]]) / scale
     assert building_progress(LAYOUT, seen) == pytest.approx([2, 3])
+
+
+def test_the_compiled_parcel_scores_have_torchs_values_and_gradients():
+    torch.manual_seed(0)
+    _, picking, parcels = Features(RULESET)(*decisions(steps=40))
+    shapes = (picking[-1] + 2, 221), (32, parcels.shape[2]), (len(picking), 64)
+    logits, weight, queries = given = [torch.randn(each, requires_grad=True) for each in shapes]
+    ours, theirs = (
+        add(logits.clone(), picking, parcels, weight, queries)
+        for add in (add_scores, add_scores_in_torch)
+    )
+    torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-4)
+    pulls = torch.randn(shapes[0])
+    gradients = [torch.autograd.grad(each, given, pulls) for each in (ours, theirs)]
+    torch.testing.assert_close(*gradients, atol=1e-2, rtol=1e-3)
+
+
+def test_bfloat16_layers_stay_near_float32_ones():
+    network, (observations, masks) = Extractor(MadeFor("quick"), 8), decisions(steps=9)
+    inputs, results = network.encode(observations, masks), []
+    for network.dtype in (torch.float32, torch.bfloat16):
+        results.append((network.action_logits(inputs), network.values(inputs.summaries)))
+        (results[-1][0].sum() + results[-1][1].sum()).backward()
+    torch.testing.assert_close(*results, atol=0.05, rtol=0)

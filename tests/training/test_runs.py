@@ -1,8 +1,6 @@
-import csv
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 
@@ -12,23 +10,18 @@ import torch
 
 from gridfound_agents.cli import main
 from gridfound_agents.tensor_files import read_tensors
-from gridfound_agents.training import run as run_module
-from gridfound_agents.training.checkpoint import MAX_BYTES, load_checkpoint, save_checkpoint
-from gridfound_agents.training.folder import RunFolder
+from gridfound_agents.training import evaluation
+from gridfound_agents.training import scores as scores_module
+from gridfound_agents.training.checkpoint import MAX_BYTES, read_checkpoint
+from gridfound_agents.training.devices import find_device
+from gridfound_agents.training.folder import RunFolder, SeedsFolder
 from gridfound_agents.training.games import Games
-from gridfound_agents.training.league import League, opponent_tables
-from gridfound_agents.training.ppo import LeaguePPO
+from gridfound_agents.training.run import Run
+from gridfound_agents.training.team import ALONE
+from gridfound_agents.training.trainer import Trainer
 from gridfound_agents.weights import load_policy
-from training.helpers import FIXTURES, TINY, train
-
-
-def checkpoint(run):
-    return read_tensors(run / "checkpoint.safetensors", "checkpoint", MAX_BYTES)
-
-
-def scores(run):
-    with (run / "scores.csv").open() as file:
-        return list(csv.DictReader(file))
+from gridfound_env.plumbing.notices import Notice
+from training.helpers import FIXTURES, NETWORKS, TINY, checkpoint, interrupt_at, scores, train
 
 
 def contents(folder):
@@ -70,15 +63,32 @@ def test_one_seed_gives_one_run(finished, tmp_path):
     assert not np.allclose(first["actor_1.weight"], second["actor_1.weight"])
 
 
-def test_the_best_weights_outlast_worse_ones(tmp_path, monkeypatch):
-    real, rates = run_module.score, {1024: 0.2, 2048: 0.6, 3072: 0.3, 4096: 0.5}
-    monkeypatch.setattr(run_module, "score", lambda *a: real(*a)._replace(win_rate=rates[a[-1]]))
-    assert train(tmp_path, "--set", "evaluate_every=1024") == 0
-    _, about = read_tensors(tmp_path / "run/policy.safetensors", "weights", MAX_BYTES)
-    assert about["training"]["steps"] == 2048
+def best_steps(run):
+    return read_tensors(run / "policy.safetensors", "weights", MAX_BYTES)[1]["training"]["steps"]
 
 
-def test_imitation_and_ppo_each_learn(tmp_path):
+def test_the_best_weights_outlast_worse_ones_and_a_resume(tmp_path, monkeypatch):
+    rates = iter([0.2, 0.6, 0.3, 0.5])
+    monkeypatch.setattr(evaluation, "play", lambda *_: np.full(5, 4 * next(rates)))
+    interrupt_at(monkeypatch, 3072)
+    assert train(tmp_path, "--set", "evaluate_every=1024") == 130
+    assert train(tmp_path, "--resume") == 0
+    assert best_steps(tmp_path / "run") == 2048
+
+
+def test_the_best_weights_must_also_hold_their_own_in_the_league(tmp_path, monkeypatch):
+    # By step: wins at the fixed table; then the learner's and the holder's at the league's one.
+    rates = iter([0.5, *(0.8, 0.2, 0.6), *(0.4, 0.9, 0.6), *(0.5, 0.7, 0.9)])
+    monkeypatch.setattr(evaluation, "play", lambda *_: np.full(5, 4 * next(rates)))
+    interrupt_at(monkeypatch, 2048)
+    keys = "evaluate_every=1024", "league_weight=0.5", "pool=1"
+    assert train(tmp_path, *(f"--set={key}" for key in keys)) == 130
+    assert best_steps(tmp_path / "run") == 1024
+    assert train(tmp_path, "--resume") == 0
+    assert best_steps(tmp_path / "run") == 3072
+
+
+def test_imitation_ppo_and_self_play_each_learn(tmp_path):
     def valuation(*keys):
         keys += "greedy=false", "evaluation_games=64", "self_play=0", "snapshots=0", "width=32"
         keys += ("checkpoint_every=1e9",)
@@ -88,6 +98,9 @@ def test_imitation_and_ppo_each_learn(tmp_path):
     untrained = valuation("teacher=none", "steps=512", "learning_rate=0")
     assert valuation("steps=16_000", "imitation_steps=16_000") > untrained + 200
     assert valuation("steps=24_000", "teacher=none", "learning_rate=0.01") > untrained + 200
+    alone = "opponents=self", "teacher=none", "reward=wealth"
+    untrained = valuation(*alone, "steps=512", "learning_rate=0")
+    assert valuation(*alone, "steps=40_000", "learning_rate=0.01") > untrained + 200
 
 
 @pytest.mark.parametrize(
@@ -99,6 +112,7 @@ def test_imitation_and_ppo_each_learn(tmp_path):
         (("--overwrite", "--init", "broker"), "init must be weights"),
         (("--overwrite", "--device", "gpu"), "unknown device 'gpu'"),
         (("--overwrite", "--set", "pool=0"), "pool must be"),
+        (("--overwrite", "--seeds", 2), "holds a single run"),
     ],
 )
 def test_a_refused_command_leaves_the_run_alone(copy, capsys, arguments, cause):
@@ -142,28 +156,22 @@ def test_a_spoilt_run_is_refused(copy, capsys, name, spoil, cause):
 
 
 def test_a_checkpoint_restores_the_optimisers_and_the_league(copy):
-    config = RunFolder(copy / "run").config()
-    model = LeaguePPO(config, League(config, opponent_tables(config)), torch.device("cpu"))
-    before = checkpoint(copy / "run")
-    path = copy / "run/checkpoint.safetensors"
-    save_checkpoint(path, model, load_checkpoint(path, model))
-    np.testing.assert_equal(checkpoint(copy / "run"), before)
-    assert {"actor_1.weight/momentum", "logits.weight/exp_avg_sq"} <= set(before[0])
+    folder = RunFolder(copy / "run")
+    before = read_checkpoint(folder.checkpoint, folder.config())
+    after = Run(folder.config(), ALONE, torch.device("cpu"), before).state()
+    np.testing.assert_equal(after.tensors, before.tensors)
+    assert json.loads(json.dumps(after.about)).items() <= before.about.items()
+    assert {"actor_1.weight/momentum", "logits.weight/exp_avg_sq"} <= set(before.tensors)
 
 
 def test_ctrl_c_saves_and_resuming_ends_at_the_total_on_fresh_games(tmp_path, monkeypatch):
-    update, deal, seeds = LeaguePPO.train, Games._deal, []
-
-    def interrupted(model):
-        update(model)
-        if model.num_timesteps == 2560:
-            signal.raise_signal(signal.SIGINT)
+    deal, seeds = Games._deal, []
 
     def recorded(games, index, lanes):
         deal(games, index, lanes)
         seeds.extend(games._batches[index].lanes["seed"][lanes])
 
-    monkeypatch.setattr(LeaguePPO, "train", interrupted)
+    interrupt_at(monkeypatch, 2560)
     monkeypatch.setattr(Games, "_deal", recorded)
     assert train(tmp_path, "--steps", 4000, "--set", "checkpoint_every=1e9") == 130
     assert checkpoint(tmp_path / "run")[1]["steps"] == 2560
@@ -223,3 +231,107 @@ def test_a_best_response_starts_from_weights_and_meets_only_its_target(finished,
 def test_each_evaluation_can_be_filmed(tmp_path):
     assert train(tmp_path, "--video", "--steps", 512) == 0
     assert (tmp_path / "run/videos/000000000512.mp4").read_bytes()[4:8] == b"ftyp"
+
+
+def test_a_run_that_has_lost_its_checkpoint_is_not_started_again(copy, capsys):
+    (copy / "run/checkpoint.safetensors").unlink()
+    before = contents(copy / "run")
+    assert train(copy, "--resume") == 2
+    assert "checkpoint.safetensors is missing" in capsys.readouterr().err
+    assert contents(copy / "run") == before
+
+
+def test_a_run_that_replaces_its_own_start_and_rival_survives_a_kill(copy, monkeypatch):
+    run = copy / "run"
+    weights = load_policy(run).tensors
+    arguments = "--init", run, "--exploit", run, "--steps", 512, "--set", "learning_rate=0"
+    with monkeypatch.context() as patch, pytest.raises(SystemError):
+        patch.setattr(Trainer, "advance", raises(SystemError))
+        train(copy, *arguments, "--overwrite")
+    np.testing.assert_equal(load_policy(run).tensors, weights)
+    # As if the kill had come sooner still.
+    for name in ("checkpoint", "latest", "policy"):
+        (run / f"{name}.safetensors").unlink()
+    assert train(copy, *arguments, "--resume") == 0
+    np.testing.assert_equal(load_policy(run).tensors, weights)
+
+
+def raises(error):
+    def fail(*_, **__):
+        raise error
+
+    return fail
+
+
+def test_locked_scores_do_not_stop_a_run_and_are_written_later(tmp_path, monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        locked = PermissionError("cannot write scores.csv: it is open elsewhere")
+        patch.setattr(scores_module, "write_atomically", raises(locked))
+        assert train(tmp_path, "--steps", 2048) == 0
+    assert "it is open elsewhere. Training goes on" in capsys.readouterr().err
+    assert checkpoint(tmp_path / "run")[1]["steps"] == 2048
+    assert train(tmp_path, "--resume") == 0
+    assert [row["steps"] for row in scores(tmp_path / "run")] == ["1024", "2048"]
+
+
+@pytest.mark.parametrize("as_released", [False, True])
+@pytest.mark.parametrize("rival", ["runs/a", "mine.py:first"])
+def test_a_moved_project_resumes_from_anywhere(finished, tmp_path, monkeypatch, rival, as_released):
+    shutil.copytree(finished / "run", tmp_path / "old/runs/a")
+    shutil.copy(NETWORKS, tmp_path / "old/mine.py")
+    monkeypatch.chdir(tmp_path / "old")
+    interrupt_at(monkeypatch, 512)
+    assert train(tmp_path / "old", "--exploit", rival, "--steps", 1024) == 130
+    monkeypatch.chdir(tmp_path)
+    new = (tmp_path / "old").rename(tmp_path / "new")
+    if as_released:
+        about = json.loads((new / "run/run.json").read_text())
+        del about["sources"]
+        (new / "run/run.json").write_text(json.dumps(about))
+    assert train(new, "--resume") == 0
+    assert train(new, "--resume", "--exploit", f"new/{rival}") == 0
+    assert train(new, "--resume", "--exploit", finished / "run") == 2
+
+
+def test_a_rival_that_has_changed_is_pointed_out(tmp_path, capsys):
+    shutil.copy(NETWORKS, tmp_path / "mine.py")
+    assert train(tmp_path, "--exploit", f"{tmp_path}/mine.py:first", "--steps", 512) == 0
+    with (tmp_path / "mine.py").open("a") as file:
+        file.write("# edited")
+    assert train(tmp_path, "--resume") == 0
+    assert "has changed since it was recorded" in capsys.readouterr().err
+
+
+def test_a_card_that_torch_counts_but_cannot_use(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch, "ones", raises(RuntimeError("no kernel image")))
+    with pytest.raises(ValueError, match=r"cuda:0 but cannot use it \(no kernel image"):
+        find_device("cuda")
+    with pytest.warns(Notice, match="training is on the CPU"):
+        assert find_device("auto") == torch.device("cpu")
+
+
+@pytest.mark.skipif(not hasattr(os, "sysconf"), reason="it stands in for sysconf")
+def test_a_rollout_that_memory_cannot_hold_is_refused(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(os, "sysconf", {"SC_PAGE_SIZE": 4096, "SC_PHYS_PAGES": 2**18}.get)
+    assert train(tmp_path, "--set", "rollout=1e6", "--steps", "1e7") == 2
+    assert "a rollout of 1,000,000 steps is too large for memory" in capsys.readouterr().err
+    assert not (tmp_path / "run").exists()
+
+
+def test_seeds_are_runs_of_their_own_on_one_curve(finished, tmp_path, monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        interrupt_at(patch, 4096)
+        assert train(tmp_path, "--seeds", 2) == 130
+    assert train(tmp_path) == 2
+    assert "a run for each of several seeds" in capsys.readouterr().err
+    assert main(["train", "--out", str(tmp_path / "run"), "--resume"]) == 0
+    first, second = (load_policy(tmp_path / f"run/seed-{n}/latest.safetensors") for n in (0, 1))
+    np.testing.assert_equal(first.tensors, load_policy(finished / "run/latest.safetensors").tensors)
+    assert not np.allclose(first.tensors["actor_1.weight"], second.tensors["actor_1.weight"])
+    assert [row["seed"] for row in scores(tmp_path / "run")] == ["0", "0", "1", "1"]
+    assert (tmp_path / "run/curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_stored_folder_of_seeds_opens():
+    assert SeedsFolder(FIXTURES / "seeds-v1").seeds() == [0, 1, 2]

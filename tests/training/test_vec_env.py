@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecNormalize
@@ -51,3 +55,12 @@ def test_stock_maskable_ppo_trains_saves_and_evaluates(policy, tmp_path):
         loaded, GridfoundVecEnv(2, **SHORT), 2, return_episode_rewards=True
     )
     assert len(lengths) == 2
+
+
+def test_a_policy_saved_whole_by_torch_loads_in_another_process(tmp_path):
+    policy = MaskablePPO(ParcelPolicy, GridfoundVecEnv(1), policy_kwargs={"width": 4}).policy
+    torch.save(policy, tmp_path / "policy.pt")
+    script = (
+        "import sys, torch\ntorch.load(sys.argv[1], weights_only=False)(torch.zeros(1, 929), True)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "policy.pt"], check=True)

@@ -1,1 +1,1 @@
-"""The per-parcel network: its inputs, its NumPy form for play, and its torch form for training."""
+"""What is a network, and how does it play? Only `models`, `parcels` and `playing` need torch."""

@@ -15,6 +15,9 @@ from gridfound_env.compiling.records import Floats, Indices, Mask
 from gridfound_env.core.board import CELLS, HUB, MANHATTAN, SEATS
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.core.yields import GOODS
+from gridfound_env.game.rulesets import ruleset_of
+
+from .vectors import add, larger, loader, nonzero, spread, store, times
 
 # Every ruleset puts its parcel actions here.
 PARCEL_ACTIONS = slice(1, 1 + CELLS)
@@ -34,6 +37,21 @@ class Inputs(NamedTuple):
     parcels: Any  # [one of those, cell, value]
 
 
+class MadeFor(NamedTuple):
+    """The game that a network plays: any charter of one ruleset, with these additions."""
+
+    charter: str
+    additions: tuple[str, ...] = ()
+
+    @property
+    def ruleset(self) -> Ruleset:
+        return ruleset_of(self.charter).with_additions(self.additions)
+
+    @property
+    def features(self) -> "Features":
+        return _features_of(self.ruleset)
+
+
 class Features:
     """A parcel's row is its own values, its neighbours' sums, the services that the observer runs
     next door, and its distances from the hub and from the parcel in focus.
@@ -49,10 +67,15 @@ class Features:
         self.observation_size = layout.size
         self.parcel_size = 2 * width + GOODS + _FACTS
         self.summary_size = layout.size - CELLS * width + 2 * self.parcel_size + 2 * width
-        self._write = _build_writer(ruleset, self.parcel_size)
+        self._write = _build_writer(ruleset.plain, self.parcel_size)
 
-    def __call__(self, observations: Floats, masks: Mask | None = None) -> Inputs:
-        """Without masks, every decision gets its parcel rows."""
+    def __call__(
+        self, observations: Floats, masks: Mask | None = None, room: Inputs | None = None
+    ) -> Inputs:
+        """Without masks, every decision gets its parcel rows.
+
+        The result is written at the start of `room`'s arrays, which must be long enough.
+        """
         observations = np.ascontiguousarray(observations, np.float32)
         count = len(observations)
         if observations.shape != (count, self.observation_size):
@@ -66,11 +89,17 @@ class Features:
             picking = np.flatnonzero(masks[:, PARCEL_ACTIONS].any(axis=1))
         else:
             raise ValueError(f"masks must be shaped {(count, self.actions)}, not {masks.shape}")
-        summaries = np.zeros((count, self.summary_size), np.float32)
-        parcels = np.empty((len(picking), CELLS, self.parcel_size), np.float32)
+        if room is None:
+            summaries = np.empty((count, self.summary_size), np.float32)
+            parcels = np.empty((len(picking), CELLS, self.parcel_size), np.float32)
+        else:
+            summaries, parcels = room.summaries[:count], room.parcels[: len(picking)]
         scratch = np.empty(self.parcel_size, np.float32)
         self._write(observations, summaries, picking, parcels, scratch)
         return Inputs(summaries, picking, parcels)
+
+
+_features_of = functools.cache(Features)
 
 
 @functools.cache
@@ -80,25 +109,21 @@ def _build_writer(ruleset: Ruleset, parcel_size: int) -> Any:
     owner, service, focus = (
         layout.columns["parcels"][name].start for name in ("owner", "service", "focus")
     )
-    in_focus = layout.size - board
-    best_empty = in_focus + parcel_size
+    # Places in the part of a summary that follows the observation's own values.
+    best_empty = parcel_size
     best_free = best_empty + parcel_size
     mean_free = best_free + width
 
-    @jit
-    def is_clear(seen: Floats, start: int, count: int) -> bool:
-        total = np.float32(0)
-        for column in range(count):
-            total += seen[start + column]
-        return total == 0
+    load, load_parcel, load_goods, load_seats = map(loader, (width, parcel_size, GOODS, SEATS))
 
     @jit
     def is_own_empty(seen: Floats, cell: int) -> bool:
-        return seen[cell * width + owner] > 0 and is_clear(seen, cell * width + service, GOODS)
+        has_pod = nonzero(load_goods(seen, cell * width + service)) != 0
+        return (seen[cell * width + owner] > 0) & (not has_pod)
 
     @jit
     def is_free(seen: Floats, cell: int) -> bool:
-        return cell != HUB and is_clear(seen, cell * width + owner, SEATS)
+        return (cell != HUB) & (nonzero(load_seats(seen, cell * width + owner)) == 0)
 
     @jit
     def focused_cell(seen: Floats) -> int:
@@ -109,41 +134,39 @@ def _build_writer(ruleset: Ruleset, parcel_size: int) -> Any:
 
     @jit
     def write_parcel(seen: Floats, cell: int, focused: int, row: Floats) -> None:
-        services, facts = 2 * width, 2 * width + GOODS
-        own = seen[cell * width :]
-        for column in range(width):
-            row[column] = own[column]
-        for column in range(width, facts + 1):
-            row[column] = 0
+        own, facts = load(seen, cell * width), 2 * width + GOODS
+        around, services, beside_empty = spread(0, own), spread(0, load_goods(seen, 0)), False
         for side in range(_SIDES[cell]):
-            other = seen[_NEAREST[cell, side] * width :]
-            for column in range(width):
-                row[width + column] += other[column] * np.float32(0.5)
-            if other[owner]:
-                for good in range(GOODS):
-                    row[services + good] = max(row[services + good], other[service + good])
-                if is_clear(other, service, GOODS):
-                    row[facts] = 1
-        row[facts + 1], row[facts + 2] = is_own_empty(seen, cell), is_free(seen, cell)
+            other = _NEAREST[cell, side]
+            around = add(around, times(load(seen, other * width), spread(0.5, own)))
+            is_own = spread(seen[other * width + owner] != 0, services)
+            services = larger(services, times(is_own, load_goods(seen, other * width + service)))
+            beside_empty |= is_own_empty(seen, other)
+        store(row, 0, own)
+        store(row, width, around)
+        store(row, 2 * width, services)
+        row[facts], row[facts + 1] = beside_empty, is_own_empty(seen, cell)
+        row[facts + 2], row[facts + 5] = is_free(seen, cell), cell == HUB
         row[facts + 3], row[facts + 4] = _DISTANCE[cell, HUB], _DISTANCE[cell, focused]
-        row[facts + 5] = cell == HUB
 
     @jit
-    def write_summary(seen: Floats, summary: Floats, row: Floats) -> None:
-        for index in range(in_focus):
-            summary[index] = seen[board + index]
-        focused = focused_cell(seen)
-        write_parcel(seen, focused, focused, summary[in_focus:best_empty])
+    def write_summary(seen: Floats, whole: Floats, row: Floats) -> None:
+        others = seen[board:]
+        for index in range(len(others)):
+            whole[index] = others[index]
+        summary, focused = whole[len(others) :], focused_cell(seen)
+        write_parcel(seen, focused, focused, summary)
+        empty = spread(0, load_parcel(row, 0))
+        best = mean = spread(0, load(seen, 0))
         for cell in range(CELLS):
             if is_own_empty(seen, cell):
                 write_parcel(seen, cell, focused, row)
-                for column in range(parcel_size):
-                    summary[best_empty + column] = max(summary[best_empty + column], row[column])
-            elif is_free(seen, cell):
-                for column in range(width):
-                    value = seen[cell * width + column]
-                    summary[best_free + column] = max(summary[best_free + column], value)
-                    summary[mean_free + column] += value * np.float32(8 / CELLS)
+                empty = larger(empty, load_parcel(row, 0))
+            values = times(load(seen, cell * width), spread(is_free(seen, cell), best))
+            best, mean = larger(best, values), add(mean, times(values, spread(8 / CELLS, best)))
+        store(summary, best_empty, empty)
+        store(summary, best_free, best)
+        store(summary, mean_free, mean)
 
     def write(
         observations: Floats, summaries: Floats, picking: Indices, parcels: Floats, scratch: Floats
@@ -156,4 +179,5 @@ def _build_writer(ruleset: Ruleset, parcel_size: int) -> Any:
             for cell in range(CELLS):
                 write_parcel(seen, cell, focused, parcels[index, cell])
 
-    return kernel(write, f"{ruleset.name}.features", (Path(__file__).parent, ruleset.folder))
+    sources = Path(__file__), Path(__file__).with_name("vectors.py"), *ruleset.sources
+    return kernel(write, f"{ruleset.name}.features", sources)

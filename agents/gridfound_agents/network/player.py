@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gridfound_env.compiling.records import Floats, Mask
-from gridfound_env.game.rulesets import ruleset_of
 
-from .features import PARCEL_ACTIONS, Features, Inputs
+from .features import PARCEL_ACTIONS, Features, Inputs, MadeFor
 from .potential import Potential
 
 Tensors = Mapping[str, NDArray[Any]]
@@ -47,12 +46,18 @@ class TrainedPolicy:
     """
 
     def __init__(
-        self, tensors: Tensors, charter: str, greedy: bool, potential: Potential | None = None
+        self,
+        tensors: Tensors,
+        charter: str,
+        greedy: bool,
+        potential: Potential | None = None,
+        additions: tuple[str, ...] = (),
     ) -> None:
         self.tensors, self.charter, self.greedy = tensors, charter, greedy
-        self.potential = potential
-        self.env_id = ruleset_of(charter).env_id
-        self._features = Features(ruleset_of(charter))
+        self.potential, self.additions = potential, additions
+        self.made_for = MadeFor(charter, additions)
+        self.env_id = self.made_for.ruleset.env_id
+        self._features = self.made_for.features
 
     @property
     def width(self) -> int:
@@ -62,19 +67,15 @@ class TrainedPolicy:
         self, observations: Floats, masks: Mask, seeds: ArrayLike | None = None
     ) -> NDArray[np.int64]:
         logits = self._logits(self._inputs(observations, masks), masks)
-        if self.greedy:
-            return logits.argmax(axis=1)
-        draws = np.random.default_rng().random(len(logits)) if seeds is None else _uniform(seeds)
-        running = _softmax(logits).cumsum(axis=1, dtype=np.float64)
-        return (running <= (draws * running[:, -1])[:, None]).sum(axis=1)
+        return chosen_actions(logits, self.greedy, seeds)
 
     def explain(self, observations: Floats, masks: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
         """Each action's probability, and the reward that the critic expects from here on."""
         inputs = self._inputs(observations, masks)
         values = self._layer("value", self._trunk("critic", inputs.summaries))[:, 0]
         if self.potential is not None:
-            values += self.potential(ruleset_of(self.charter).observation, np.asarray(observations))
-        return _softmax(self._logits(inputs, masks)), values
+            values += self.potential(self.made_for.ruleset.observation, np.asarray(observations))
+        return softmax(self._logits(inputs, masks)), values
 
     def _inputs(self, observations: Floats, masks: Mask) -> Inputs:
         inputs = self._features(observations, np.asarray(masks))
@@ -105,10 +106,22 @@ class TrainedPolicy:
         return np.where(masks, logits, -np.inf)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TrainedPolicy, (self.tensors, self.charter, self.greedy, self.potential)
+        parts = self.tensors, self.charter, self.greedy, self.potential, self.additions
+        return TrainedPolicy, parts
 
 
-def _softmax(logits: NDArray[Any]) -> NDArray[Any]:
+def chosen_actions(
+    logits: NDArray[Any], greedy: bool, seeds: ArrayLike | None
+) -> NDArray[np.int64]:
+    """The likeliest action of each row of masked logits, or one drawn by the row's seed."""
+    if greedy:
+        return logits.argmax(axis=1)
+    draws = np.random.default_rng().random(len(logits)) if seeds is None else _uniform(seeds)
+    running = softmax(logits).cumsum(axis=1, dtype=np.float64)
+    return (running <= (draws * running[:, -1])[:, None]).sum(axis=1)
+
+
+def softmax(logits: NDArray[Any]) -> NDArray[Any]:
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
 

@@ -1,5 +1,6 @@
 """The part of a position's value that needs no network. The critic learns only the rest."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +39,11 @@ class Potential:
     trend: NDArray[np.float64] = field(default_factory=lambda: np.zeros(np.prod(STAGES)))
 
     def __call__(self, layout: Layout, observations: Floats) -> Floats:
+        return self.earnings(layout, observations) + self.trend[stages_of(layout, observations)]
+
+    def earnings(self, layout: Layout, observations: Floats) -> Floats:
+        """All but the trend."""
+
         def read(block: str, name: str) -> Floats:
             return in_game_units(layout, observations, block, name)
 
@@ -53,20 +59,29 @@ class Potential:
         this_quarter = read("district", "phase")[:, :PHASES_BEFORE_PRODUCTION].sum(axis=1)
         productions = read("district", "quarters_left")[:, 0] + this_quarter
         earnings = standing + worth.sum(axis=1) * productions / CREDITS_PER_POINT
-        return self.shaping * earnings + self.trend[stages_of(layout, observations)]
+        return self.shaping * earnings
 
-    def absorb(self, stages: Indices, values: Floats, returns: Floats) -> Floats:
-        """Move each stage's mean error into the trend, and return what the critic should fit."""
-        if self.reward == "lead":
-            # It is zero-sum, and so has no trend.
-            return returns
-        counts = np.maximum(np.bincount(stages, minlength=len(self.trend)), 1)
+    @property
+    def has_trend(self) -> bool:
+        """The lead is zero-sum, and so has none."""
+        return self.reward != "lead"
 
-        def means(amounts: Floats) -> Any:
-            return np.bincount(stages, amounts, len(self.trend)) / counts
+    def absorb(
+        self,
+        stages: Indices,
+        values: Floats,
+        returns: Floats,
+        total: Callable[[Any], Any] = np.asarray,
+    ) -> Floats:
+        """Move each stage's mean error into the trend, and return what the critic should fit.
 
-        self.trend += TREND_RATE * means(returns - values)
-        return returns - means(returns)[stages]
+        `total` adds up an array over all the processes that train.
+        """
+        amounts = np.ones(len(stages)), returns - values, returns
+        sums = total(np.array([np.bincount(stages, each, len(self.trend)) for each in amounts]))
+        errors, means = sums[1:] / np.maximum(sums[0], 1)
+        self.trend += TREND_RATE * errors
+        return returns - means[stages]
 
 
 def stages_of(layout: Layout, observations: Floats) -> Indices:

@@ -1,64 +1,84 @@
 """All that a run needs in order to go on, in one file, so that it is never half written."""
 
-import dataclasses
 import json
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from ..network.player import Tensors
 from ..tensor_files import read_tensors, write_tensors
-from .evaluation import Score
-from .ppo import LeaguePPO
+from .config import Config
+from .evaluation import Judge
+from .trainer import Learner
 
 MAX_BYTES = 2**31
 
 
-def save_checkpoint(path: Path, model: LeaguePPO, scores: list[Score]) -> None:
-    pool, league = model.league.state()
-    groups: dict[str, Tensors] = {"network": model.network.tensors()}
-    groups |= {f"snapshot{place}": tensors for place, tensors in enumerate(pool)}
-    for name, _, state in _optimizer_states(model):
-        groups[name] = {key: value.cpu().numpy() for key, value in state.items()}
+class State(NamedTuple):
+    """Tensors are named `group/name`."""
+
+    tensors: Tensors
+    about: dict[str, Any]
+
+
+def state_of(learner: Learner, judge: Judge) -> State:
+    groups, league = learner.league.state()
+    groups["network"] = learner.model.tensors()
+    if judge.best is not None:
+        groups["best"] = judge.best.tensors()
+    for name, state in learner.optimiser_states().items():
+        groups[_group_of(name)] = {key: value.cpu().numpy() for key, value in state.items()}
     tensors = {f"{name}/{key}": group[key] for name, group in groups.items() for key in group}
     about = {
-        "config": dataclasses.asdict(model.config),
-        "steps": model.num_timesteps,
-        "snapshots": len(pool),
+        "config": learner.config.as_data(),
+        "steps": learner.steps,
+        "snapshots": len(learner.league.snapshots.members),
         "league": league,
-        "scores": scores,
-        "trend": model.potential and model.potential.trend.tolist(),
+        "scores": judge.scores,
+        "best_steps": judge.best_steps,
+        "trend": learner.potential and learner.potential.trend.tolist(),
+        "charges": learner.payments.charges.tolist(),
     }
-    write_tensors(path, "checkpoint", tensors, about)
+    return State(tensors, about)
 
 
-def load_checkpoint(path: Path, model: LeaguePPO) -> list[Score]:
-    """Put a fresh model in the saved state, and return the scores so far."""
-    tensors, about = read_tensors(path, "checkpoint", MAX_BYTES)
-    config = json.loads(json.dumps(dataclasses.asdict(model.config)))
-    if edited := [key for key, value in about["config"].items() if config.get(key) != value]:
+def restore(state: State, learner: Learner, judge: Judge) -> None:
+    """Put a fresh learner and judge in this state."""
+    about, model = state.about, learner.model
+    groups: dict[str, Any] = defaultdict(dict)
+    for key, value in state.tensors.items():
+        group, _, name = key.partition("/")
+        groups[group][name] = value
+    learner.steps = about["steps"]
+    model.load(groups["network"])
+    if learner.potential is not None:
+        learner.potential.trend[:] = about["trend"]
+    learner.payments.charges[:] = about.get("charges", 0)
+    learner.league.restore(groups, about["league"], model)
+    for name, held in learner.optimiser_states().items():
+        for key, value in groups[_group_of(name)].items():
+            tensor = torch.tensor(value, device=model.device)
+            held.setdefault(key, tensor).copy_(tensor)
+    judge.restore(about["scores"], about.get("best_steps"))
+    if groups["best"]:
+        judge.best = model.copy()
+        judge.best.load(groups["best"])
+
+
+def _group_of(parameter: str) -> str:
+    """A user's bare parameter could have the name of another group."""
+    return parameter if "." in parameter else f".{parameter}"
+
+
+def write_checkpoint(path: Path, state: State) -> None:
+    write_tensors(path, "checkpoint", *state)
+
+
+def read_checkpoint(path: Path, config: Config) -> State:
+    state = State(*read_tensors(path, "checkpoint", MAX_BYTES))
+    now = json.loads(json.dumps(config.as_data()))
+    if edited := [key for key, value in state.about["config"].items() if now.get(key) != value]:
         raise ValueError(f"the config beside {path} has been edited: restore {', '.join(edited)}")
-
-    def group(name: str) -> Tensors:
-        return {key.split("/")[1]: tensors[key] for key in tensors if key.startswith(f"{name}/")}
-
-    model.num_timesteps = about["steps"]
-    model.network.load(group("network"))
-    if model.potential is not None:
-        model.potential.trend[:] = about["trend"]
-    pool = [group(f"snapshot{place}") for place in range(about["snapshots"])]
-    model.league.restore(pool, about["league"])
-    for name, device, state in _optimizer_states(model):
-        state |= {key: torch.tensor(value, device=device) for key, value in group(name).items()}
-    return [Score(*row) for row in about["scores"]]
-
-
-def _optimizer_states(model: LeaguePPO) -> list[tuple[str, torch.device, dict[str, Any]]]:
-    names = {weights: name for name, weights in model.network.named_parameters()}
-    return [
-        (names[weights], weights.device, optimizer.state[weights])
-        for optimizer in model.optimizers
-        for group in optimizer.param_groups
-        for weights in group["params"]
-    ]
+    return state

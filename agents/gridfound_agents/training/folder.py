@@ -7,6 +7,7 @@ import platform
 import shutil
 from collections.abc import Iterator
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from gridfound_env import __version__
@@ -14,10 +15,13 @@ from gridfound_env.plumbing.files import PathLike, read_text, user_path, write_a
 
 from ..config import MAX_BYTES, read_config
 from ..weights import BEST
-from .config import Config, make_config
+from .config import Config, layered, make_config
+from .sources import find_sources, store_sources
 
 VERSION = 1
 LIBRARIES = ("numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+# Digests of presets that have changed since a release. Its runs still resume under their names.
+EARLIER_PRESETS: dict[str, str] = {}
 
 
 class RunFolder:
@@ -34,6 +38,8 @@ class RunFolder:
         self.curve = self.path / "curve.png"
         self.tensorboard = self.path / "tensorboard"
         self.videos = self.path / "videos"
+        # Copies of the weights that this run reads from the run that it replaced.
+        self.inherited = self.path / "inherited"
         self._contents = (
             *(self._config, self.checkpoint, self.best, self.latest),
             *(self.scores, self.curve, self.tensorboard, self.videos),
@@ -53,6 +59,15 @@ class RunFolder:
             raise ValueError(
                 f"a run would replace {', '.join(taken)} in {self.path}. Allow that with "
                 "--overwrite, or name another --out"
+            )
+
+    def require_untrained(self) -> None:
+        """Without its checkpoint a run can only start again, which must cost nothing."""
+        if found := [each.name for each in (self.best, self.latest, self.scores) if each.exists()]:
+            raise ValueError(
+                f"cannot resume {self.path}: {self.checkpoint.name} is missing, and starting "
+                f"again would replace {', '.join(found)}. Train on from its weights with --init, "
+                "or replace the run with --overwrite"
             )
 
     @contextlib.contextmanager
@@ -76,12 +91,15 @@ class RunFolder:
         """Files that are no part of a run are left alone."""
         if not overwrite:
             self.require_unused()
-        for each in self._contents:
+        sources = store_sources(config, self.path, self._contents, self.inherited)
+        # The checkpoint goes first, so that what a kill leaves is never taken for the old run.
+        for each in (self.checkpoint, *self._contents):
             shutil.rmtree(each) if each.is_dir() else each.unlink(missing_ok=True)
         about = {
             "version": VERSION,
-            "env_id": config.settings()[0].ruleset.env_id,
+            "env_id": config.made_for.ruleset.env_id,
             "preset": _digest(preset),
+            "sources": sources,
             "gridfound": __version__,
             "python": platform.python_version(),
             **{name: metadata.version(name) for name in LIBRARIES},
@@ -89,26 +107,61 @@ class RunFolder:
         write_atomically(self._about, json.dumps(about, indent=2) + "\n")
         write_atomically(self._config, config.as_toml())
 
-    def config(self) -> Config:
-        made_for = self._read_about().get("env_id")
-        config = make_config(read_config(self._config, "run's config"))
-        if made_for != (env_id := config.settings()[0].ruleset.env_id):
+    def config(self, trust_code: bool = False) -> Config:
+        """With each of its names found, wherever the run and its files have been moved."""
+        about, keys = self._read_about(), layered(read_config(self._config, "run's config"))
+        places = find_sources(keys, about.get("sources"), self.path)
+        config = make_config(keys, places=places, trust_code=trust_code)
+        if (made_for := about.get("env_id")) != (env_id := config.made_for.ruleset.env_id):
             raise ValueError(f"the run in {self.path} was made for {made_for}, not {env_id}")
         return config
 
-    def began_with(self, preset: dict[str, Any]) -> bool:
-        return self._read_about().get("preset") == _digest(preset)
+    def began_with(self, preset: dict[str, Any], built_in: str | None) -> bool:
+        """`built_in` is the preset's name, if it is one that ships."""
+        first = self._read_about().get("preset")
+        return first == _digest(preset) or EARLIER_PRESETS.get(str(first)[:16], "") == built_in
 
     def _read_about(self) -> dict[str, Any]:
-        text = read_text(self._about, "run's description", MAX_BYTES)
-        try:
-            about = json.loads(text)
-            version = about["version"]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise ValueError(f"{self._about} is truncated or damaged") from None
-        if version != VERSION:
-            raise ValueError(f"{self._about} is version {version}; this release reads {VERSION}")
-        return about
+        return _read_description(self._about)
+
+
+class SeedsFolder:
+    """A run folder for each of several seeds, with their scores together."""
+
+    def __init__(self, path: PathLike) -> None:
+        # Its scores and curve have the names, the guards and the lock of a run's.
+        self.top = RunFolder(path)
+        self._about = self.top.path / "seeds.json"
+
+    @property
+    def is_started(self) -> bool:
+        return self._about.is_file()
+
+    def run(self, seed: int) -> RunFolder:
+        return RunFolder(self.top.path / f"seed-{seed}")
+
+    def seeds(self) -> list[int]:
+        seeds = _read_description(self._about).get("seeds")
+        if not isinstance(seeds, list) or not seeds or any(type(each) is not int for each in seeds):
+            raise ValueError(f"{self._about} is truncated or damaged")
+        return seeds
+
+    def start(self, seeds: list[int]) -> None:
+        for each in (self.top.scores, self.top.curve):
+            each.unlink(missing_ok=True)
+        write_atomically(self._about, json.dumps({"version": VERSION, "seeds": seeds}) + "\n")
+
+
+def _read_description(path: Path) -> dict[str, Any]:
+    text = read_text(path, "run's description", MAX_BYTES)
+    try:
+        about = json.loads(text)
+        version = about["version"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise ValueError(f"{path} is truncated or damaged") from None
+    if version != VERSION:
+        raise ValueError(f"{path} is version {version}; this release reads {VERSION}")
+    return about
 
 
 def _digest(preset: dict[str, Any]) -> str:

@@ -9,12 +9,15 @@ from gridfound_env.batch.kernel import HOLD, LEARNER, Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.compiling.records import Floats, Indices, Mask
 from gridfound_env.core.board import SEATS
+from gridfound_env.core.rewards import call_reward
+from gridfound_env.game.rollouts import pilot_of
+from gridfound_env.players.protocols import Player
+from gridfound_env.plumbing.imports import blaming
 
-from .config import Config, teacher_pilot
+from .config import FIRST_TRAINING_SEED, Config
 from .league import League
+from .payments import Payments
 
-# Evaluation keeps below this.
-FIRST_TRAINING_SEED = 2**63
 # About a full charter's turns.
 STAGGER_TURNS = 600
 
@@ -26,12 +29,18 @@ class Decisions(NamedTuple):
 
 
 class Games:
-    """Call `decisions`, then `step` with an action for each. Charters share the games equally."""
+    """Call `decisions`, then `step` with an action for each. Each charter has `count` games."""
 
-    def __init__(self, config: Config, league: League, rng: np.random.Generator) -> None:
-        self._league, self._rng = league, rng
-        self._teacher, self._win_bonus = teacher_pilot(config), config.win_bonus
-        count = config.games // len(config.charters)
+    def __init__(
+        self,
+        config: Config,
+        count: int,
+        league: League,
+        payments: Payments,
+        teacher: Player | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self._league, self._payments, self._teacher, self._rng = league, payments, teacher, rng
         self._batches = [
             SeatedBatch(each, count, [None] * SEATS, True) for each in config.settings()
         ]
@@ -39,14 +48,23 @@ class Games:
         self.streams = self._seated.size * SEATS
         self._observations, self._masks = self._batches[0].buffers(self.streams)
         self._rows: list[Indices] = []
-        for index in range(len(self._batches)):
+        # [charter, table]: the games that have ended, and how many were won and certified.
+        self._tally = np.zeros((3, len(self._batches), len(league.tables)))
+        for index, tables in enumerate(self._batches):
+            if teacher is not None:
+                tables.admit(teacher)
             self._deal(index, np.arange(count))
 
     def stagger(self) -> tuple[Floats, Mask]:
         """Play each game a different way in, so that a rollout holds every quarter.
 
-        Returns a sample of what was seen on the way.
+        Returns a sample of what was seen on the way. A teacher that is not scripted would be slow,
+        so a scripted founder stands in for it.
         """
+        ruleset = self._batches[0].settings.ruleset
+        stand_in = "random" if self._teacher is None else ruleset.default_table[-1]
+        pilot = None if self._teacher is None else self._teacher.pilot
+        pilot = pilot_of(ruleset, stand_in) if pilot is None else pilot
         turns = np.repeat(self._rng.integers(STAGGER_TURNS, size=self._seated.size), SEATS)
         observations, masks = [], []
         for turn in range(STAGGER_TURNS):
@@ -55,7 +73,8 @@ class Games:
                 observations.append(seen.observations.copy())
                 masks.append(seen.masks.copy())
             streams = self._find_rows(self.streams)
-            self.step(np.where(turns[streams] > turn, self.advice(), HOLD), counted=False)
+            self.step(np.where(turns[streams] > turn, self._scripted(pilot), HOLD))
+        self.take_tally()
         return np.concatenate(observations), np.concatenate(masks)
 
     def decisions(self, most: int) -> Decisions:
@@ -76,12 +95,21 @@ class Games:
             most -= len(rows)
         return np.concatenate(streams)
 
-    def advice(self) -> NDArray[np.int64]:
+    def advice(self) -> Indices:
         """The teacher's action in each of the latest decisions."""
+        assert self._teacher is not None
+        if self._teacher.pilot is not None:
+            return self._scripted(self._teacher.pilot)
         pairs = zip(self._batches, self._rows, strict=True)
-        return np.concatenate([tables.suggest(rows, self._teacher) for tables, rows in pairs])
+        return np.concatenate(
+            [tables.advise(self._teacher, rows) for tables, rows in pairs if len(rows)]
+        )
 
-    def step(self, actions: Indices, counted: bool = True) -> tuple[Floats, NDArray[np.bool_]]:
+    def _scripted(self, pilot: int) -> Indices:
+        pairs = zip(self._batches, self._rows, strict=True)
+        return np.concatenate([tables.suggest(rows, pilot) for tables, rows in pairs])
+
+    def step(self, actions: Indices) -> tuple[Floats, NDArray[np.bool_]]:
         """Every stream's reward, and whether its game ended."""
         rewards, ended, start = [], [], 0
         for index, (tables, rows) in enumerate(zip(self._batches, self._rows, strict=True)):
@@ -89,27 +117,44 @@ class Games:
             if tables.players:
                 tables.ask_players()
             tables.chosen.ravel()[rows] = actions[start : (start := start + len(rows))]
-            if tables.run(tables.settings.reward, Autoreset.OFF.value):
-                lanes = np.flatnonzero(tables.ended)
-                self._settle(index, lanes, counted)
-                self._deal(index, lanes)
-            rewards.append(tables.rewards)
+            endings = tables.run(tables.settings.reward, Autoreset.OFF.value)
+            rewards.append(self._paid(index))
             ended.append(tables.ended)
+            if endings:
+                lanes = np.flatnonzero(tables.ended)
+                self._count(index, lanes)
+                self._deal(index, lanes)
         return np.concatenate(rewards).ravel(), np.repeat(np.concatenate(ended), SEATS)
 
-    def _settle(self, index: int, lanes: Indices, counted: bool) -> None:
-        tables = self._batches[index]
-        winners = tables.lanes["account"]["standing"]["leader"][lanes]
-        tables.rewards[lanes, winners] += self._win_bonus
-        if counted:
-            won = tables.lanes["pilots"][lanes, winners] == LEARNER
-            for table, result in zip(self._seated[index, lanes], won, strict=True):
-                self._league.record(table, bool(result))
+    def _paid(self, charter: int) -> Floats:
+        tables = self._batches[charter]
+        rewards, accounts = tables.rewards, tables.lanes["account"]
+        if (function := tables.settings.reward_function) is not None:
+            with blaming(f"the reward {function.__name__} failed"):
+                rewards = call_reward(function, accounts)
+        self._payments.add_to(rewards, charter, accounts, tables.ended)
+        return rewards
+
+    def _count(self, index: int, lanes: Indices) -> None:
+        finished = self._batches[index].lanes[lanes]
+        standing = finished["account"]["standing"]
+        won = finished["pilots"][np.arange(len(lanes)), standing["leader"]] == LEARNER
+        for counts, amounts in zip(self._tally, (1, won, standing["certified"] != 0), strict=True):
+            np.add.at(counts[index], self._seated[index, lanes], amounts)
+
+    def take_tally(self) -> NDArray[np.float64]:
+        """Games, wins and certified districts since the last call, each by charter and table."""
+        tally, self._tally = self._tally, np.zeros_like(self._tally)
+        return tally
 
     def _deal(self, index: int, lanes: Indices) -> None:
         tables = self._batches[index]
         self._seated[index, lanes] = drawn = self._league.draw(len(lanes), self._rng)
-        for lane, table in zip(lanes, drawn, strict=True):
-            tables.seat(self._league.tables[table].seats, lane)
+        for table in np.unique(drawn):
+            tables.seat(self._league.tables[table].seats, lanes[drawn == table])
         seeds: Any = self._rng.integers(FIRST_TRAINING_SEED, 2**64, len(lanes), np.uint64)
         tables.queue(seeds, lanes)
+
+    def close(self) -> None:
+        for tables in self._batches:
+            tables.close()

@@ -1,119 +1,99 @@
-"""The per-parcel network in torch, and as a Stable-Baselines3 policy."""
+"""The per-parcel network as a Stable-Baselines3 policy. Users' archives name this module."""
 
+from collections.abc import Sequence
 from typing import Any
 
-import torch
+import numpy as np
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
+import gridfound_env
 from gridfound_env.compiling.records import Floats, Mask
 from gridfound_env.game.settings import Settings
 
-from ..network.features import PARCEL_ACTIONS, Features, Inputs
-from ..network.player import INPUT_LIMIT, PARCEL_WIDTH, Tensors, layer_sizes
+from ..network.features import Inputs, MadeFor
+from ..network.parcels import ParcelNetwork
+from .config import FIRST_TRAINING_SEED
 
-HIDDEN_LAYERS = ("actor_1", "actor_2", "critic_1", "critic_2")
-# A value that seldom varies must not be blown up when it does.
-LEAST_SPREAD = 0.15
-ROW_MULTIPLE = 32
+SAMPLED_GAMES, SAMPLED_TURNS = 16, 600
 
 
-class Network(nn.Module):
-    """The twin of `TrainedPolicy`. Its layers work in `dtype`, and keep float32 weights."""
+class Extractor(ParcelNetwork):
+    """What Stable-Baselines3 asks of an `mlp_extractor`."""
 
-    mean: Tensor
-    gain: Tensor
+    # Those of the call in progress, if it has any. They spare the parcels of most decisions.
+    masks: Mask | None = None
 
-    def __init__(self, charter: str, width: int) -> None:
-        super().__init__()
-        self.features = Features(Settings(charter=charter).ruleset)
-        self.dtype = torch.float32
-        self.register_buffer("mean", torch.zeros(self.features.summary_size))
-        self.register_buffer("gain", torch.ones(self.features.summary_size))
-        for name, sizes in layer_sizes(self.features, width).items():
-            layer = nn.Linear(*sizes)
-            nn.init.orthogonal_(layer.weight, {"logits": 0.01, "query": 0.1}.get(name, 1.0))
-            nn.init.zeros_(layer.bias)
-            self.add_module(name, layer)
-
-    def standardise_on(self, observations: Floats, masks: Mask) -> None:
-        summaries = torch.from_numpy(self.features(observations, masks).summaries)
-        self.mean.copy_(summaries.mean(0))
-        self.gain.copy_(1 / summaries.std(0).clamp(min=LEAST_SPREAD))
-
-    def inputs(self, observations: Floats, masks: Mask | None = None) -> Inputs:
-        summaries, picking, parcels = (
-            torch.from_numpy(part).to(self.mean.device)
-            for part in self.features(observations, masks)
-        )
-        summaries.sub_(self.mean).mul_(self.gain).clamp_(-INPUT_LIMIT, INPUT_LIMIT)
-        return Inputs(summaries.to(self.dtype), picking, parcels.to(self.dtype))
-
-    def action_logits(self, inputs: Inputs) -> Tensor:
-        summaries, picking, parcels = inputs
-        hidden = self._trunk("actor", _padded(summaries))
-        logits = self._layer("logits", hidden)[: len(summaries)].float()
-        if len(picking):
-            query = self._layer("query", hidden.index_select(0, _padded(picking)))
-            shift, direction = query[:, None].split(PARCEL_WIDTH, dim=2)
-            rows = (self._layer("parcel", _padded(parcels)) + shift).relu_()
-            scores = (rows * direction).sum(2)[: len(picking)]
-            logits[:, PARCEL_ACTIONS].index_add_(0, picking, scores.float())
-        return logits
-
-    def values(self, summaries: Tensor) -> Tensor:
-        # The last layer stays in float32, since advantages are small differences of values.
-        hidden = self._trunk("critic", _padded(summaries))[: len(summaries)]
-        return self._layer("value", hidden.float())[:, 0]
-
-    def _layer(self, name: str, values: Tensor) -> Tensor:
-        layer: Any = self._modules[name]
-        weight, bias = layer.weight.to(values.dtype), layer.bias.to(values.dtype)
-        return nn.functional.linear(values, weight, bias)
-
-    def _trunk(self, name: str, values: Tensor) -> Tensor:
-        return self._layer(f"{name}_2", self._layer(f"{name}_1", values).relu_()).relu_()
-
-    def tensors(self) -> Tensors:
-        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
-
-    def load(self, tensors: Tensors) -> None:
-        self.load_state_dict({name: torch.tensor(value) for name, value in tensors.items()})
-
-    # What Stable-Baselines3 asks of an `mlp_extractor`.
+    def _inputs(self, observations: Tensor) -> Inputs:
+        return self.encode(observations.cpu().numpy(), self.masks)
 
     def forward_actor(self, observations: Tensor) -> Tensor:
-        return self.action_logits(self.inputs(observations.cpu().numpy()))
+        return self.action_logits(self._inputs(observations))
 
     def forward_critic(self, observations: Tensor) -> Tensor:
-        return self.values(self.inputs(observations.cpu().numpy()).summaries)[:, None]
+        return self.values(self._inputs(observations).summaries)[:, None]
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        inputs = self.inputs(observations.cpu().numpy())
+        inputs = self._inputs(observations)
         return self.action_logits(inputs), self.values(inputs.summaries)[:, None]
 
 
-def _padded(rows: Tensor) -> Tensor:
-    """oneDNN compiles a kernel for every new shape, so batches come in few sizes."""
-    missing = -len(rows) % ROW_MULTIPLE
-    return torch.cat([rows, rows.new_zeros(missing, *rows.shape[1:])]) if missing else rows
-
-
 class ParcelPolicy(MaskableActorCriticPolicy):
-    """The network for any `MaskablePPO`. `policy_kwargs` may give its `charter` and `width`."""
+    """The network for any `MaskablePPO`.
 
-    def __init__(self, *spaces: Any, charter: str = "quick", width: int = 128, **rest: Any) -> None:
-        self._charter, self._width = charter, width
+    `policy_kwargs` may give its `charter`, `additions` and `width`. With `standardise`, its inputs
+    are scaled by their spread in a few scripted games.
+    """
+
+    def __init__(
+        self,
+        *spaces: Any,
+        charter: str = "quick",
+        width: int = 128,
+        additions: Sequence[str] = (),
+        standardise: bool = False,
+        **rest: Any,
+    ) -> None:
+        settings = Settings(charter=charter, **dict.fromkeys(additions, True))
+        self._made_for, self._width = MadeFor(settings.charter, settings.ruleset.added), width
         super().__init__(*spaces, **rest)
+        if standardise:
+            self.mlp_extractor.standardise_on(*_scripted_decisions(settings))
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.mlp_extractor: Any = Network(self._charter, self._width)
+        self.mlp_extractor: Any = Extractor(self._made_for, self._width)
         self.action_net: Any = nn.Identity()
         self.value_net: Any = nn.Identity()
         options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)
 
+    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
+        return self._masked(super().forward, obs, deterministic, action_masks)
+
+    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> Any:
+        return self._masked(super().evaluate_actions, obs, actions, action_masks)
+
+    def _masked(self, method: Any, observations: Tensor, second: Any, masks: Any) -> Any:
+        if masks is not None:
+            held = masks.cpu().numpy() if isinstance(masks, Tensor) else np.asarray(masks)
+            self.mlp_extractor.masks = held.reshape(len(observations), -1)
+        try:
+            return method(observations, second, masks)
+        finally:
+            self.mlp_extractor.masks = None
+
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        own = {"charter": self._charter, "width": self._width}
+        own = self._made_for._asdict() | {"width": self._width}
         return super()._get_constructor_parameters() | own
+
+
+def _scripted_decisions(settings: Settings) -> tuple[Floats, Mask]:
+    batch = gridfound_env.batch_env(SAMPLED_GAMES, **settings.of_play())
+    step, observations, masks = batch.reset(FIRST_TRAINING_SEED), [], []
+    for turn in range(SAMPLED_TURNS):
+        if turn % 7 == 0:
+            observations.append(step.observations[step.acting])
+            masks.append(step.masks[step.acting])
+        step = batch.step(batch.suggest(settings.ruleset.default_table[-1]))
+    return np.concatenate(observations), np.concatenate(masks)

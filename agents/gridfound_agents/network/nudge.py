@@ -6,10 +6,15 @@ from gridfound_env import Layout
 from gridfound_env.compiling.records import Floats
 from gridfound_env.core.board import MANHATTAN
 
-from ..network.potential import in_game_units
+from .potential import in_game_units
 
 # A pod in tow counts as this much of an installed one on the spot, and as nothing this far off.
 ON_THE_SPOT, OUT_OF_REACH = 0.8, 12
+
+
+def can_nudge(layout: Layout) -> bool:
+    """The classic rules build in one move, and have no use for it."""
+    return "towing" in layout.columns["district"]
 
 
 def building_progress(layout: Layout, observations: Floats) -> Floats:
