@@ -46,6 +46,13 @@ def test_runs_that_differ_alone_give_students_interval_on_their_means():
     assert found.interval() == pytest.approx(stats.t.interval(0.95, 2, 6, stats.sem([3, 5, 10])))
 
 
+def test_methods_whose_runs_alone_differ_give_welchs_interval():
+    first, second = [3.0, 5.0, 10.0], [1.0, 2.0, 2.5, 6.0]
+    gap = method([[each] * 9 for each in first]) - method([[each] * 9 for each in second])
+    welch = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
+    assert gap.interval() == pytest.approx(tuple(welch), rel=0.01)
+
+
 def test_runs_that_agree_give_the_interval_of_one():
     games = np.random.default_rng(0).normal(size=30)
     assert method([games] * 4).interval() == pytest.approx(method([games]).interval())

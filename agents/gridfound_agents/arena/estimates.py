@@ -33,22 +33,24 @@ class Estimate:
     overlap: float = 0.0
 
     @property
-    def _variances(self) -> list[tuple[float, int]]:
-        of_seeds = max(math.fsum(self.errors**2) - self.overlap, 0.0)
-        return [(of_seeds, self.seeds - 1), *self.between_runs]
+    def _of_seeds(self) -> float:
+        return max(math.fsum(self.errors**2) - self.overlap, 0.0)
 
     @property
     def standard_error(self) -> float:
-        return math.sqrt(sum(variance for variance, _ in self._variances))
+        return math.sqrt(self._of_seeds + sum(variance for variance, _ in self.between_runs))
 
     @property
     def _quantile(self) -> float:
-        """Each source of variance has its own degrees of freedom, as in Banerjee's interval."""
-        parts = [(variance, student_quantile(freedom)) for variance, freedom in self._variances]
-        total = sum(variance for variance, _ in parts)
-        if len(parts) == 1 or total <= NO_VARIANCE:
-            return max(t for _, t in parts)
-        return math.sqrt(sum(variance * t**2 for variance, t in parts) / total)
+        """Seeds and runs each have their own degrees of freedom, as in Banerjee's interval."""
+        for_seeds = student_quantile(self.seeds - 1)
+        of_runs = sum(variance for variance, _ in self.between_runs)
+        if of_runs <= NO_VARIANCE:
+            return for_seeds
+        # Welch's, for a difference between methods.
+        freedom = of_runs**2 / sum(variance**2 / each for variance, each in self.between_runs)
+        weighted = self._of_seeds * for_seeds**2 + of_runs * student_quantile(freedom) ** 2
+        return math.sqrt(weighted / (self._of_seeds + of_runs))
 
     def interval(self) -> Interval | None:
         """Student's interval, or None from a single seed."""
@@ -126,10 +128,12 @@ def _combined(value: float, parts: Sequence[Estimate], slopes: Sequence[float]) 
     return Estimate(value, errors, min(part.seeds for part in parts), tuple(between), overlap)
 
 
-def student_quantile(freedom: int) -> float:
+def student_quantile(freedom: float) -> float:
     """The 97.5% point of Student's t, to three figures or better, without needing SciPy."""
     if freedom <= 4:
-        return (12.706205, 4.302653, 3.182446, 2.776445)[freedom - 1]
+        # Between whole numbers, its logarithm is nearly straight in 1 / freedom.
+        known = np.log((2.776445, 3.182446, 4.302653, 12.706205))
+        return math.exp(np.interp(1 / freedom, (1 / 4, 1 / 3, 1 / 2, 1), known))
     z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     # The Cornish-Fisher expansion.
     terms = (

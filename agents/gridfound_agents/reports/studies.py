@@ -102,3 +102,12 @@ def sweep_sheets(results: Data) -> Iterator[Sheet]:
     ]
     title = f"{results['policy']}'s change from {swept}={as_typed(first['value'])}"
     yield Sheet(title, (swept, *titles(score, *shown)), rows, "On the same seeds.")
+    for other in first.get("compared", ()):
+        rows = [
+            (at, *(with_interval(each["difference"], n, "+") for n in (score, *shown)))
+            for at, each in swept_series(results)[other["policy"]]
+            if "difference" in each
+        ]
+        yield Sheet(
+            f"{results['policy']} less {other['policy']}", (swept, *titles(score, *shown)), rows
+        )
