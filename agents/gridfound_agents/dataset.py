@@ -141,7 +141,7 @@ def _new_storage(
     path: Path, settings: Settings, opponents: list[Entrant], final_path: Path
 ) -> MinariStorage:
     ruleset, spec = settings.ruleset, None
-    given = settings.as_data() | {"strict": False}
+    given: dict[str, Any] = settings.as_data() | {"strict": False}
     given["opponents"] = [_lasting_name(each, final_path) for each in opponents]
     # An environment can be rebuilt only from names and data, not from objects or functions.
     is_data = settings.regulator is None or "regulator" in given

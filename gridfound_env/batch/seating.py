@@ -1,6 +1,6 @@
 """A batch of games with their players seated: scripted, in Python, or left to the caller."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,10 @@ from .kernel import DEFERRED, HOLD, LEARNER, Autoreset
 
 class SeatedBatch(GameArrays):
     """With `rotate`, the first of `seats` takes seat `seed % 4` and the others follow it."""
+
+    # (rows, answers) -> what is played instead. Once it is set, Python asks scripted players too.
+    censor: Callable[[Indices, Any], Any] | None = None
+    carries_chat = True  # if not, a message reaches only its sender
 
     def __init__(
         self,
@@ -56,9 +60,11 @@ class SeatedBatch(GameArrays):
             ):
                 return pilot
         player = find_player(spec, self.settings.ruleset)
-        if player.pilot is None:
+        if player.pilot is None or self.censor:
             self.players.append(player)
-        pilot = LEARNER - len(self.players) if player.pilot is None else player.pilot
+            pilot = LEARNER - len(self.players)
+        else:
+            pilot = player.pilot
         self._found.append((spec, player, pilot))
         self.expect_pilot(pilot)
         self.admit(player, pilot)
@@ -134,6 +140,8 @@ class SeatedBatch(GameArrays):
         for pilot in asked:
             rows, player = np.flatnonzero(pilots == pilot), self.players[LEARNER - 1 - pilot]
             answers = self._ask(player, rows)
+            if self.censor:
+                answers = self.censor(rows, answers)
             if self.answers is not None:
                 listed = answers if isinstance(answers, list) else answers.tolist()
                 for row, answer in zip(rows.tolist(), listed, strict=True):
@@ -193,6 +201,8 @@ class SeatedBatch(GameArrays):
             self.lanes["illegal"][lane, seat] += 1
             self.chosen[lane, seat] = PASS
             return
+        if not self.carries_chat:
+            engine.chat[-1]["seen_by"] = [seat]
         chats[lane] = engine.chat
         for each, pilot in enumerate(self.lanes["pilots"][lane].tolist()):
             if pilot in self._listening:

@@ -18,6 +18,7 @@ from gridfound_agents.arena import evaluate, mix
 from gridfound_agents.arena.estimates import across_runs, mean_by_seed
 from gridfound_agents.arena.methods import methods_of
 from gridfound_agents.cli import main
+from gridfound_agents.reports.sheets import headline, sheets
 from gridfound_env import Game, Replay
 from gridfound_env.plumbing.notices import Notice
 
@@ -223,6 +224,28 @@ def test_results_hold_what_was_drawn_and_name_the_regulator():
     assert results["drawn"] == {"seed": results["seeds"], "depot_spread": dealt}
     assert results["settings"]["regulator"] == "arena.players:fine"
     assert results["sources"]["arena.players:fine"]["sha256"]
+
+
+def test_stored_studies_hold_what_is_needed_to_repeat_them():
+    mixed, swept = (json.loads((FIXTURES / f"{k}-v1.json").read_text()) for k in ("mix", "sweep"))
+    first, values = swept["points"][0], [point["value"] for point in swept["points"]]
+    sweep, rules = {swept["swept"]: values}, {"quarters": first["settings"]["rules"]["quarters"]}
+    again = (
+        mix(mixed["a"], mixed["b"], games=mixed["mixes"][0]["games"], **mixed["settings"]),
+        evaluate(swept["policy"], first["opponents"], games=4, sweep=sweep, rules=rules),
+    )
+    for stored, results in zip((mixed, swept), again, strict=True):
+        assert headline(stored) == headline(results)
+        assert list(sheets(stored)) == list(sheets(results))
+
+
+def test_a_sweep_shows_each_difference_between_policies(capsys):
+    command = "evaluate --policy broker --compare random --games 8 --workers 1 --json a.json"
+    assert main(f"{command} --sweep quarters=1,2".split()) == 0
+    shown = capsys.readouterr().out.partition("broker less random")[2]
+    for point in json.loads(Path("a.json").read_text())["points"]:
+        gap = point["mean_valuation"] - point["compared"][0]["mean_valuation"]
+        assert f"{gap:+,.0f}" in shown
 
 
 def test_studies_give_the_same_numbers_on_two_workers():

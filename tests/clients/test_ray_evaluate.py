@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from gridfound_agents.arena import evaluate, tournament
+from gridfound_agents.arena import evaluate, mix, tournament
 from gridfound_env import PlayerError
 from waiting import wait_until
 
@@ -66,6 +66,19 @@ def test_tournaments_and_errors_come_back_from_a_cluster(ray_cluster):
     assert numbers(spread) == numbers(tournament(field, games=24, **SHORT))
     with pytest.raises(PlayerError, match=r"^broken failed in the game with seed \d+, at seat \d"):
         evaluate(broken, games=4, ray=ray_cluster.address)
+
+
+def test_studies_give_the_local_numbers_on_a_cluster(ray_cluster, tmp_path):
+    def studies(ray):
+        given = {"games": 6, "ray": ray, "by_quarter": tmp_path / f"{bool(ray)}.csv", **SHORT}
+        sweep = {"regulator": [None, lambda features: -features.cash // 10]}
+        found = (
+            mix("broker", "random", **given),
+            evaluate(["broker", "random"], sweep=sweep, **given),
+        )
+        return list(map(numbers, found)), given["by_quarter"].read_text()
+
+    assert studies(ray_cluster.address) == studies(None)
 
 
 def test_a_wrong_address_fails_at_once():

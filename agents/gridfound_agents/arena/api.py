@@ -12,6 +12,7 @@ from gridfound_env.plumbing.files import PathLike
 from .contest import Contest, Terms
 from .entrants import Entrants
 from .evaluation import Evaluation
+from .matches import OPEN
 from .measures import Data
 from .methods import MethodLike, methods_of
 from .mixes import Mix
@@ -34,6 +35,7 @@ class Request:
         ray: str | None = None,
         trust_pickle: bool = False,
         trust_code: bool = False,
+        talk: str = OPEN,
         **more: Any,
     ) -> None:
         files = [each.name for each in dataclasses.fields(Outputs)]
@@ -41,7 +43,7 @@ class Request:
         self.workers, self.settings = Workers(workers, ray), more
         entrants = Entrants(trust_pickle, trust_code)
         kept = self.outputs.replays is not None, self.outputs.by_quarter is not None
-        self.terms = Terms(games, seed, entrants, *kept)
+        self.terms = Terms(games, seed, entrants, *kept, talk)
 
     def evaluation(
         self,
@@ -54,11 +56,12 @@ class Request:
         methods = methods_of(policy, compare)
 
         def plan(settings: dict[str, Any]) -> Evaluation:
+            terms = dataclasses.replace(self.terms, talk=settings.pop("talk", self.terms.talk))
             if suite is None:
-                return Evaluation(methods, lone_table(opponents, settings), self.terms)
+                return Evaluation(methods, lone_table(opponents, settings), terms)
             if opponents is not None or "charter" in settings:
                 raise ValueError("a suite names its own opponents and charters, so leave those out")
-            return Evaluation(methods, read_suite(suite, settings), self.terms)
+            return Evaluation(methods, read_suite(suite, settings), terms)
 
         if sweep is None:
             return plan(self.settings)
@@ -98,8 +101,8 @@ def evaluate(
     table. Each of `compare` plays the same games, as does each value of `sweep`. `workers=None`
     uses every core, and `ray` is a cluster's address.
 
-    `more` holds the settings of `Game`; `trust_pickle` and `trust_code`; and the outputs `json`,
-    `csv`, `by_quarter`, `report`, `replays` and `videos`.
+    `more` holds the settings of `Game`; `talk`, `trust_pickle` and `trust_code`; and the outputs
+    `json`, `csv`, `by_quarter`, `report`, `replays` and `videos`.
     """
     request = Request(games, seed, workers, ray, **more)
     return request.run(request.evaluation(policy, opponents, suite, compare, sweep))

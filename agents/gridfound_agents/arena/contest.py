@@ -8,13 +8,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from gridfound_env import __version__
-from gridfound_env.plumbing.checks import MAX_SEED, whole
+from gridfound_env.plumbing.checks import MAX_SEED, choose, whole
 from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.imports import NamedFunction
 from gridfound_env.plumbing.names import StoredName, source_of
 
 from .entrants import Entrants
-from .matches import Match
+from .matches import OPEN, TALK, Match
 from .measures import Data
 from .outcomes import Outcomes
 
@@ -31,9 +31,11 @@ class Terms:
     entrants: Entrants = field(default_factory=Entrants)
     recorded: bool = False  # some games are to be kept as replays
     by_quarter: bool = False
+    talk: str = OPEN
 
     def __post_init__(self) -> None:
         self.seed = whole(self.seed, "seed", 0, MAX_SEED)
+        self.talk = choose(self.talk, TALK, "kind of talk")
 
 
 class Contest:
@@ -41,11 +43,21 @@ class Contest:
 
     def __init__(self, terms: Terms, matches: Iterable[Match], suite: Path | None = None) -> None:
         self.terms, self.matches = terms, list(matches)
+        if terms.talk != OPEN:
+            self._control_talk()
         regulators = (match.settings.regulator for match in self.matches)
         named = {each.name: each.address for each in regulators if isinstance(each, NamedFunction)}
         named |= {str(suite): str(suite)} if suite else {}
         # Hashed now, as they were read.
         self._others = [StoredName.of(name, ".", source_of(at)) for name, at in named.items()]
+
+    def _control_talk(self) -> None:
+        for match in self.matches:
+            match.talk = self.terms.talk
+        if not any("treaties" in match.settings.ruleset.added for match in self.matches):
+            self.terms.entrants.note(
+                f"without --treaties nobody pledges, so talk={self.terms.talk} only silences chat"
+            )
 
     def summary(self, played: Played) -> Data | None:
         """None if too little was played."""
@@ -73,6 +85,7 @@ class Contest:
             "version": FORMAT_VERSION,
             "complete": finished == sum(match.games for match in matches),
             **summary,
+            **({} if self.terms.talk == OPEN else {"talk": self.terms.talk}),
             "notes": list(entrants.notes),
             "seed": self.terms.seed,
             "seeds": max(matches, key=lambda match: match.games / match.rotations).seeds,

@@ -23,6 +23,8 @@ SEED_BYTES = 6
 # Chunks never depend on the workers, so a network sees the same batches wherever it runs.
 SCRIPTED_CHUNK, POLICY_CHUNK, AGENT_CHUNK = 256, 64, SEATS
 
+OPEN, MUTE, SHUFFLE = TALK = "open", "mute", "shuffle"
+
 Lineup = tuple[int, ...]
 
 
@@ -41,6 +43,7 @@ class Chunk:
     seeds: NDArray[np.int64]
     rotations: NDArray[np.int64]
     seated: NDArray[np.int64]  # [game, seat]: an index into the match's entrants
+    talk: str
     detailed: bool
     recorded: bool
     by_quarter: bool
@@ -55,6 +58,7 @@ class Match:
     games: int
     seed: int
     rotations: int = SEATS
+    talk: str = OPEN
     # If false, nobody is turned: each seed is played once with each line-up, seat by seat.
     turns_table: bool = True
     detailed: bool = True  # keep each founder's behaviour and the history
@@ -88,6 +92,7 @@ class Match:
                 seeds[numbers],
                 rotations,
                 turned if self.turns_table else lineups[rotations],
+                self.talk,
                 self.detailed,
                 self.shown_as is not None,
                 self.by_quarter,

@@ -74,6 +74,9 @@ def profile(outcomes: Outcomes, seats: Seats) -> Data:
     if "land_spent" in behaviour:
         bought = behaviour["land_bought"]
         behaviour["land_price"] = behaviour["land_spent"] / bought if bought else None
+    for name in [name for name in behaviour if "_pledges_" in name]:
+        kind, _, fate = name.partition("_pledges_")
+        data.setdefault("pledges", {}).setdefault(kind, {})[fate] = behaviour.pop(name)
     data["valuation_by_quarter"] = _by_quarter(outcomes["history.valuations"].swapaxes(1, 2)[seats])
     if books := group(outcomes, "quarters"):
         data["by_quarter"] = {

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridfound_env.players.lookup import is_built_in
 from gridfound_env.players.protocols import PlayerLike
@@ -37,7 +37,7 @@ def methods_of(policy: MethodLike, compare: Sequence[MethodLike]) -> list[Method
 
 
 def _method(given: MethodLike) -> Method:
-    listed = list(given) if isinstance(given, list | tuple) else [given]
+    listed: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
     folders = [_seed_runs(each) for each in listed]
     runs = [run for each, found in zip(listed, folders, strict=True) for run in found or [each]]
     if not 1 <= len(runs) <= MAX_RUNS:

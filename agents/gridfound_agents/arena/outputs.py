@@ -100,7 +100,7 @@ class Outputs:
 
         if self.replays is not None:
             results["replays"] = self._listed(picked, bool(filmed), self.json_folder)
-        is_tested = contest.kind in ("evaluation", "sweep")
+        is_tested = contest.kind in ("evaluation", "sweep", "exploit")
         write_outputs(
             [
                 (self.json, write_json),

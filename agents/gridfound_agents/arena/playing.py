@@ -12,9 +12,10 @@ from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
 from gridfound_env.players.protocols import Player
 
-from .matches import Chunk
+from .matches import OPEN, Chunk
 from .outcomes import Outcomes, outcomes_of
 from .quarters import quarter_columns
+from .talk import borrowed_words, donor_seed, dub
 
 
 def play_chunk(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
@@ -23,6 +24,9 @@ def play_chunk(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
         # Scripted players are left out, since they can always be asked again.
         batch.answers = [[] for _ in range(batch.chosen.size)]
         batch.transfers = [[] for _ in chunk.seeds]
+    if chunk.talk != OPEN:
+        with _repeatable(donor_seed(int(chunk.seeds[0]))):
+            dub(batch, borrowed_words(chunk, players))
     for lane, seated in enumerate(chunk.seated):
         batch.seat([players[each] for each in seated], lane)
     with _repeatable(int(chunk.seeds[0])):

@@ -23,7 +23,11 @@ def dealt_again(
 def play_again(game: Game, entrants: Sequence[Player], outcomes: Outcomes, index: int) -> None:
     players = [entrants[each] for each in outcomes["seated"][index]]
     table, answers = Table(game, players), [iter(each) for each in outcomes["answers"][index]]
-    scripts = [None if player.pilot is None else player.name for player in players]
+    # A scripted player's answers are kept only where a control of talk may have changed them.
+    scripts = [
+        None if player.pilot is None or kept else player.name
+        for player, kept in zip(players, outcomes["answers"][index], strict=True)
+    ]
     while not game.is_over:
         taken = [
             (seat, game.suggest(seat, script) if (script := scripts[seat]) else next(answers[seat]))

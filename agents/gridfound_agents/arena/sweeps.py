@@ -13,13 +13,14 @@ from gridfound_env.plumbing.checks import choose
 
 from .conditions import as_typed, function_name
 from .contest import Contest, Played, Terms
-from .evaluation import Evaluation, difference
+from .evaluation import Evaluation, Scored, difference
+from .matches import OPEN
 from .measures import Data
 from .suites import merged
 
 MAX_VALUES = 64
 _RULESETS = [ruleset_of(charter) for charter in CHARTERS]
-SETTINGS = {"charter", "regulator"} | {
+SETTINGS = {"charter", "regulator", "talk"} | {
     name for each in _RULESETS for name in (*each.options, *(one.name for one in each.additions))
 }
 
@@ -36,13 +37,13 @@ class Sweep(Contest):
     ) -> None:
         """`plan` makes the evaluation that has the given settings."""
         self.name, values = _checked(sweep)
-        given = merged(settings)
+        given = merged(settings, {} if terms.talk == OPEN else {"talk": terms.talk})
         if self.name in given or self.name in given.get("rules", {}):
             raise ValueError(f"{self.name} is swept, so it cannot also be set")
         self._points: list[tuple[Any, Evaluation]] = []
         for number, value in enumerate(values, 1):
-            change = {self.name: value} if self.name in SETTINGS else {"rules": {self.name: value}}
-            evaluation = plan(merged(given, change))
+            one = {self.name: value}
+            evaluation = plan(merged(given, one if self.name in SETTINGS else {"rules": one}))
             shown = function_name(value) if callable(value) else np.asarray(value, object).tolist()
             shown = shown.item() if isinstance(shown, np.generic) else shown
             if any(shown == earlier for earlier, _ in self._points):
@@ -56,7 +57,8 @@ class Sweep(Contest):
         super().__init__(terms, matches, self._points[0][1].suite.path)
 
     def summary(self, played: Played) -> Data | None:
-        points, first = [], None
+        points: list[Data] = []
+        first: Scored | None = None
         for value, evaluation in self._points:
             if (scored := evaluation.scores(played)[0]) is not None:
                 change = difference(scored, first)["difference"] if first else None

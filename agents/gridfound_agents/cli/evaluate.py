@@ -8,7 +8,7 @@ from gridfound_env.plumbing.imports import NamedFunction
 
 from ..arena.api import Request
 from ..arena.contest import Contest
-from ..arena.matches import MAX_GAMES
+from ..arena.matches import MAX_GAMES, OPEN
 from ..arena.outputs import Outputs
 from ..arena.running import run_contest
 from ..arena.workers import MAX_WORKERS
@@ -40,7 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PLAYER",
         help="three (default: the mixed table); with fewer, the policy fills the other seats",
     )
-    parser.add_argument("--suite", help="standard, heldout, classic, or a TOML file")
+    parser.add_argument(
+        "--suite", help="ladder, standard, heldout, treaties, classic or a TOML file"
+    )
     parser.add_argument(
         "--compare",
         nargs="+",
@@ -49,6 +51,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--sweep", metavar="NAME=A,B,C", help="score at each value of a rule or a setting"
+    )
+    parser.add_argument(
+        "--talk",
+        default=OPEN,
+        metavar="mute|shuffle",
+        help="a control: nobody speaks, or each seat says what it said in another game",
     )
     parser.add_argument(
         "--games",
@@ -63,6 +71,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--workers", type=options.count(1, MAX_WORKERS), help="processes (default: every core)"
     )
     where.add_argument("--ray", metavar="ADDRESS", help="a Ray cluster: HOST:PORT, or auto")
+    add_output_options(parser)
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
     output = parser.add_argument_group("output")
     output.add_argument("--json", metavar="FILE", help="the results, and how to repeat them")
     output.add_argument("--csv", metavar="FILE", help="a row for each game")
@@ -76,10 +88,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output.add_argument("--videos", action="store_true", help="also film those games, as MP4")
 
 
+def given_outputs(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {each.name: getattr(arguments, each.name) for each in dataclasses.fields(Outputs)}
+
+
 def run(arguments: argparse.Namespace) -> None:
-    names = ["games", "seed", "workers", "ray", "trust_pickle", "trust_code"]
-    names += [each.name for each in dataclasses.fields(Outputs)]
-    given = {name: getattr(arguments, name) for name in names}
+    names = ["games", "seed", "workers", "ray", "trust_pickle", "trust_code", "talk"]
+    given = {name: getattr(arguments, name) for name in names} | given_outputs(arguments)
     request = Request(**given, **options.game_settings(arguments))
     contest = _plan(request, arguments)
     run_contest(contest, request.workers, request.outputs, progress_bar, print_results)

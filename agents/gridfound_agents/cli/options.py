@@ -40,6 +40,9 @@ def add_game_options(parser: argparse.ArgumentParser) -> None:
         help="append the rules in force to each observation",
     )
     group.add_argument(
+        "--treaties", action="store_true", default=None, help="open each quarter with pledges"
+    )
+    group.add_argument(
         "--rule",
         action="append",
         default=[],
@@ -69,7 +72,7 @@ def add_trust_options(parser: argparse.ArgumentParser) -> None:
 
 def game_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     """The settings that were given, for `Game` or any environment."""
-    names = ("charter", "clocks", "beat", "species", "observe_rules")
+    names = ("charter", "clocks", "beat", "species", "observe_rules", "treaties")
     given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     if arguments.rule:
         given["rules"] = parse_rules(arguments.rule)

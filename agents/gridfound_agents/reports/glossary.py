@@ -130,4 +130,9 @@ def kind_of(results: Data) -> str:
 
 
 def games_played(results: Data) -> str:
-    return f"{results['games']:,} games" + ("" if results["complete"] else " (interrupted)")
+    talk = {"mute": " with talk muted", "shuffle": " with talk shuffled"}.get(
+        results.get("talk", "")
+    )
+    return f"{results['games']:,} games{talk or ''}" + (
+        "" if results["complete"] else " (interrupted)"
+    )

@@ -16,6 +16,7 @@ from . import plots, study_plots
 from .glossary import CONDUCT, MEASURES, kind_of
 from .plots import Series
 from .sheets import headline, sheets
+from .studies import start_title
 
 PARS = {"win_rate": 1 / SEATS, "certified_win_rate": 1 / SEATS, "valuation_ratio": 1.0}
 # Each costs about a second to draw.
@@ -66,6 +67,8 @@ def _overview(results: Data) -> Iterator[tuple[str, str]]:
         yield study_plots.schelling(results), "The Schelling diagram, and the district by mix"
     elif kind == "sweep":
         yield study_plots.sweep(results), f"The scores at each value of {results['swept']}"
+    elif kind == "exploit":
+        yield plots.as_image(study_plots.budget)(results), "The probe's wins against its budget"
     elif kind == "tournament":
         players = _by_policy(results["players"])
         par = sum(each.data["rating"] for each in players) / len(players)
@@ -104,6 +107,9 @@ def _sections(results: Data) -> Iterator[Section]:
     elif kind == "sweep":
         for point in results["points"]:
             yield from _tables(point, f"{results['swept']}={as_typed(point['value'])}, ")
+    elif kind == "exploit":
+        for start in results["starts"]:
+            yield from _tables(start, f"{start_title(start).capitalize()}, ")
     else:
         yield from _tables(results)
 

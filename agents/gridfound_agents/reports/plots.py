@@ -12,6 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
+from gridfound_env.plumbing.files import PathLike, write_atomically
+
 from ..arena.measures import RATES, Data
 from .glossary import MEASURES, amount, conduct, ends, value
 
@@ -48,14 +50,22 @@ class Series(NamedTuple):
 def as_image(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     @functools.wraps(draw)
     def image(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> str:
-        svg = io.BytesIO()
-        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-            # The browser draws the text, with fonts that have glyphs which Matplotlib's lack.
-            warnings.filterwarnings("ignore", "Glyph")
-            draw(*arguments, **keywords).savefig(svg, format="svg", metadata={"Date": None})
-        return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+        svg = _drawn(lambda: draw(*arguments, **keywords), format="svg", metadata={"Date": None})
+        return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
     return image
+
+
+def write_picture(path: PathLike, draw: Callable[[Data], Figure], results: Data) -> None:
+    write_atomically(path, _drawn(lambda: draw(results), format="png", dpi=120))
+
+
+def _drawn(draw: Callable[[], Figure], **saving: Any) -> bytes:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        # A browser draws an SVG's text, with fonts that have glyphs which Matplotlib's lack.
+        warnings.filterwarnings("ignore", "Glyph")
+        draw().savefig(picture := io.BytesIO(), **saving)
+    return picture.getvalue()
 
 
 def new_figure(height: float) -> Figure:

@@ -18,12 +18,15 @@ from .glossary import (
     value,
     with_interval,
 )
+from .pledges import pledge_sheets
 
 
 def headline(results: Data) -> str:
     kind, games = kind_of(results), games_played(results)
     if kind in ("mix", "sweep"):
         return (studies.mix_headline if kind == "mix" else studies.sweep_headline)(results)
+    if kind == "exploit":
+        return studies.exploit_headline(results)
     if kind == "tournament":
         best, game = results["players"][0], described(results["settings"])
         return f"{best['policy']} leads at {with_interval(best, 'rating')} after {games} ({game})"
@@ -56,8 +59,11 @@ def sheets(results: Data) -> Iterator[Sheet]:
         yield from studies.mix_sheets(results)
     elif kind == "sweep":
         yield from studies.sweep_sheets(results)
+    elif kind == "exploit":
+        yield from studies.exploit_sheets(results)
     else:
         yield from _evaluation(results)
+    yield from pledge_sheets(results)
 
 
 def _evaluation(results: Data) -> Iterator[Sheet]:

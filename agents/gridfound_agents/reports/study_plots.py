@@ -1,4 +1,4 @@
-"""The plots of training runs, mixes, sweeps and books."""
+"""The plots of training runs, mixes, sweeps, probes and books."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,13 +7,15 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter, StrMethodFormatter
+
+from gridfound_env.core.board import SEATS
 
 from ..arena.measures import RATES, Data
 from ..arena.quarters import CREDITS
 from .glossary import MEASURES, ends
 from .plots import GRID, ROW_HEIGHT, Series, as_image, look, new_figure
-from .studies import swept_series
+from .studies import start_title, swept_series
 
 # Positions along the axis, each with its results.
 Points = Sequence[tuple[float, Data]]
@@ -113,6 +115,28 @@ def sweep(results: Data) -> Figure:
         axes.margins(x=0.1)
     names = [Series(name, {}).label for name in series]
     figure.legend(lines, names, loc="outside lower left", ncols=4)
+    return figure
+
+
+def budget(results: Data) -> Figure:
+    figure = new_figure(4)
+    figure.suptitle(
+        f"Best responses to three of {Series(results['policy'], {}).label}, with 95% intervals. "
+        "Each is a lower bound.",
+        x=0.01,
+        ha="left",
+    )
+    panels, final = figure.subplots(1, 2, sharey=True), 1.15 * results["steps"]
+    for axes, measure in zip(panels, ("win_rate", "certified_win_rate"), strict=True):
+        for index, start in enumerate(results["starts"]):
+            points = [(each["steps"], each) for each in start["curve"]]
+            curve(axes, points, measure, index, label=Series(start_title(start), {}).label)
+            curve(axes, [(final, start)], measure, index)
+        axes.axhline(1 / SEATS, color="#999999", linestyle="--", linewidth=1, label="par")
+        ticks = [at for at in MaxNLocator(5).tick_values(0, results["steps"]) if at < final / 1.1]
+        axes.set_xticks([*ticks, final], [*map(EngFormatter(sep=""), ticks), "best, on\nnew games"])
+        axes.set(title=MEASURES[measure].title, xlabel="Steps of training", ylim=(-0.02, 1.02))
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower left", ncols=3)
     return figure
 
 
