@@ -97,6 +97,16 @@ def test_a_seat_pays_for_its_own_shortages_and_only_a_certified_winner_gets_that
         assert earned == pytest.approx(prize * won - 0.25 * standing["shortages"])
 
 
+def test_the_grid_bonus_follows_reliability_while_it_is_in_danger():
+    payments, paid = Payments(make_config({"grid_bonus": 0.5})), []
+    accounts = np.zeros(1, [("standing", [("reliability", int)])])
+    for reliability, ended in ((70, False), (50, False), (54, True), (100, False)):
+        accounts["standing"]["reliability"], rewards = reliability, np.zeros((1, 4), "f4")
+        payments.add_to(rewards, 0, accounts, np.array([ended]))
+        paid += set(rewards[0].tolist())
+    assert paid == [0, -5, 2, 0]
+
+
 def test_games_pay_every_seat_and_keep_off_the_seeds_of_evaluation():
     config, league = league_of(
         charters=["quick", "full"],

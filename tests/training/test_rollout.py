@@ -78,6 +78,16 @@ def test_a_nudge_is_a_reward_to_keep_and_reaches_the_advantage_twice():
     assert gain["target"].tolist() == [3 - 1, 0, 0]
 
 
+def test_stages_are_evened_out_by_their_own_spread():
+    rollout = Rollout(2000, 2000, ParcelModel(MadeFor("quick"), 2))
+    streams = np.arange(2000)
+    made = rollout.add(streams, streams[:0], np.zeros((2000, 1)), np.empty(0))
+    made["stage"], made["advantage"] = streams % 2, np.resize([2, -6, -2, 6], 2000)
+    rollout.pay(np.zeros(2000, "f4"), np.ones(2000, bool))
+    rollout.even_out_stages()
+    assert made["advantage"][:4] == pytest.approx([1, -1, -1, 1], abs=0.02)
+
+
 def test_shuffled_batches_keep_each_decision_with_its_parcels():
     rollout = filled()
     for seed in range(4):

@@ -1,5 +1,6 @@
 """A torch network as a policy."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
 from gridfound_env.compiling.records import Floats, Mask
+from gridfound_env.players.lookup import as_player
+from gridfound_env.players.protocols import Player
 
 from .models import Model
 from .player import chosen_actions, softmax
@@ -39,6 +42,12 @@ class NetworkPolicy:
     ) -> NDArray[np.int64]:
         logits, _ = self._think(observations, masks, self._playing, game_ids, episode_starts)
         return chosen_actions(logits, self.greedy, seeds)
+
+    def seated(self, name: str) -> Player:
+        """As a player that asks only for the extras that it uses, since each takes time."""
+        player = as_player(self, name, self.made_for.ruleset)
+        extras = ["game_ids", "episode_starts"] if self.model.memory_size else []
+        return dataclasses.replace(player, extras=(*extras, *["seeds"] * (not self.greedy)))
 
     def explain(
         self,

@@ -67,8 +67,8 @@ class Collector:
         made["nudge"] = plan.nudge and plan.nudge * building_progress(layout, observations)
         if self._potential is not None:
             made["potential"] = self._potential.earnings(layout, observations)
-            if self._potential.has_trend:
-                made["stage"] = stages_of(layout, observations)
+        if self._config.even_stages or (self._potential and self._potential.has_trend):
+            made["stage"] = stages_of(layout, observations)
         return actions
 
     def _advice(self, masks: Mask) -> Indices:

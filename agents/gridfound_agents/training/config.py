@@ -37,6 +37,7 @@ AUTO, AIMS = "auto", ("wins", "certified_wins", "district", "latest")
 NOT_STOCK = (
     *("network", "self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
+    *("grid_bonus", "even_stages"),
 )
 Check = Callable[[Any, str], Any]
 
@@ -138,6 +139,7 @@ class Config:
     reward: str = _key("lead", _reward)
     win_bonus: float = _number(0.0, 100)
     certified_win_bonus: float = _number(0.0, 100)
+    grid_bonus: float = _number(0.0)
     shortage_charge: float = _number(0.0, MAX_CHARGE)
     certified_target: float = _number(0.0)
     shaping: float = _number(0.0, 10)
@@ -179,6 +181,7 @@ class Config:
     discount: float = _number(1.0)
     gae_lambda: float = _number(0.8)
     critic_lambda: float = _number(0.95)
+    even_stages: bool = _flag(False)
     clip: float = _number(0.2)
     entropy: float = _number(0.01)
     entropy_floor: float = _number(0.0)
@@ -279,8 +282,11 @@ def renamed(values: Mapping[str, Any], rename: Callable[[str], str]) -> dict[str
 
 def exploiter_config(config: Config) -> Config:
     """An exploiter plays only to lead, whatever the learner is paid for."""
-    kept = ("charters", "game", "games", "rollout", "batch", "sequence", "muon", "value_weight")
-    own = {"steps": config.exploiter_steps, "teacher": NOBODY, "learning_rate": 0.0015}
+    kept = (
+        *("charters", "game", "games", "rollout", "batch", "sequence", "muon", "value_weight"),
+        *("learning_rate", "entropy", "gae_lambda", "even_stages"),
+    )
+    own = {"steps": config.exploiter_steps, "teacher": NOBODY}
     paid = {"reward": "lead", "win_bonus": 1, "shaping": 0.8}
     return make_config({key: getattr(config, key) for key in kept}, own, paid, places=config.places)
 

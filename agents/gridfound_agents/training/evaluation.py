@@ -10,7 +10,6 @@ from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.rewards import CERTIFIED_DISTRICT, CREDITS_PER_POINT
 from gridfound_env.game.settings import Settings
-from gridfound_env.players.lookup import as_player
 
 from ..network.models import Model
 from ..network.playing import NetworkPolicy
@@ -85,7 +84,7 @@ def play(
     """The sums of a `Score`'s measures over these of the held-back games."""
     if not games:
         return np.zeros(len(Score._fields) - 3)
-    learner = as_player(policy, "the learner", settings.ruleset)
+    learner = policy.seated("the learner")
     seats = [seat or learner for seat in table.seats]
     with contextlib.closing(SeatedBatch(settings, len(games), seats, rotate=True)) as tables:
         tables.reset(FIRST_HELD_BACK_SEED + game for game in games)

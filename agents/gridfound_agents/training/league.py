@@ -1,6 +1,5 @@
 """Who the learner meets: fixed opponents, itself, snapshots of its past, and its exploiters."""
 
-import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.players.lookup import as_player, find_player
+from gridfound_env.players.lookup import find_player
 from gridfound_env.players.protocols import Player
 from gridfound_env.plumbing.imports import trusting_code
 
@@ -18,6 +17,7 @@ from ..network.parcels import ParcelModel
 from ..network.player import Tensors, TrainedPolicy
 from ..network.playing import NetworkPolicy
 from .config import MIXED, SELF, Config
+from .devices import fastest_dtype
 
 # The share of a table's win rate that one game replaces.
 SMOOTHING = 0.002
@@ -45,13 +45,14 @@ def opponent_tables(config: Config) -> list[Table]:
 
 
 def training_player(config: Config, name: str) -> Player:
-    """Trained weights are played by torch, in float32. Training has no need of the last digit."""
+    """Trained weights are played as the learner's are. Training has no need of the last digit."""
     with trusting_code(config.trust_code):
         player = find_player(config.where(name), config.made_for.ruleset)
     if isinstance(trained := player.policy, TrainedPolicy):
         model = ParcelModel(trained.made_for, trained.width)
+        model.module.dtype = fastest_dtype(model.device)
         model.load(trained.tensors)
-        return dataclasses.replace(player, policy=NetworkPolicy(model, trained.greedy))
+        return NetworkPolicy(model, trained.greedy).seated(player.name)
     return player
 
 
@@ -169,7 +170,8 @@ class League:
         index = pool.places.start + len(pool.members)
         pool.members.append(model)
         name = f"{pool.kind}-{len(pool.members)}"
-        self.tables[index] = Table(name, pool.seating(sampling(model, name)))
+        player = NetworkPolicy(model, greedy=False).seated(name)
+        self.tables[index] = Table(name, pool.seating(player))
 
     def state(self) -> tuple[dict[str, Tensors], dict[str, Any]]:
         groups = {
@@ -190,7 +192,3 @@ class League:
         self.win_rates[:known], self._games[:known] = records["win_rates"], records["games"]
         self.snapshots.taken, self.exploiters.taken = records["taken"], records.get("trained", 0)
         self._odds = None
-
-
-def sampling(model: Model, name: str) -> Player:
-    return as_player(NetworkPolicy(model, greedy=False), name, model.made_for.ruleset)

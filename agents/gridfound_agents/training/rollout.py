@@ -16,6 +16,7 @@ from ..network.models import Model
 # Where a decision's successor would be, if its game has ended, or has yet to come back to it.
 ENDED, PENDING = -1, -2
 NO_PARCELS = -1
+STAGE_PRIOR = 5  # decisions
 
 # The numbers that are kept for each decision.
 DECISION = np.dtype(
@@ -125,6 +126,15 @@ class Rollout:
         for turn in reversed(self._turns):
             sums[turn] = surprises[turn, None] + decays * sums[following[turn]]
         made["advantage"], made["target"] = sums[:-2, 0] + rises, sums[:-2, 1] + made["value"]
+
+    def even_out_stages(self) -> None:
+        """Give each stage's advantages one spread, or a long game's end drowns out the rest."""
+        made, complete = self.decisions, self.complete
+        stages, squares = made["stage"][complete], made["advantage"][complete] ** 2
+        # A stage with few decisions leans on the spread of all.
+        sums = np.bincount(stages, squares) + STAGE_PRIOR * squares.sum() / max(len(stages), 1)
+        spreads = np.sqrt(sums / (np.bincount(stages) + STAGE_PRIOR))
+        made["advantage"][complete] /= spreads[stages] + 1e-8
 
     def batches(self, count: int, length: int, rng: np.random.Generator) -> Iterator[Batch]:
         """Every complete decision once, in `count` shuffled batches. `length` bounds a piece."""

@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from gridfound_env.core.board import SEATS
-from gridfound_env.players.lookup import as_player
 from gridfound_env.players.protocols import close_players
 
 from ..network.models import Model
@@ -142,6 +141,8 @@ class Trainer(Learner):
         trend = 0 if potential is None else potential.trend[made["stage"]]
         critic_lambda = 1 if plan.imitating else config.critic_lambda
         rollout.finish(config.discount, config.gae_lambda, critic_lambda, trend)
+        if config.even_stages:
+            rollout.even_out_stages()
         stages, values, targets = (made[name][complete] for name in ("stage", "value", "target"))
         if potential is not None and potential.has_trend:
             made["target"][complete] = potential.absorb(stages, values, targets, self.team.total)
@@ -164,8 +165,7 @@ class Trainer(Learner):
 
     def _add_exploiter(self, carry_on: Callable[[], bool]) -> bool:
         """Train a copy of the learner to beat three of it. False if that was cut short."""
-        target = NetworkPolicy(self.model.copy(), self.config.greedy)
-        seat = as_player(target, "the learner", self.model.made_for.ruleset)
+        seat = NetworkPolicy(self.model.copy(), self.config.greedy).seated("the learner")
         config = dataclasses.replace(
             exploiter_config(self.config), seed=int(self._rng.integers(2**63))
         )
