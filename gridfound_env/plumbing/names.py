@@ -22,6 +22,8 @@ RUN_FILES = (
     *(RUN_WEIGHTS, "latest.safetensors", "checkpoint.safetensors"),
     *("run.json", "config.toml", "scores.csv", "curve.png"),
 )
+# Those of a folder that `train --seeds` made. The first lists its seeds.
+SEEDS_FILES = ("seeds.json", "scores.csv", "curve.png")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Source:
     def files(self) -> list[Path]:
         """All that an output must not replace."""
         if self.path and os.path.isdir(self.path):
-            return [self.path / name for name in RUN_FILES]
+            group = SEEDS_FILES if os.path.exists(self.path.parent / SEEDS_FILES[0]) else ()
+            return [self.path / n for n in RUN_FILES] + [self.path.parent / n for n in group]
         return [self.path] if self.path else []
 
     def sha256(self) -> str | None:

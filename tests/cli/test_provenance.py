@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -116,6 +117,31 @@ def test_twins_namesakes_and_illegal_actions_are_pointed_out():
         notes = " ".join(tournament(field, games=8, **SHORT)["notes"])
     for words in ("run and copy hold the same", "both called <lambda>", "masked-out actions"):
         assert words in notes
+
+
+def test_a_run_that_is_unfinished_or_left_over_is_pointed_out():
+    for seed in range(3):
+        shutil.copytree("run", f"group/seed-{seed}")
+    Path("group/seeds.json").write_text('{"version": 1, "seeds": [0, 1]}')
+    shutil.copy("run/policy.safetensors", "group/seed-1/latest.safetensors")
+    config = Path("group/seed-1/config.toml")
+    config.write_text(re.sub(r"(?m)^steps = .*", "steps = 9_000_000", config.read_text()))
+    with pytest.warns(Notice) as given:
+        results = evaluate("group", games=1, **SHORT)
+    assert [Path(run["policy"]).name for run in results["runs"]] == ["seed-0", "seed-1"]
+    assert any("does not list" in str(each.message) for each in given)
+    (note,) = [each for each in results["notes"] if "has trained only" in each]
+    assert "seed-1" in note and "of its 9,000,000 steps" in note
+    with pytest.raises(ValueError, match="named twice"), pytest.warns(Notice):
+        evaluate("group", json="group/seeds.json", **SHORT)
+
+
+def test_a_networks_code_is_hashed_and_never_replaced():
+    shutil.copytree(RUN.with_name("own-network-v1"), "own")
+    given = {"games": 1, "trust_code": True, **SHORT}
+    assert sha256("own/constant.py") in evaluate("own", **given)["weights_sha256"].values()
+    with pytest.raises(ValueError, match="named twice"):
+        evaluate("own", csv="own/constant.py", **given)
 
 
 def test_an_edited_file_plays_as_it_now_reads():

@@ -9,6 +9,10 @@ import safetensors
 
 from gridfound_env.game.settings import Settings
 
+from ..config import read_config
+
+_UNREADABLE = (safetensors.SafetensorError, OSError, ValueError, LookupError, TypeError)
+
 
 def conditions_of(settings: Settings) -> dict[str, Any]:
     """All that decides how a game goes, ready for JSON. A regulator is given by name."""
@@ -43,16 +47,30 @@ def described(conditions: Mapping[str, Any]) -> str:
     return ", ".join(filter(None, (conditions["charter"], in_words(changes(conditions)))))
 
 
+def _training(weights: Path) -> dict[str, Any]:
+    with safetensors.safe_open(weights, "numpy") as file:
+        return dict(json.loads(file.metadata()["gridfound"])["training"])
+
+
+def unfinished(run: Path) -> str | None:
+    """How far a run folder's training has come, if it has further to go."""
+    try:
+        done = _training(run / "latest.safetensors")["steps"]
+        planned = read_config(run / "config.toml", "run's config")["steps"]
+        return f"has trained only {done:,} of its {planned:,} steps" if done < planned else None
+    except _UNREADABLE:
+        return None
+
+
 def unlike_training(weights: Path, settings: Settings) -> str | None:
     """How these games differ from those that the weights were trained on, if they say."""
     try:
-        with safetensors.safe_open(weights, "numpy") as file:
-            training = json.loads(file.metadata()["gridfound"])["training"]
+        training = _training(weights)
         charters, game = list(training["charters"]), dict(training["game"])
         regulator = game.pop("regulator", None) or training.get("regulator")
         charter = settings.charter if settings.charter in charters else charters[0]
         trained = Settings(**game | {"charter": charter}).of_play()
-    except (safetensors.SafetensorError, OSError, ValueError, LookupError, TypeError):
+    except _UNREADABLE:
         return None
     played = conditions_of(settings)
     if regulator:

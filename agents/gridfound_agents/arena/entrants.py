@@ -18,10 +18,10 @@ from gridfound_env.plumbing.checks import flag
 from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike, user_path
 from gridfound_env.plumbing.imports import trusting_code
-from gridfound_env.plumbing.names import Source, StoredName
+from gridfound_env.plumbing.names import Source, StoredName, source_of
 from gridfound_env.plumbing.notices import Notice, notice
 
-from .conditions import unlike_training
+from .conditions import unfinished, unlike_training
 
 TRUST_ADVICE = (
     "is a Stable-Baselines3 archive, and loading one runs any code that it holds. If you trust "
@@ -72,8 +72,11 @@ class Entrant:
 
     @property
     def other_files(self) -> list[Path]:
-        """What an archive reads besides itself, such as its normalising statistics."""
-        files = getattr(self.player.policy, "files", ()) if self.is_a_run else ()
+        """What weights read besides themselves: normalising statistics, or a network's code."""
+        policy = self.player.policy if self.is_a_run else None
+        files = list(getattr(policy, "files", ()))
+        if address := getattr(getattr(policy, "model", None), "address", None):
+            files += source_of(address).files
         return [each for each in files if Path(each).absolute() != self.source.file]
 
     @functools.cached_property
@@ -108,6 +111,12 @@ class Entrants:
             with self.trusting():
                 entrant = _enter(spec, settings, self._trust_pickle)
             self._point_out_twins(entrant, settings.ruleset)
+            if (
+                entrant.is_a_run
+                and entrant.source.path
+                and (how := unfinished(entrant.source.path))
+            ):
+                self.note(f"{entrant.name} {how}")
             self._found[key] = spec, entrant
         entrant = self._found[key][1]
         weights = entrant.source.file

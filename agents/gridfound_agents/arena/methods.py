@@ -1,13 +1,14 @@
 """A method is one player, or several runs of one recipe that are scored together."""
 
+import json
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from gridfound_env.players.lookup import is_built_in
 from gridfound_env.players.protocols import PlayerLike
-from gridfound_env.plumbing.files import user_path
-from gridfound_env.plumbing.names import RUN_WEIGHTS, seed_runs
+from gridfound_env.plumbing.files import PathLike, read_text, user_path
+from gridfound_env.plumbing.names import RUN_WEIGHTS, SEEDS_FILES, seed_runs
 from gridfound_env.plumbing.notices import notice
 
 MAX_RUNS = 100
@@ -53,6 +54,7 @@ def _seed_runs(given: object) -> list[str]:
     if not isinstance(given, str | os.PathLike) or not os.fspath(given) or is_built_in(given):
         return []
     runs = [] if os.path.exists(user_path(given) / RUN_WEIGHTS) else seed_runs(given)
+    runs = _listed(given, runs)
     trained = [run for run in runs if os.path.exists(user_path(run) / RUN_WEIGHTS)]
     if runs and not trained:
         raise ValueError(f"no run in {os.fspath(given)} has weights yet")
@@ -60,3 +62,17 @@ def _seed_runs(given: object) -> list[str]:
         if run not in trained:
             notice(f"{run} has no weights yet, and is left out")
     return trained
+
+
+def _listed(folder: PathLike, runs: list[str]) -> list[str]:
+    """A folder that was overwritten with fewer seeds still holds the rest of its old runs."""
+    if not runs or not os.path.exists(about := user_path(folder) / SEEDS_FILES[0]):
+        return runs
+    text = read_text(about, "list of seeds", 2**20)
+    try:
+        names = {f"seed-{seed}" for seed in json.loads(text)["seeds"]}
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise ValueError(f"{about} is truncated or damaged") from None
+    if strays := [run for run in runs if os.path.basename(run) not in names]:
+        notice(f"{about} does not list {', '.join(strays)}, which are left out")
+    return [run for run in runs if run not in strays]
