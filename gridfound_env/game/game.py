@@ -208,17 +208,9 @@ class Game:
 
         A file holds a regulator's transfers, not its code. Pass that again to go on under it.
         """
-        engine = Engine.restored(*saves.read(path))
-        stored = engine.settings.regulator
-        if not isinstance(stored, Transfers):
-            if regulator is not None:
-                raise ValueError(f"the game in {path} was not played under a regulator")
-        elif regulator is not None:
-            engine.settings = engine.settings.changed(regulator=regulator)
-            engine.transfers = tuple(stored.rows)
-        elif len(stored.rows) <= engine.quarter and not engine.turn[1]:
-            notice(f"{path} had a regulator. Pass it to Game.load, or it transfers no more")
-        return cls._of(engine)
+        game = cls._of(Engine.restored(*saves.read(path)))
+        regulate_again(game, regulator, path, "Pass it to Game.load")
+        return game
 
     def __reduce__(self) -> tuple[Any, ...]:
         engine = self._engine
@@ -245,6 +237,20 @@ def engine_of(game: Game) -> Engine:
 
 def game_of(engine: Engine) -> Game:
     return Game._of(engine)
+
+
+def regulate_again(game: Game, regulator: Regulator | None, path: PathLike, advice: str) -> None:
+    """Put a game that was read from `path` back under its regulator, or say that it has none."""
+    engine = engine_of(game)
+    stored = engine.settings.regulator
+    if not isinstance(stored, Transfers):
+        if regulator is not None:
+            raise ValueError(f"the game in {path} was not played under a regulator")
+    elif regulator is not None:
+        engine.settings = engine.settings.changed(regulator=regulator)
+        engine.transfers = tuple(stored.rows)
+    elif len(stored.rows) <= engine.quarter and not engine.turn[1]:
+        notice(f"{path} had a regulator. {advice}, or it transfers no more")
 
 
 def deal_game(settings: Settings, seed: int) -> Game:

@@ -1,7 +1,8 @@
 """An action in words and units, as it would fall in one position."""
 
-from ..core.board import HUB, LABELS
+from ..core.board import HUB, LABELS, SEATS
 from ..core.turn import PASS
+from ..district.encoding.actions import RIVAL_NAMES
 from ..game.game import Game
 from .prose import label
 from .shot import View
@@ -31,9 +32,13 @@ def action_words(game: Game, seat: int, action: str) -> str:
         return _WORDS[kind].format(subject)
     if kind in ("buy", "sell", "land", "propose"):
         return _order(kind, _after(game, seat, action), seat) or label(action.replace(":", " "))
+    if kind in ("pledge", "ask"):
+        return _speech(kind, subject.split(":"), seat)
     if kind not in ("pass", "parcel"):
         return label(action.replace(":", " "))
     view = game.view(seat)
+    if view["phase"] == "talk":
+        return "Say nothing"
     if kind == "pass" and view["phase"] == "shift":
         return "Wait" if view.get("rover") else "Go to the pub"
     if kind == "pass":
@@ -44,6 +49,13 @@ def action_words(game: Game, seat: int, action: str) -> str:
     if not view.get("rover") or view["founders"][seat]["private"]["listing"]:
         return f"Choose {subject}"
     return f"Drive to {'the hub' if subject == LABELS[HUB] else subject}"
+
+
+def _speech(verb: str, term: list[str], seat: int) -> str:
+    if term[-1] not in RIVAL_NAMES:
+        return f"Pledge: {' '.join(term)}"
+    rival = (seat + 1 + RIVAL_NAMES.index(term[-1])) % SEATS
+    return f"{label(verb)} seat {rival}: {' '.join(term[:-1])}"
 
 
 def _after(game: Game, seat: int, action: str) -> View:

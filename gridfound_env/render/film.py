@@ -86,6 +86,9 @@ class Film:
             due = playback.taken
             while due < len(moves) and moves[due].moment == game.moment:
                 due += 1
+            if view["phase"] == "talk":
+                # Its rounds all share one moment with the first grant.
+                due = min(due, playback.taken + len(game.to_act))
             own = [m for m in moves[playback.taken : due] if thinker and m.seat == thinker.seat]
             weighing = False
             if thinker and own and thinker.seat in game.to_act:

@@ -1,4 +1,4 @@
-"""Chat on the screen: a bubble over the speaker's card, and a line in the news."""
+"""Chat on the screen: a bubble along the foot of the stage, and a line in the news."""
 
 from collections.abc import Callable
 
@@ -9,17 +9,17 @@ from .art import alarm, emblem
 from .canvas import Canvas
 from .prose import first_name
 from .shot import Headline, Shot
-from .theme import CARDS, GOLD, INK, SEAT_COLOURS, TEXT
+from .theme import GOLD, INK, SEAT_COLOURS, STAGE, TEXT
 
-# A bubble shows two lines at a time, for this long.
-PAGE_SECONDS = 4.0
-_LONGEST = 12 * PAGE_SECONDS
-_SIZE, _PITCH = 14, 18
+# A bubble shows one line at a time, for this long.
+PAGE_SECONDS = 6.0
+_LONGEST = 10 * PAGE_SECONDS
+_SIZE, _PITCH = 15, 30
 
 
 def reading_seconds(event: Event) -> float:
     """How long a video holds still for a message."""
-    return PAGE_SECONDS * (0.4 + len(event["text"]) // 70)
+    return PAGE_SECONDS * (0.3 + len(event["text"]) // 80)
 
 
 def _addressed(event: Event, names: tuple[str, ...]) -> str:
@@ -27,24 +27,25 @@ def _addressed(event: Event, names: tuple[str, ...]) -> str:
 
 
 def draw_speech(canvas: Canvas, shot: Shot) -> None:
-    """Each founder's latest message, until it has been read."""
-    spoken = set()
+    """Each founder's latest message until it has been read, with the newest lowest."""
+    spoken, bottom, names = set(), STAGE.bottom - 6, shot.cast.names
     for event, share in shot.recent(_LONGEST):
-        if event["event"] != "chat" or event["seat"] in spoken:
+        if event["event"] != "chat" or (seat := event["seat"]) in spoken:
             continue
-        spoken.add(event["seat"])
-        card, private = CARDS[event["seat"]], event["to"] is not None
-        prefix = f"To {first_name(shot.cast.names[event['to']])}: " if private else ""
-        page = int(share * _LONGEST / PAGE_SECONDS)
-        lines = canvas.wrap(prefix + event["text"], _SIZE, card.w - 24)[2 * page : 2 * page + 2]
-        if not lines:
+        spoken.add(seat)
+        speaker = f"{first_name(names[seat])}{_addressed(event, names)}:"
+        indent = 40 + canvas.measure(speaker, _SIZE, True)
+        lines = canvas.wrap(event["text"], _SIZE, STAGE.w - indent - 30)
+        if (page := int(share * _LONGEST / PAGE_SECONDS)) >= len(lines):
             continue
-        rect = Rect(card.x, card.y - 14 - _PITCH * len(lines), card.w, 12 + _PITCH * len(lines))
+        rect = Rect(STAGE.x + 6, bottom - 27, indent + canvas.measure(lines[page], _SIZE) + 14, 27)
+        bottom -= _PITCH
         canvas.box(rect, INK, 10)
-        canvas.box(rect, SEAT_COLOURS[event["seat"]], 10, outline=2)
-        for row, line in enumerate(lines):
-            at = rect.x + 12, rect.y + 15 + _PITCH * row
-            canvas.text(line, at, _SIZE, GOLD if private else TEXT, width=card.w - 24)
+        canvas.box(rect, SEAT_COLOURS[seat], 10, outline=2)
+        canvas.sprite(emblem(seat), (rect.x + 18, rect.centery), 14)
+        canvas.text(speaker, (rect.x + 32, rect.centery), _SIZE, SEAT_COLOURS[seat], bold=True)
+        ink = TEXT if event["to"] is None else GOLD
+        canvas.text(lines[page], (rect.x + indent, rect.centery), _SIZE, ink)
 
 
 def news_of(
@@ -57,5 +58,5 @@ def news_of(
         speaker = first_name(names[event["seat"]]) + _addressed(event, names)
         return Headline(emblem(event["seat"]), f"{speaker}: “{event['text']}”")
     if event["event"] == "notice":
-        return Headline(alarm(GOLD), event["text"])
+        return Headline(alarm(GOLD), event["text"]) if event["is_news"] else None
     return headline(event, names)

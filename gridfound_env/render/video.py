@@ -11,7 +11,7 @@ import numpy as np
 import pygame
 
 from ..players.protocols import PlayerLike
-from ..plumbing.checks import choose, whole
+from ..plumbing.checks import choose, flag, whole
 from ..plumbing.files import PathLike, check_writable, replacing
 from ..replays.replay import Replay
 from .canvas import Canvas
@@ -47,11 +47,11 @@ def write_video(
     show for it. A PNG shows `moment`, or else the end. `progress` may be `tqdm` or the like.
     `highlights` keeps about 40 seconds, around the largest swings in the standings.
     """
-    suffix, speed, quarters, size, fps = checked_request(path, speed, quarters, size, fps, moment)
+    suffix, speed, quarters, size, fps = checked_request(
+        path, speed, quarters, size, fps, moment, highlights
+    )
     if not isinstance(replay, Replay):
         raise ValueError("a video is made from a Replay: see Replay.record, .of and .load")
-    if highlights and (suffix == ".png" or quarters is not None):
-        raise ValueError("highlights are a video of the whole game: not a PNG, nor some quarters")
     if moment is not None:
         moment = whole(moment, "the moment", 0, replay.moment)
     film, canvas = Film(replay, seat, overlay), Canvas(size)
@@ -95,12 +95,20 @@ def _write_still(film: Film, canvas: Canvas, moment: int | None, end: float, pat
 
 
 def checked_request(
-    path: PathLike, speed: object, quarters: object, size: object, fps: object, moment: object
+    path: PathLike,
+    speed: object,
+    quarters: object,
+    size: object,
+    fps: object,
+    moment: object,
+    highlights: object,
 ) -> tuple[str, float, tuple[int, int] | None, Size, int]:
     """All that can be checked without the game: the suffix, speed, quarters, size and rate."""
     suffix = choose(check_writable(path).suffix, FORMATS, "file type")
     if moment is not None and (suffix != ".png" or quarters is not None):
         raise ValueError("a moment goes with a PNG, and not with a video or a range of quarters")
+    if flag(highlights, "highlights") and (suffix == ".png" or quarters is not None):
+        raise ValueError("highlights are a video of the whole game: not a PNG, nor some quarters")
     size = FORMATS[suffix][0] if size is None else checked_size(size)
     if suffix == ".mp4" and (size[0] % 2 or size[1] % 2):
         raise ValueError(f"an MP4's width and height must be even, not {size[0]}x{size[1]}")

@@ -16,11 +16,13 @@ _NOT_OF_THE_GAME = ("opening", "timeout", "refused")
 
 def rehearse(game: Game, player: Player) -> None:
     """Have all that a room needs compiled, before a clock runs. A user's own code is not asked."""
-    seat = game.to_act[0] if game.to_act else 0
-    copy = game.redeal(seat, 0)
+    copy = game.redeal(0, 0)
+    while not copy.is_over and copy.view(0)["phase"] == "talk":
+        copy.play(copy.to_act[0], PASS)
+    seat = copy.to_act[0] if copy.to_act else 0
     copy.refusal(seat, "pass")
     copy.observe(seat)
-    if player.pilot is not None:
+    if player.pilot is not None or hasattr(player.policy, "explain"):
         Table(copy, [player] * SEATS).ask(seat)
 
 

@@ -8,7 +8,7 @@ import logging
 import ssl
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from websockets.asyncio.server import ServerConnection, serve
@@ -33,6 +33,12 @@ _GOING_AWAY = 1001
 _SILENT = logging.Logger("rooms", logging.CRITICAL)
 
 
+class Line(NamedTuple):
+    connection: ServerConnection
+    changed: asyncio.Event  # there may be something to send
+    sending: asyncio.Lock
+
+
 class Server:
     def __init__(
         self, room: Room, password: str = "", report: Callable[[str], object] = lambda line: None
@@ -40,7 +46,7 @@ class Server:
         self.room, self._password, self._report = room, password, report
         self._sockets = Counter[str]()
         self._guessing: dict[str, asyncio.Lock] = {}
-        self._lines: dict[Member, tuple[ServerConnection, asyncio.Event]] = {}
+        self._lines: dict[Member, Line] = {}
         self._received = asyncio.Event()
 
     async def run(
@@ -88,21 +94,24 @@ class Server:
             if told != (told := room.revision):
                 # Founders first, since they act on what they see.
                 for member in sorted(self._lines, key=lambda each: not each.seats):
-                    self._lines[member][1].set()
+                    self._lines[member].changed.set()
 
-    async def _see_out(self, member: Member, line: tuple[ServerConnection, Any]) -> None:
+    async def _see_out(self, member: Member, line: Line) -> None:
         if not self.room.session.game.is_over:
-            return await _close(line[0], _GOING_AWAY, "the host has stopped")
+            return await _close(line.connection, _GOING_AWAY, "the host has stopped")
         with contextlib.suppress(ConnectionClosed, TimeoutError):
-            await self._send(line[0], member)
-        await _close(line[0], FINISHED, "the game is over")
+            await self._send(line, member)
+        await _close(line.connection, FINISHED, "the game is over")
 
     async def _attend(self, connection: ServerConnection) -> None:
         try:
             await self._converse(connection)
         except* ConnectionClosed:
-            pass
-        except* (RefusedError, msgspec.DecodeError, UnicodeError) as group:
+            # The library drops a client itself for a bad frame, a large one, or silence.
+            sent = connection.protocol.close_sent
+            if sent and sent.code not in (FINISHED, TURNED_AWAY, _GOING_AWAY) and sent.reason:
+                self._report(f"a client was dropped: {sent.reason}")
+        except* (RefusedError, msgspec.DecodeError, UnicodeError, RecursionError) as group:
             error = group.exceptions[0]
             reason = str(error) if isinstance(error, RefusedError) else f"malformed: {error}"
             self._report(f"a client was dropped: {reason[:120]}")
@@ -110,16 +119,16 @@ class Server:
 
     async def _converse(self, connection: ServerConnection) -> None:
         member, welcome = self.room.admit(await self._greet(connection))
-        earlier, changed = self._lines.get(member), asyncio.Event()
-        self._lines[member] = line = connection, changed
+        earlier = self._lines.get(member)
+        self._lines[member] = line = Line(connection, asyncio.Event(), asyncio.Lock())
         try:
             async with asyncio.TaskGroup() as tasks:
                 if earlier:
                     reason = "a newer connection has taken these seats"
-                    tasks.create_task(_close(earlier[0], TURNED_AWAY, reason))
+                    tasks.create_task(_close(earlier.connection, TURNED_AWAY, reason))
                 await connection.send(protocol.encode(welcome), text=True)
-                changed.set()
-                tasks.create_task(self._tell(connection, member, changed))
+                line.changed.set()
+                tasks.create_task(self._tell(line, member))
                 await self._hear(connection, member)
         finally:
             if self._lines.get(member) is line:
@@ -145,7 +154,7 @@ class Server:
         return hello
 
     def _is_current(self, connection: ServerConnection, member: Member) -> bool:
-        return member in self._lines and self._lines[member][0] is connection
+        return member in self._lines and self._lines[member].connection is connection
 
     async def _hear(self, connection: ServerConnection, member: Member) -> None:
         clock, allowance = asyncio.get_running_loop().time, float(BURST)
@@ -165,21 +174,19 @@ class Server:
             if allowance < 0:
                 raise RefusedError(f"flooding: the limit is {MESSAGES_A_SECOND} messages a second")
 
-    async def _tell(
-        self, connection: ServerConnection, member: Member, changed: asyncio.Event
-    ) -> None:
+    async def _tell(self, line: Line, member: Member) -> None:
         """Messages are made only when the last have gone, so a slow reader has no backlog."""
-        while await changed.wait() and self._is_current(connection, member):
-            changed.clear()
+        while await line.changed.wait() and self._is_current(line.connection, member):
+            line.changed.clear()
             try:
-                await self._send(connection, member)
+                await self._send(line, member)
             except TimeoutError:
                 raise RefusedError("it does not read what it is sent") from None
 
-    async def _send(self, connection: ServerConnection, member: Member) -> None:
-        async with asyncio.timeout(READING_SECONDS):
+    async def _send(self, line: Line, member: Member) -> None:
+        async with asyncio.timeout(READING_SECONDS), line.sending:
             for message in [protocol.encode(each) for each in self.room.outgoing(member)]:
-                await connection.send(message, text=True)
+                await line.connection.send(message, text=True)
 
 
 def _digest(password: str) -> bytes:

@@ -55,9 +55,9 @@ def concerned(view: View) -> Sequence[int]:
     if view["seconds_for_people"] or phase == "shift":
         return view["to_act"]
     if phase == "grant":
-        # Those with no target yet may still claim as the cursor goes by.
+        # Those with no known target may still claim as the cursor goes by.
         waiting = [each for each in players if each["seat"] not in view["grant"]["served"]]
-        idle = [each for each in waiting if each["private"] and not each["private"]["parcel"]]
+        idle = [each for each in waiting if not (each["private"] or {}).get("parcel")]
         return [each["seat"] for each in idle] if view["grant"]["cursor"] else ()
     if phase == "over" or not view["seconds_left"]:
         return ()

@@ -11,8 +11,10 @@ from .tempo import REVEAL_SECONDS, Pace, Tempo, View
 _TOWING, _DRIVING, _WAITING = 7.0, 15.0, 45.0
 _BIDDING, _HAGGLING, _AT_THE_DEPOT, _IDLE = 7.0, 2.5, 5.0, 150.0
 _STRIDE = 2
+_BREACH = 1.0
 # Time to take in a scene that has just opened, and an event that has just happened.
 _OPENINGS = {
+    "talk": 0.5,
     "grant": 0.15,
     "land_auction": 0.4,
     "handoff": 0.1,
@@ -29,6 +31,8 @@ _EVENTS = {
     "bounty": 0.2,
     "lost_pod": 0.5,
     "contract": 0.5,
+    "pledge": 0.7,
+    "ask": 0.5,
 }
 
 
@@ -36,6 +40,7 @@ def pace(before: View, view: View, events: Sequence[Event]) -> Pace:
     phase, ticks = view["phase"], view["moment"] - before["moment"]
     left = round(view["seconds_left"] * TICKS_PER_SECOND)
     seconds = sum(_EVENTS.get(event["event"], 0) for event in events)
+    seconds += _BREACH * any(event.get("kept") is False for event in events)
     if ticks and not before["seconds_left"]:
         seconds += _OPENINGS.get(phase, 0) + (phase == "production" and bool(view["incident"]))
         return Pace(seconds, max(min(_STRIDE, left), 1))
@@ -61,7 +66,7 @@ def _quotes(view: View) -> list[View | None]:
 
 def concerned(view: View) -> Sequence[int]:
     phase = view["phase"]
-    if phase == "grant":
+    if phase in ("talk", "grant"):
         return view["to_act"]
     if phase in ("handoff", "production", "account"):
         return range(SEATS) if view["active"] is None else [view["active"]]

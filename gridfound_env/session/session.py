@@ -76,9 +76,12 @@ class Session:
         names: Sequence[str] = UNNAMED,
         timed: bool = True,
         paused: bool = False,
+        one_screen: bool = False,
     ) -> None:
+        """Everyone hears the pace, so it follows only what is public, unless the people share
+        `one_screen`."""
         self.game, self.holders, self.names = game, list(holders), list(names)
-        self.paused, self._timed = paused, timed
+        self.paused, self._timed, self._one_screen = paused, timed, one_screen
         # False runs what concerns no person at once, for a game that nobody watches.
         self.paced = True
         # The game's events, chat, and the session's own `opening`, `timeout` and `refused`.
@@ -102,7 +105,7 @@ class Session:
         self._commands = Counter(m.seat for m in engine_of(game).history() or () if m.arguments)
         self._asked: Game | None = None  # the game as it last stood when a person was to decide
         self._gather()
-        self._shown = self.view(self.people)
+        self._shown = self._common_view()
         self._show(0)
 
     @property
@@ -120,8 +123,11 @@ class Session:
     @property
     def awaited(self) -> list[int]:
         """The programs' seats that have yet to answer."""
+        return [] if self.paused else self._unanswered()
+
+    def _unanswered(self) -> list[int]:
         asked = [seat for seat in self.game.to_act if self.holders[seat] is Outsider.PROGRAM]
-        return [] if self.paused else [seat for seat in asked if seat not in self._answers]
+        return [seat for seat in asked if seat not in self._answers]
 
     def view(self, watchers: Observers) -> View:
         """What these seats know between them. No seats are the public, and None is all-seeing."""
@@ -185,8 +191,6 @@ class Session:
         self._deferred = [each for each in self._deferred if each.seat != seat]
         self._queued = None if self._queued and self._queued.seat == seat else self._queued
         self._reconsider()
-        if self._ready or self._hurrying:
-            self.proceed(())
 
     def forget_chat(self, seat: int) -> None:
         """Keep the private messages of a seat's past holders from the next."""
@@ -231,8 +235,11 @@ class Session:
         return None
 
     def answer(self, seat: int, answer: Any) -> str | None:
-        """Take an awaited program's action or exact command, or return why not."""
-        if seat not in self.awaited:
+        """Take an awaited program's action or exact command, or return why not.
+
+        One that comes during a pause is kept, since it may have been on its way.
+        """
+        if seat not in self._unanswered():
             return "that seat is not being asked"
         checked = checked_answer(engine_of(self.game).ruleset, answer)
         if isinstance(checked, tuple):
@@ -286,8 +293,10 @@ class Session:
         return bool(self._playing) and self._shown["seconds_for_people"] is None
 
     def _concerned(self) -> list[int]:
-        people = self.people
-        return [seat for seat in self._tempo.concerned(self.view(people)) if seat in people]
+        return [seat for seat in self._tempo.concerned(self._common_view()) if seat in self.people]
+
+    def _common_view(self) -> View:
+        return self.view(self.people if self._one_screen else ())
 
     def _reconsider(self, restart: bool = False) -> None:
         """Show the view afresh after a change that took no time. Other people keep their clock."""
@@ -297,6 +306,8 @@ class Session:
                 self._show(self._now)
         else:
             self._playing = waiting
+        if self._ready or self._hurrying:
+            self.proceed(())
 
     def _gather(self) -> list[Event]:
         """Take in what the game has just done."""
@@ -317,9 +328,8 @@ class Session:
 
     def _show(self, start: float) -> None:
         """Take up the view that the game has reached, and settle how long it stays."""
-        # The pace is heard by everyone, so no private event may change it.
         public = [event for event in self._gather() if len(event["seen_by"]) == SEATS]
-        before, view = self._shown, self.view(self.people)
+        before, view = self._shown, self._common_view()
         self._shown, self._start, self._playing = view, start, self._concerned()
         self._step += 1
         if scene_of(view) != scene_of(before):

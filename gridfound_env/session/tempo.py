@@ -35,11 +35,17 @@ def tempo_of(ruleset: str) -> Tempo:
 
 
 def scene_of(view: View) -> tuple[object, ...]:
-    """What tells one grant, lot, turn or market from the next."""
+    """What tells one round of talk, grant, lot, turn or market from the next."""
     subject = view["market"]["good"] if view["market"] else view["lot"] and view["lot"]["parcel"]
-    return view["quarter"], view["phase"], view["active"], subject
+    return (
+        view["quarter"],
+        view["phase"],
+        view["active"],
+        subject,
+        view.get("talk", {}).get("round"),
+    )
 
 
 def may_skip(view: View) -> bool:
-    """Whether people may cut this view's clock short. A slip must not cost a grant or a turn."""
-    return view["phase"] not in ("grant", "shift")
+    """Whether people may cut this view's clock short. A slip must not cost them a turn."""
+    return view["phase"] not in ("talk", "grant", "shift")

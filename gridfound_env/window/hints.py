@@ -16,6 +16,8 @@ _REASONS = {
     "survey": "Fibre decides how much compute a parcel makes",
     "assay": "The grade decides how much crystite a plot makes",
     "pitch": "It pays for the seconds that you have left",
+    "pledge": "Rivals see every pledge that you keep",
+    "ask": "A rival can answer in the next round",
     "return": "It would earn less than its refund",
 }
 

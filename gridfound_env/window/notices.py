@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..game.moves import Event
 from ..render.canvas import Canvas
+from ..render.district.pledges import deed
 from ..render.prose import first_name
 from ..render.shot import Shot, View
 from ..render.theme import GOLD, STAGE, signed
@@ -38,8 +39,14 @@ class Notices:
     ) -> list[Event]:
         """`notice` events for the people in `seats`."""
         names = [first_name(name) for name in names]
-        told = [(seat, text) for e in events for seat in seats for text in self._of(e, seat, names)]
-        told += self._lapsed(view, events, seats, names)
+        # Most notices repeat an event that has a line of news already.
+        told = [
+            (seat, text, event["event"] in ("timeout", "grant"))
+            for event in events
+            for seat in seats
+            for text in self._of(event, seat, names)
+        ]
+        told += [(*each, True) for each in self._lapsed(view, events, seats, names)]
         if self._scene != scene_of(view):
             self._scene, self._bidders = scene_of(view), set()
         for seat in seats:
@@ -48,9 +55,10 @@ class Notices:
                 self._bidders.add(seat)
             if view.get("grant") and private["parcel"]:
                 self._wanted[seat] = private["parcel"]
+        notice = {"event": "notice", "quarter": view["quarter"]}
         return [
-            {"event": "notice", "quarter": view["quarter"], "text": f"{names[seat]}: {text}"}
-            for seat, text in told
+            notice | {"text": f"{names[seat]}: {text}", "is_news": is_news}
+            for seat, text, is_news in told
         ]
 
     def _of(self, event: Event, seat: int, names: Sequence[str]) -> Iterator[str]:
@@ -59,6 +67,14 @@ class Notices:
             self._late.add(seat)
             if event["phase"] == "shift":
                 yield "no job was chosen in time, so the turn ended at the pub"
+            elif event["phase"] == "talk":
+                self._late.discard(seat)
+                yield "time ran out, so you said nothing"
+        elif kind == "pledge_due" and not event["kept"] and (own or event["rival"] == seat):
+            who = "you broke your" if own else f"{names[event['seat']]} broke a"
+            yield f"{who} pledge to {deed(event, names).replace('their', 'your')}"
+        elif kind == "transfer" and own and event["credits"]:
+            yield f"the regulator's account came to {signed(event['credits'])}"
         elif kind == "grant" and own:
             self._wanted.pop(seat, None)
             if seat in self._late:

@@ -70,7 +70,7 @@ class Start:
     def _draw_choices(self, ui: Ui) -> None:
         draw_panel(ui.canvas, _CHOICES, "A new game")
         for row, (name, labels) in enumerate(self._rows.items()):
-            y, ink = _CHOICES.y + 50 + 60 * row, TEXT if row == self._row else MUTED
+            y, ink = _CHOICES.y + 48 + 53 * row, TEXT if row == self._row else MUTED
             ui.canvas.text(name, (_CHOICES.x + 20, y + 21), 17, ink, bold=True)
             pitch = (_CHOICES.w - 132) / max(len(labels), 3)
             for place, label in enumerate(labels):

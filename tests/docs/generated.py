@@ -1,12 +1,16 @@
 """The tables in the docs that come from the code. `make docs` runs this to rewrite them."""
 
+import json
 import re
 import typing
 from pathlib import Path
 
+import msgspec
+
 from gridfound_env import views
 from gridfound_env.classic.ruleset import RULESET as CLASSIC
 from gridfound_env.district.ruleset import RULESET
+from gridfound_env.rooms import protocol
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -71,7 +75,23 @@ def _within(base, kind):
     return all(kind.__annotations__.get(key) is hint for key, hint in base.__annotations__.items())
 
 
+def messages_table():
+    rows = ["| Type | From | Fields | Meaning |", "|---|---|---|---|"]
+    for sender, kinds in (("client", protocol.FromClient), ("room", protocol.FromRoom)):
+        for kind in typing.get_args(kinds):
+            fields = msgspec.structs.fields(kind)
+            names = ", ".join(f"`{each.name}`" + "?" * (not each.required) for each in fields)
+            rows.append(f"| `{kind.__name__.lower()}` | {sender} | {names} | {kind.__doc__} |")
+    return "\n".join([*rows, ""])
+
+
+def schema_text():
+    return json.dumps(protocol.schema(), indent=1) + "\n"
+
+
+SCHEMA = DOCS / "protocol.schema.json"
 TABLES = {
+    "protocol.md": ("messages", messages_table),
     "views.md": ("keys", keys_tables),
     "classic.md": ("features", CLASSIC.observation.markdown),
     "game.md": ("events", events_table),
@@ -96,3 +116,4 @@ def up_to_date(page):
 if __name__ == "__main__":
     for name in TABLES:
         (DOCS / name).write_text(up_to_date(name), encoding="utf-8")
+    SCHEMA.write_text(schema_text(), encoding="utf-8")

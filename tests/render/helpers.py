@@ -21,7 +21,7 @@ LONG_NAMES = (
     "Александра Константинопольская",
     "Nguyễn\n\0 Thị Phương Thảo of the Northern Estates",
 )
-_MAY_BE_CUT = ("Featherstonehaugh", "W" + "w" * 20, "Константинопольская", "Phương", "Long-Long")
+_MAY_BE_CUT = ("Featherstonehaugh", "W" + "w" * 11, "Константинопольская", "Phương", "Long-Long")
 
 
 @functools.cache
@@ -104,7 +104,8 @@ class Sitting(Hands):
         seated = checked.seated([each and each.pilot for each in players])
         self.game = game_of(Engine.dealt(seated, seed, listening=True))
         adviser = find_player(checked.ruleset.default_opponents[0], checked.ruleset)
-        self.session = Session(self.game, [p or Outsider.PERSON for p in players], names, timed)
+        holders = [each or Outsider.PERSON for each in players]
+        self.session = Session(self.game, holders, names, timed, one_screen=True)
         app = LocalPlay(self.session, adviser, path, guided)
         self.match = app.match
         super().__init__(app, size)
@@ -195,6 +196,7 @@ class Proof(Canvas):
             self._cover(rect)
         if colour == PANEL and not (STAGE.contains(rect) and rect.h < STAGE.h):
             self._panels.append(rect)
+            self._placed = [each for each in self._placed if not rect.contains(each[1])]
 
     def fill(self, rect, colour):
         super().fill(rect, colour)

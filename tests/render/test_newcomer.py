@@ -154,7 +154,7 @@ def test_typing_chat_presses_no_key_and_the_clock_runs_on(sit):
     s.press("return")
     assert (s.view["rover"]["towing"], s.view["phase"]) == (None, "shift")
     assert [(e["to"], e["text"]) for e in s.view["chat"]] == [(2, "2 pods, pleas")]
-    assert "To Ivo: 2 pods, pleas" in s.read()
+    assert "Mira to Ivo, in private:\n2 pods, pleas" in s.read()
     s.session.say(1, "W" * 500)
     s.session.say(2, "not for Mira", 3)
     s.press("g")
@@ -243,7 +243,7 @@ def test_the_printed_command_has_the_same_options_and_the_clock_can_be_switched_
     assert run_windows(monkeypatch, [switch_off], *options) == 0
     printed = capsys.readouterr().out.partition("gridfound play ")[2]
     again = [word.strip('"') for word in shlex.split(printed, posix=sys.platform != "win32")]
-    assert again[2:] == ["--no-clock", "--hint", "broker"]
+    assert again[2:] == ["--hint", "broker", "--no-clock"]
     assert run_windows(monkeypatch, [is_untimed], *again) == 0
 
 

@@ -100,7 +100,7 @@ class Host:
             seed = secrets.randbits(64) if arguments.seed is None else arguments.seed
             game = game_of(Engine.dealt(settings, seed, listening=True))
             names, usual = UNNAMED, list(settings.ruleset.default_table)
-        self._players = tables.rivals(arguments, engine_of(game).ruleset, usual)
+        self._players = tables.rivals(arguments, engine_of(game).settings, usual)
         for player in self._players:
             rehearse(game, player)
         return Room(
@@ -116,30 +116,42 @@ class Host:
 
     def invitation(self, port: int) -> str:
         name = _own_name(by_number=not self._tls) if self._arguments.lan else self.address
-        password = [f"--password={self.password}"] if self.password.startswith("-") else None
-        password = password or ["--password", self.password] * bool(self.password)
-        return tables.command("join", f"{'wss' if self._tls else 'ws'}://{name}:{port}", *password)
+        url = f"{'wss' if self._tls else 'ws'}://{name}:{port}"
+        return tables.command("join", url, *self._password_option())
+
+    def _password_option(self) -> list[str]:
+        if self.password.startswith("-"):
+            return [f"--password={self.password}"]
+        return ["--password", self.password] if self.password else []
 
     def serve(self, listening: Callable[[int], object], stopping: Callable[[], bool]) -> None:
         """However it ends, a game that has begun is kept."""
         from gridfound_env.rooms.server import Server
 
         arguments, room = self._arguments, self.room
+
+        def opened(port: int) -> None:
+            arguments.port = port
+            listening(port)
+            _report(f"Checkpoints go to {self._path}")
+
         server = Server(room, self.password, _report)
         try:
-            asyncio.run(server.run(self.address, arguments.port, listening, stopping, self._tls))
+            asyncio.run(server.run(self.address, arguments.port, opened, stopping, self._tls))
         finally:
-            if room.has_begun:
-                is_over = room.session.game.is_over
-                room.replay(chat=arguments.keep_chat and is_over).save(self._path)
-                again = tables.repeated(
-                    arguments, "port", "lan", "cert", "key", "no_clock", "keep_chat", "opponents"
-                )
-                words = (
-                    ["watch", self._path] if is_over else ["host", "--resume", self._path, *again]
-                )
-                _report(f"The game is kept. Open it with: {tables.command(*words)}")
-            close_players(self._players)
+            try:
+                if room.has_begun:
+                    self._keep()
+            finally:
+                close_players(self._players)
+
+    def _keep(self) -> None:
+        arguments, is_over = self._arguments, self.room.session.game.is_over
+        self.room.replay(chat=arguments.keep_chat and is_over).save(self._path)
+        again = tables.repeated(arguments, "port", "lan", "cert", "key", *tables.UNSAVED)
+        resume = ["host", "--resume", self._path, *self._password_option(), *again]
+        words = ["watch", self._path] if is_over else resume
+        _report(f"The game is kept. Open it with: {tables.command(*words)}")
 
 
 def _report(line: str) -> None:

@@ -12,7 +12,6 @@ from gridfound_env import Game
 from gridfound_env.core.board import SEATS
 from gridfound_env.game.game import deal_game, engine_of
 from gridfound_env.game.saves import stored_settings
-from gridfound_env.players.lookup import find_player
 from gridfound_env.players.protocols import Player, close_players
 from gridfound_env.plumbing.files import user_path
 
@@ -39,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--token", help="come back to your seats, as this command printed it")
     parser.add_argument("--ca", metavar="FILE", help="a PEM certificate to trust, for wss://")
     tables.add_window_arguments(parser)
+    options.add_trust_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -60,7 +60,7 @@ def _send_player(arguments: argparse.Namespace) -> None:
 
     with _connected(arguments) as client:
         game = _like_the_rooms(client)
-        player = find_player(arguments.policy, engine_of(game).ruleset)
+        (player,) = tables.players(arguments, engine_of(game).settings, [arguments.policy])
         try:
             _sit_down(client, game, player, arguments)
             play_on(client, player)
@@ -78,7 +78,7 @@ def _in_window(arguments: argparse.Namespace, invitation: str = "") -> Iterator[
 
     with _connected(arguments) as client:
         game = _like_the_rooms(client)
-        adviser = tables.adviser(arguments, engine_of(game).ruleset)
+        adviser = tables.adviser(arguments, engine_of(game).settings)
         try:
             if not arguments.watch:
                 _sit_down(client, game, adviser, arguments)

@@ -29,15 +29,17 @@ _CHARTERS = {
 }
 # By strength, for GRIDFOUND and for the 1983 rules. None is the ruleset's scripted table.
 _RIVALS = {
-    "Fair": (None, None),
     "Aimless": ("random", "random"),
-    "Strong": ("champion", "classic-champion"),
+    "Fair": (None, None),
+    "Strong": ("veteran", "classic-champion"),
+    "Trained": ("champion", "classic-champion"),
 }
 _ROWS = {
     "Charter": tuple(_CHARTERS),
     "People": ("1", "2", "3", "4"),
     "Rivals": tuple(_RIVALS),
     "Clocks": ("Relaxed", "Standard", "Off"),
+    "Pledges": ("No pledges", "Each quarter"),
     "Guide": ("For the first quarter", "No guide"),
     "A room is": ("For this computer", "For the local network"),
 }
@@ -80,17 +82,18 @@ def _ask(window: "Window", given: argparse.Namespace) -> None:
 
     saved = max(Path().glob(tables.SAVED.format("*")), default=None)
     start = Start(_ROWS, saved.name if saved else None)
+    start.chosen["Rivals"] = "Fair"
     while True:
         window.run(start)
         if start.wish is None:
             return
         arguments = argparse.Namespace(**vars(given))
-        if start.wish == "resume":
-            arguments.resume, arguments.no_clock = saved, start.chosen["Clocks"] == "Off"
-        else:
-            vars(arguments).update(_chosen(start.chosen))
         with contextlib.ExitStack() as stack:
             try:
+                if start.wish == "resume":
+                    arguments.resume, arguments.no_clock = saved, start.chosen["Clocks"] == "Off"
+                else:
+                    vars(arguments).update(_chosen(start.chosen))
                 if start.wish in ("host", "join"):
                     from .join import opened_in_window
 
@@ -110,6 +113,8 @@ def _chosen(labels: dict[str, str]) -> dict[str, object]:
     """The start screen's choices as options."""
     charter = _CHARTERS[labels["Charter"]]
     is_classic, people = charter.startswith("classic"), int(labels["People"])
+    if is_classic and labels["Pledges"] == "Each quarter":
+        raise ValueError("the 1983 game has no pledges")
     rival = _RIVALS[labels["Rivals"]][is_classic]
     return {
         "charter": charter,
@@ -117,6 +122,7 @@ def _chosen(labels: dict[str, str]) -> dict[str, object]:
         "opponents": [rival] if rival and people < SEATS else None,
         "clocks": "relaxed" if labels["Clocks"] == "Relaxed" and not is_classic else None,
         "no_clock": labels["Clocks"] == "Off",
+        "treaties": True if labels["Pledges"] == "Each quarter" else None,
         "guide": labels["Guide"] == _ROWS["Guide"][0],
         "lan": labels["A room is"] == "For the local network",
     }
@@ -134,9 +140,7 @@ def _play(
         with uninterrupted():
             app.keep()
         arguments.no_clock = not app.timed
-        again = tables.repeated(
-            arguments, "no_clock", "hint", "size", "keep_chat", "trust_code", "opponents"
-        )
+        again = tables.repeated(arguments, "hint", "size", *tables.UNSAVED)
         words = ["watch", path] if session.game.is_over else ["play", "--resume", path, *again]
         print(f"The game is kept. Open it with: {tables.command(*words)}")
         close_players([adviser, *(each for each in session.holders if isinstance(each, Player))])
@@ -148,20 +152,21 @@ def _seated(arguments: argparse.Namespace) -> tuple[Session, Player]:
         if arguments.people is not None:
             raise ValueError("a saved game has its own people: leave --people out")
         replay, game = tables.resumed(arguments)
-        ruleset, names = engine_of(game).ruleset, replay.names
+        settings, names = engine_of(game).settings, replay.names
         people = tables.seats_labelled(replay, [Outsider.PERSON])
         usual = [label for label in replay.players if label != Outsider.PERSON]
-        rivals = tables.rivals(arguments, ruleset, usual)
+        rivals = tables.rivals(arguments, settings, usual)
     else:
         settings = Settings(**options.game_settings(arguments))
-        ruleset, names = settings.ruleset, UNNAMED
+        names, usual = UNNAMED, list(settings.ruleset.default_table)
         people = list(range(1 if arguments.people is None else arguments.people))
-        rivals = tables.rivals(arguments, ruleset, ruleset.default_table[len(people) :])
+        rivals = tables.rivals(arguments, settings, usual[len(people) :])
         settings = settings.seated([None] * len(people) + [each.pilot for each in rivals])
         seed = secrets.randbelow(10**9) if arguments.seed is None else arguments.seed
         game = game_of(Engine.dealt(settings, seed, listening=True))
     holders: list[Holder] = [
         Outsider.PERSON if seat in people else rivals.pop(0) for seat in range(SEATS)
     ]
-    session = Session(game, holders, tables.names(arguments, names), not arguments.no_clock)
-    return session, tables.adviser(arguments, ruleset)
+    names, timed = tables.names(arguments, names), not arguments.no_clock
+    session = Session(game, holders, names, timed, one_screen=True)
+    return session, tables.adviser(arguments, settings)

@@ -36,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save-replay", metavar="FILE", help="also keep the game as a replay")
     parser.add_argument("--quarters", type=_quarters, metavar="A-B", help="such as 3, or 2-4")
     parser.add_argument("--moment", type=options.count(0), help="for a PNG (default: the end)")
+    parser.add_argument(
+        "--highlights", action="store_true", help="about 40 seconds, around the largest swings"
+    )
     parser.add_argument("--fps", type=options.count(), help="default: 30, or 10 for a GIF")
     options.add_viewing_options(parser)
     options.add_trust_options(parser)
@@ -51,9 +54,8 @@ def _quarters(text: str) -> tuple[int, int]:
 def run(arguments: argparse.Namespace) -> None:
     from gridfound_env.render.video import checked_request, write_video
 
-    request = {
-        name: getattr(arguments, name) for name in ("speed", "quarters", "size", "fps", "moment")
-    }
+    names = ("speed", "quarters", "size", "fps", "moment", "highlights")
+    request = {name: getattr(arguments, name) for name in names}
     checked_request(arguments.out, **request)
     settings, policy = options.game_settings(arguments), None
     entrants = Entrants(arguments.trust_pickle, arguments.trust_code)

@@ -10,15 +10,19 @@ from pathlib import Path
 
 from gridfound_env import Game, Replay
 from gridfound_env.core.board import SEATS
-from gridfound_env.core.ruleset import Ruleset
-from gridfound_env.players.lookup import built_in_names, find_player
+from gridfound_env.game.game import regulate_again
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.lookup import built_in_names
 from gridfound_env.players.protocols import Player
 from gridfound_env.plumbing.files import check_writable, is_stream
 from gridfound_env.replays.replay import MAX_LABEL, Playback
 
+from ..arena.entrants import Entrants
 from . import options
 
 SAVED = "gridfound-{}.replay.json"
+# The options that a saved game does not hold.
+UNSAVED = ("no_clock", "keep_chat", "trust_code", "trust_pickle", "regulator", "opponents")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--save", metavar="FILE", help="where to keep the game (default: here)")
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved game")
     parser.add_argument("--keep-chat", action="store_true", help="put the chat in the replay")
+    options.add_trust_options(parser)
     options.add_game_options(parser)
 
 
@@ -52,25 +57,35 @@ def save_path(arguments: argparse.Namespace) -> Path:
 
 def resumed(arguments: argparse.Namespace) -> tuple[Replay, Game]:
     """The saved game, with all its events waiting for a listener."""
-    if options.game_settings(arguments) or arguments.seed is not None:
+    settings = options.game_settings(arguments)
+    regulator = settings.pop("regulator", None)
+    if settings or arguments.seed is not None:
         raise ValueError("a saved game has its own seed and settings: leave those out")
     replay = Replay.load(arguments.resume)
     playback = Playback(replay, listening=True)
     playback.run_to(replay.moment, len(replay.moves))
     if playback.game.is_over:
         raise ValueError(f"that game is over. See it with: {command('watch', arguments.resume)}")
+    regulate_again(playback.game, regulator, arguments.resume, "Name it again with --regulator")
     return replay, playback.game
 
 
-def rivals(arguments: argparse.Namespace, ruleset: Ruleset, usual: Sequence[str]) -> list[Player]:
+def players(
+    arguments: argparse.Namespace, settings: Settings, names: Sequence[str]
+) -> list[Player]:
+    entrants = Entrants(arguments.trust_pickle, arguments.trust_code)
+    return [entrants.find(each, settings).player for each in names]
+
+
+def rivals(arguments: argparse.Namespace, settings: Settings, usual: Sequence[str]) -> list[Player]:
     """One for each of the `usual`, which may have been read from a file."""
     # A file must not choose code to run, so it may name only built-in players.
-    if not arguments.opponents and not set(usual) <= set(built_in_names(ruleset)):
+    if not arguments.opponents and not set(usual) <= set(built_in_names(settings.ruleset)):
         raise ValueError(f"name the other seats' players again with --opponents. They were {usual}")
     given = arguments.opponents or usual
     if len(given) != len(usual) and (len(given) != 1 or not usual):
         raise ValueError(f"{len(usual)} seats are left for opponents, and you gave {len(given)}")
-    return [find_player(each, ruleset) for each in given] * (len(usual) if len(given) == 1 else 1)
+    return players(arguments, settings, given) * (len(usual) if len(given) == 1 else 1)
 
 
 def seats_labelled(replay: Replay, labels: Collection[str]) -> list[int]:
@@ -84,8 +99,8 @@ def names(arguments: argparse.Namespace, stored: Sequence[str]) -> Sequence[str]
     return (*given, *stored[len(given) :])
 
 
-def adviser(arguments: argparse.Namespace, ruleset: Ruleset) -> Player:
-    return find_player(arguments.hint or ruleset.profiles[0], ruleset)
+def adviser(arguments: argparse.Namespace, settings: Settings) -> Player:
+    return players(arguments, settings, [arguments.hint or settings.ruleset.profiles[0]])[0]
 
 
 def command(*words: object) -> str:

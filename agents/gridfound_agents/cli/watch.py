@@ -3,8 +3,9 @@
 import argparse
 
 from gridfound_env import Replay
+from gridfound_env.game.settings import Settings
 
-from . import options
+from . import options, tables
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("replay", metavar="FILE", help="a replay, or a game saved by play")
     options.add_viewing_options(parser)
+    options.add_trust_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -24,7 +26,9 @@ def run(arguments: argparse.Namespace) -> None:
 
     speed, size = checked_speed(arguments.speed), arguments.size and checked_size(arguments.size)
     replay = Replay.load(arguments.replay)
-    film = Film(replay, arguments.view, options.overlay_of(arguments, replay.players))
+    if overlay := options.overlay_of(arguments, replay.players):
+        overlay = overlay[0], *tables.players(arguments, Settings(**replay.settings), overlay[1:])
+    film = Film(replay, arguments.view, overlay)
     with Window(size) as window:
         # The title card stands while the film is cut.
         film.draw(window.canvas(), 0)

@@ -75,6 +75,7 @@ _HEADLINES = {
     "finding": "{seat} finds grade {fibre} on {parcel}",
     "wampus": "{seat} catches the wampus: +{credits}",
     "pub": "{seat} wins {credits} at the pub",
+    "transfer": "The regulator to {seat}: {credits:+,}",
     "lost_mule": "{seat} loses the mule on {parcel}",
 }
 _DOING = {

@@ -13,7 +13,7 @@ from ..panels import draw_actor, draw_bids, leading_bidder
 from ..shot import Shot, View
 from ..standing import draw_account, draw_changes, draw_founders, draw_latest, history_of
 from ..theme import DESK, GOOD, INFO, MUTED, WARNING
-from . import production, words
+from . import pledges, production, words
 from .art import GOODS
 from .exchange import draw_exchange
 from .site_map import draw_activity, draw_map
@@ -27,6 +27,9 @@ def draw(canvas: Canvas, shot: Shot) -> None:
     )
     if view["market"]:
         draw_exchange(canvas, shot)
+    elif phase == "talk":
+        pledges.draw_board(canvas, shot)
+        pledges.draw_round(canvas, view["talk"])
     elif phase == "account":
         draw_account(canvas, shot, "Valuation by quarter")
     elif phase == "over":
@@ -41,6 +44,8 @@ def draw(canvas: Canvas, shot: Shot) -> None:
         draw_map(canvas, shot)
         _draw_info(canvas, shot)
         draw_activity(canvas, shot)
+    if "talk" in view and phase != "over":
+        pledges.draw_badges(canvas, shot)
 
 
 def draw_desk(canvas: Canvas, shot: Shot) -> None:

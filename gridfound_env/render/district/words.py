@@ -5,7 +5,7 @@ from ..art import alarm
 from ..prose import first_name, label, named
 from ..shot import Headline, Shot, View
 from ..theme import signed
-from . import art
+from . import art, pledges
 
 NAMES = ("Mira Vale", "Jun Park", "Ivo Slate", "Tess Quill")
 SEASONS = {
@@ -26,6 +26,7 @@ INCIDENTS = {
     "controls_held": "An export fraud was stopped in time",
 }
 _CAPTIONS = {
+    "talk": "Founders give their word for this quarter. Nothing makes them keep it.",
     "grant": "Each founder claims one free parcel, starting with the weakest.",
     "land_auction": "Bids climb toward their targets. The highest at the bell buys the parcel.",
     "shift": "Founders take turns to tow pods from the hub to their land.",
@@ -54,6 +55,7 @@ _HEADLINES = {
     "cooling_fire": "{seat}'s pod on {parcel} burns",
     "proposal": "{seller} offers {buyer} {quantity} at {price:,}",
     "contract": "{buyer} takes {quantity} {good} from {seller}",
+    "transfer": "The regulator to {seat}: {credits:+,}",
     "contract_failed": "{seller}'s offer to {buyer} falls through",
 }
 
@@ -105,6 +107,8 @@ def headline(event: Event, names: tuple[str, ...]) -> Headline | None:
     kind, (facts, icon) = event["event"], named(event, names)
     if kind in _HEADLINES:
         return Headline(icon, _HEADLINES[kind].format_map(facts))
+    if kind in ("pledge", "ask", "pledge_due"):
+        return pledges.headline(event, names)
     if kind == "personal_event":
         return Headline(icon, f"{label(event['personal_event'])}: {personal_effect(event)}")
     if kind == "incident" and event["incident"] in INCIDENTS:

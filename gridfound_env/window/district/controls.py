@@ -9,6 +9,7 @@ from ..match import Controls, Match
 from ..widgets import Ui
 from .map_controls import MapControls
 from .order_controls import OrderControls
+from .pledge_controls import PledgeControls
 from .shift_controls import JOBS, ShiftControls
 
 
@@ -34,6 +35,13 @@ class DistrictControls(Controls):
         ("QA ED UJ IK", "Price up and down, a pair for each seat"),
     )
     lessons: ClassVar = {
+        "talk": (
+            "Give your word, or not",
+            "Each quarter opens with up to three rounds in which all speak at once. Choose a "
+            "pledge with 1 to 4 and press Space, or press A first to ask a rival for one. Nothing "
+            "enforces a pledge, but your card will show whether you kept it. X says nothing.",
+            "Say nothing",
+        ),
         "grant": (
             "Claim a free parcel",
             "Every quarter you get one, and it adds 500 to your valuation. Point at a parcel to "
@@ -88,6 +96,7 @@ class DistrictControls(Controls):
         super().__init__(match)
         self._map, self._orders = MapControls(match), OrderControls(match)
         self._shift = ShiftControls(match, self._map)
+        self._pledges = PledgeControls(match)
         self._ledger_is_open = False
 
     def draw(self, ui: Ui, shot: Shot) -> str:
@@ -97,6 +106,8 @@ class DistrictControls(Controls):
         if phase == "land_auction":
             self._map.draw(ui, shot)
             return self._orders.draw_bidding(ui, shot)
+        if phase == "talk":
+            return self._pledges.draw(ui, shot)
         if phase == "grant":
             return self._map.draw_grant(ui, shot)
         if phase == "handoff":
@@ -121,6 +132,8 @@ class DistrictControls(Controls):
         self._ledger_is_open = not self._ledger_is_open
 
     def hint(self, action: str, after: View) -> str:
+        if self.match.view["phase"] == "talk":
+            return self._pledges.hint(action, after)
         if after["market"] or after["lot"]:
             return self._orders.hint(action, after)
         kind, _, subject = action.partition(":")
