@@ -1,34 +1,24 @@
 """`specialist` and `veteran` are strong, play fair, and do what their page says."""
 
-import numpy as np
 import pytest
 
-from gridfound_env.batch.arrays import GameArrays
-from gridfound_env.batch.kernel import Autoreset
-from gridfound_env.batch.seating import SeatedBatch
+from founders.helpers import (
+    assert_advice_is_fair,
+    assert_advice_is_legal,
+    own_positions,
+    played,
+    wins,
+)
 from gridfound_env.core.yields import Good
-from gridfound_env.game.rollouts import pilot_of
 from gridfound_env.game.settings import Settings
-from properties.helpers import deciding_rows, faults, positions, raw, walk
+from properties.helpers import positions
 from rules.helpers import Position
 
+PLAYERS = ("specialist", "veteran")
 MIXED = ("systems", "broker", "frontier")
 VETERANS = ("veteran",) * 3
 both_charters = pytest.mark.parametrize("charter", ["quick", "full"])
-both_players = pytest.mark.parametrize("name", ["specialist", "veteran"])
-
-
-def played(seats, games=200, **settings):
-    """The first of `seats` takes seat `seed % 4`."""
-    tables = SeatedBatch(Settings(**settings), games, seats, rotate=True)
-    tables.reset(range(games))
-    tables.step(Autoreset.OFF.value)
-    return tables
-
-
-def wins(tables):
-    leaders = tables.lanes["account"]["standing"]["leader"]
-    return (leaders == np.arange(len(leaders)) % 4).mean()
+both_players = pytest.mark.parametrize("name", PLAYERS)
 
 
 @both_charters
@@ -78,41 +68,13 @@ def test_a_specialist_builds_only_compute_and_pays_at_most_500_for_land():
     ids=["usual", "slow", "rich", "penniless", "brief", "glutted"],
 )
 def test_their_advice_is_legal_wherever_other_play_leads(settings):
-    settings = Settings(**settings)
-    for tables, rows in walk(settings, 10):
-        masks = tables.observe(rows)[1]
-        for name in ("specialist", "veteran"):
-            advice = tables.suggest(rows, pilot_of(settings.ruleset, name))
-            assert masks[np.arange(len(rows)), advice].all()
-    tables = played(("specialist", "random", "veteran", "veteran"), 20, **settings.of_play())
-    assert not faults(settings, tables.games)
+    assert_advice_is_legal(Settings(**settings), PLAYERS)
 
 
-def own_positions(charter):
-    """From games of veterans, who survey far more than the first founders do."""
-    settings, found = Settings(charter=charter), []
-    tables = SeatedBatch(settings, 4, [None] * 4)
-    tables.reset(range(4))
-    while len(rows := np.flatnonzero(tables.deciding)):
-        found.append(raw(tables.games)[np.unique(rows // 4)])
-        tables.chosen.ravel()[rows] = tables.suggest(rows, pilot_of(settings.ruleset, "veteran"))
-        tables.step(Autoreset.OFF.value)
-    games = np.concatenate(found).view(settings.template.dtype).ravel()
-    return GameArrays(settings, len(games), games)
-
-
-@pytest.mark.parametrize("source", [own_positions, lambda charter: positions(charter, 2000)])
-def test_redealing_all_that_a_seat_cannot_know_never_changes_its_advice(source):
-    lanes = source("quick")
-    rows, truth = deciding_rows(lanes.games), raw(lanes.games).copy()
-    pilots = [pilot_of(lanes.settings.ruleset, name) for name in ("specialist", "veteran")]
-    expected = np.array([lanes.suggest(rows, pilot) for pilot in pilots])
-    for seat in range(4):
-        raw(lanes.games)[:] = truth
-        lanes.kernels.redeal(lanes.games, seat, 10**6 + np.arange(len(truth)))
-        assert (raw(lanes.games) != truth).any(axis=1).all()
-        own = rows % 4 == seat
-        assert ([lanes.suggest(rows[own], pilot) for pilot in pilots] == expected[:, own]).all()
+def test_redealing_all_that_a_seat_cannot_know_never_changes_its_advice():
+    assert_advice_is_fair(positions("quick", 2000), PLAYERS)
+    # Veterans survey far more than the first founders do.
+    assert_advice_is_fair(own_positions(Settings(), ("veteran",) * 4), PLAYERS)
 
 
 def play_phase(position, rivals=lambda seat: "pass"):

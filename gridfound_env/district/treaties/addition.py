@@ -1,5 +1,6 @@
 """`treaties` behind the `Addition` seam."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from ...core.ruleset import Ruleset
 from ...core.turn import PASS
 from ..founders.advice import advice
 from ..state import State
+from ..veterans.speakers.advice import advise as advise_speakers
 from . import encoding, play, talk, view
 
 
@@ -23,6 +25,7 @@ def _advise(game: State, seat: int, profile: int) -> int:
 
 def _amend(plain: Ruleset) -> dict[str, Any]:
     fingerprint = plain.rules.fingerprint
+    assert plain.later_profiles is not None
 
     @jit
     def fingerprint_of_round(game: State) -> int:
@@ -41,6 +44,7 @@ def _amend(plain: Ruleset) -> dict[str, Any]:
             redeal=play.redeal,
             fault=play.fault,
         ),
+        "later_profiles": dataclasses.replace(plain.later_profiles, advise=advise_speakers),
         "action_names": plain.action_names + encoding.ACTION_NAMES,
         "commands": {**plain.commands, **talk.COMMANDS},
         "refusals": {**plain.refusals, **talk.REFUSALS},

@@ -1,7 +1,6 @@
 """A veteran's action, from the public district and its own private part alone."""
 
 from ...compiling.jit import jit
-from ...core.turn import PASS
 from ..state import District, Private, State
 from ..words import Phase
 from .bidding import grant_advice, land_advice
@@ -15,8 +14,6 @@ __all__ = ["PROFILES", "advice", "advise"]
 @jit
 def advise(game: State, seat: int, profile: int) -> int:
     """`profile` is a place in `PROFILES`."""
-    if game.talk.round:
-        return PASS
     return advice(game.district, game.private[seat], seat, style_of(profile))
 
 

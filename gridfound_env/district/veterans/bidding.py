@@ -1,8 +1,8 @@
 """Claiming land, and bidding just over what the runner-up is likely to."""
 
-from ...compiling.bits import NONE, count, has, members
+from ...compiling.bits import NONE, bit, count, has, members
 from ...compiling.jit import jit
-from ...core.board import CANAL, DRY_LAND, HUB, MANHATTAN, SEATS
+from ...core.board import ALL_SEATS, CANAL, DRY_LAND, HUB, MANHATTAN
 from ...core.turn import PASS
 from ...core.yields import OUTFIT_FEE, adjacent_bonus
 from ..clocks import ticks_left
@@ -64,13 +64,17 @@ def lot_worth(district: District, private: Private, seat: int, style: Style) -> 
 
 
 @jit
-def bid_limit(district: District, private: Private, seat: int, style: Style) -> int:
+def land_budget(district: District, seat: int, style: Style) -> int:
     pods = min(count(empty_land(district, seat)) + 1, 2, district.pods)
     kept = running_costs(district, seat, style, pods) * style.kept_share // 100
     spare = district.founders[seat].cash - kept
     # Land below its book value pays at once, so it is worth going without one pod.
-    spare = max(spare, min(spare + kept // 2, PARCEL_VALUE - MARGIN))
-    return min(lot_worth(district, private, seat, style), spare, style.highest_bid)
+    return min(max(spare, min(spare + kept // 2, PARCEL_VALUE - MARGIN)), style.highest_bid)
+
+
+@jit
+def bid_limit(district: District, private: Private, seat: int, style: Style) -> int:
+    return min(lot_worth(district, private, seat, style), land_budget(district, seat, style))
 
 
 @jit
@@ -92,17 +96,29 @@ def likely_bid(district: District, style: Style, rival: int) -> int:
 
 
 @jit
-def land_advice(district: District, private: Private, seat: int, style: Style) -> int:
-    limit, runner_up = bid_limit(district, private, seat, style), 0
-    for rival in range(SEATS):
-        runner_up = max(runner_up, 0 if rival == seat else likely_bid(district, style, rival))
-    # The least bid that beats the runner-up, or else the most within the limit.
+def runner_up(district: District, style: Style, rivals: int) -> int:
+    """The highest bid that any of these rivals is likely to close on."""
+    highest = 0
+    for rival in members(rivals):
+        highest = max(highest, likely_bid(district, style, rival))
+    return highest
+
+
+@jit
+def bid_over(district: District, seat: int, beaten: int, limit: int) -> int:
+    """The least bid that is more than `beaten`, or else the most within the limit."""
     action, price = PASS, 0
     for candidate in range(LAND, OUTBID + 1):
         target = land_target(district, seat, candidate)
-        better = runner_up < target < price if price > runner_up else target > price
+        better = beaten < target < price if price > beaten else target > price
         if better and target <= limit:
             action, price = candidate, target
     if action == PASS and district.founders[seat].side != Side.OUT:
         return WITHDRAW
     return action
+
+
+@jit
+def land_advice(district: District, private: Private, seat: int, style: Style) -> int:
+    beaten = runner_up(district, style, ALL_SEATS & ~bit(seat))
+    return bid_over(district, seat, beaten, bid_limit(district, private, seat, style))

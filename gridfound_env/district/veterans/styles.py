@@ -125,6 +125,8 @@ class Style(NamedTuple):
 STYLES = {
     "specialist": Style(compute_only=1, alarm=0, neighbour_liking=50, highest_bid=500),
     "veteran": Style(),
+    # Where there are no pledges, the speakers are veterans.
+    **dict.fromkeys(("honest", "cheat", "enforcer"), Style()),
 }
 PROFILES = tuple(STYLES)
 # Compiled code reads a style in place, as a record with the same field names.

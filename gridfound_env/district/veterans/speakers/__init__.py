@@ -1,0 +1,1 @@
+"""Veterans who make pledges: `honest`, `cheat` and `enforcer`."""
