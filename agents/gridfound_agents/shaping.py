@@ -38,6 +38,8 @@ class Shaper:
         self._nudge, self._nudge_steps = nudge, whole(nudge_steps, "nudge_steps", 0, 2**63)
         self.steps = 0
         self._layout: Layout | None = None
+        # Each row's potential, and the furthest that it has got toward a pod.
+        self._before: Floats
 
     def reset(self, layout: Layout, observations: Any, which: ArrayLike = True) -> None:
         """These are the first observations of new games, in all rows or `which`."""

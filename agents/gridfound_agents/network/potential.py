@@ -38,7 +38,7 @@ class Potential:
     reward: str
     trend: NDArray[np.float64] = field(default_factory=lambda: np.zeros(np.prod(STAGES)))
 
-    def __call__(self, layout: Layout, observations: Floats) -> Floats:
+    def __call__(self, layout: Layout, observations: Floats) -> NDArray[np.floating[Any]]:
         return self.earnings(layout, observations) + self.trend[stages_of(layout, observations)]
 
     def earnings(self, layout: Layout, observations: Floats) -> Floats:

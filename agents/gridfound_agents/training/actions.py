@@ -86,10 +86,9 @@ def _differentiate(
             gradient[row, pairs[row, which]] += pulls[row, which]
 
 
-_draw, _read, _differentiate = (
-    kernel(each, f"network.{each.__name__.strip('_')}", (Path(__file__),))
-    for each in (_draw, _read, _differentiate)
-)
+_draw = kernel(_draw, "network.draw", (Path(__file__),))
+_read = kernel(_read, "network.read", (Path(__file__),))
+_differentiate = kernel(_differentiate, "network.differentiate", (Path(__file__),))
 
 
 def _work(rows: int, actions: int) -> tuple[Any, Floats, Floats]:

@@ -43,7 +43,7 @@ class Collector:
             rewards, ended = self._games.step(actions)
             self.rollout.pay(rewards, ended)
             if self._model.memory_size:
-                self._memory[ended] = 0
+                self._memory[torch.from_numpy(ended)] = 0
             steps -= len(actions)
 
     def _decide(self, decisions: Decisions, plan: Plan) -> Indices:

@@ -58,9 +58,11 @@ def train(request: Request, workers: int | None, device: str, threads: int, vide
         jobs, group = _jobs(request)
         _check_workers(jobs[0].config, team.size if team else workers or 1)
         team = team or stack.enter_context(local_team(workers or 1, device, threads))
-        film = None
+        film: Film = None
         if video:
-            from gridfound_env.render import write_video as film
+            from gridfound_env.render import write_video
+
+            film = write_video
         from . import leading
         from .run import prepare_torch
 

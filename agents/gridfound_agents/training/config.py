@@ -37,7 +37,7 @@ AUTO, AIMS = "auto", ("wins", "certified_wins", "district", "latest")
 NOT_STOCK = (
     *("network", "self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
-    *("grid_bonus", "even_stages"),
+    *("grid_bonus", "rivals_share", "even_stages"),
 )
 Check = Callable[[Any, str], Any]
 
@@ -141,6 +141,7 @@ class Config:
     certified_win_bonus: float = _number(0.0, 100)
     grid_bonus: float = _number(0.0)
     shortage_charge: float = _number(0.0, MAX_CHARGE)
+    rivals_share: float = _number(0.0)
     certified_target: float = _number(0.0)
     shaping: float = _number(0.0, 10)
     potential: str = _choice(AUTO, *SHARES)

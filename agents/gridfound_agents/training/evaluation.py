@@ -62,7 +62,7 @@ class Judge:
         """For each charter, the mean over the pools' tables, where any of its seats may win."""
         tables = self._league.pool_tables() if self._config.league_weight else []
         return [
-            Score(steps, settings.charter, LEAGUE, *np.mean(rows, axis=0).tolist())
+            Score(steps, settings.charter, LEAGUE, *np.array(rows).mean(axis=0).tolist())
             for settings in self._config.settings()
             if (rows := [self._score(model, settings, each, steps, True)[3:] for each in tables])
         ]

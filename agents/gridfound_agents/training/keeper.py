@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.progress import Progress, TextColumn
@@ -130,7 +131,7 @@ class Keeper:
         policy = NetworkPolicy(learner.model, config.greedy)
         seats = [seat or policy for seat in learner.league.fixed[0].seats]
         settings = config.settings()[0]
-        regulated = {"regulator": settings.regulator} if settings.regulator else {}
+        regulated: dict[str, Any] = {"regulator": settings.regulator} if settings.regulator else {}
         replay = Replay.record(seats, FIRST_HELD_BACK_SEED, **settings.of_play() | regulated)
         with dispensable():
             videos.mkdir(exist_ok=True)

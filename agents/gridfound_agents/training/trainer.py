@@ -87,12 +87,12 @@ class Trainer(Learner):
             raise ValueError(
                 f"a rollout of {config.rollout:,} steps is too large for memory. {error}"
             ) from None
-        sample = self._games.stagger()
+        observations, masks = self._games.stagger()
         if is_new:
-            self.model.calibrate(*sample)
+            self.model.calibrate(observations, masks)
         self._share_buffers()
         # A network that answers wrongly is found out before anything is written.
-        observations, masks = (part[:3] for part in sample)
+        observations, masks = observations[:3], masks[:3]
         with torch.no_grad():
             inputs = self.model.encode(observations, masks)
             self.model(inputs, masks, self.model.blank_memory(len(masks)))

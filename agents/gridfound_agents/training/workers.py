@@ -69,7 +69,7 @@ def local_team(size: int, device: str, threads: int) -> Iterator["Team"]:
 
 
 def _joined(folder: Path, rank: int, size: int) -> contextlib.AbstractContextManager["Team"]:
-    from torch.distributed import FileStore
+    from torch.distributed import FileStore  # type: ignore[attr-defined]
 
     from .team import joined
 
