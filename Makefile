@@ -5,6 +5,7 @@ VENV = .venv
 CLIENTS_VENV = .venv-clients
 CORE_VENV = .venv-core
 PEERS_VENV = .venv-peers
+LLM_VENV = .venv-llm
 # The first Python 3.14, or else 3.13, that runs: on the PATH or among pyenv's versions.
 CORE_PYTHON = $(shell for python in $(foreach v,3.14 3.13,python$(v) ~/.pyenv/versions/$(v)*/bin/python); do \
 	$$python -c '' 2>/dev/null && echo $$python && break; done)
@@ -16,6 +17,7 @@ SETUP = $(if $(filter .venv,$(VENV)),.venv/.ready)
 CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.ready)
 CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),$(if $(CORE_PYTHON),.venv-core/.ready))
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
+LLM_SETUP = $(if $(filter .venv-llm,$(LLM_VENV)),.venv-llm/.ready)
 # Named here because a comma would end an argument of `call`.
 CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit tianshou pytest pytest-xdist
 # These ask for more than our oldest versions allow, so they get only what the examples import.
@@ -28,7 +30,7 @@ OLDEST_TESTS = tests/envs tests/dataset tests/docs/test_pages.py tests/arena/tes
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
 .DEFAULT_GOAL = help
-.PHONY: help setup demo test lint format test-clients test-core bench docs leaderboard clean golden soak
+.PHONY: help setup demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -69,6 +71,9 @@ bench: $(SETUP) $(PEERS_SETUP) ## Measure speed beside the peers, then start-up 
 	$(BIN)/python benchmarks/speed/compare.py --peers-python $(PEERS_VENV)/bin/python
 	$(BIN)/python benchmarks/speed/footprint.py
 
+llm: $(SETUP) $(LLM_SETUP) ## Play a short game with SmolLM2 behind a local server, in runs/llm
+	$(BIN)/python benchmarks/language_model.py --transformers $(LLM_VENV)/bin/transformers
+
 docs: $(SETUP) ## Rewrite the tables in docs/ that come from the code
 	$(BIN)/python tests/docs/generated.py
 
@@ -100,3 +105,6 @@ endef
 
 .venv-peers/.ready: requirements/peers.txt
 	$(call environment,$(PYTHON),requirements/peers.txt,catanatron jax open_spiel pettingzoo pgx pygame-ce)
+
+.venv-llm/.ready: requirements/llm.txt
+	$(call environment,$(PYTHON),requirements/llm.txt,'transformers[serving]' requests)

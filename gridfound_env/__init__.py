@@ -13,12 +13,15 @@ from .envs.aec import GridfoundAECEnv
 from .envs.batch import BatchEnv, BatchStep
 from .envs.own_steps import PayAtOwnSteps
 from .envs.parallel import GridfoundParallelEnv
+from .envs.text import GridfoundTextEnv
 from .game.game import Game
 from .game.moves import IllegalMoveError
 from .game.result import Result
 from .players.asking import PlayerError
 from .players.protocols import Agent, PlayerLike, Policy
 from .replays.replay import Replay
+from .text.player import TextPlayer
+from .text.prompts import Prompt
 
 __version__ = "1.0.0"
 __all__ = [
@@ -31,13 +34,16 @@ __all__ = [
     "PayAtOwnSteps",
     "PlayerError",
     "Policy",
+    "Prompt",
     "RegulatorFeatures",
     "Replay",
     "Result",
     "RewardFeatures",
+    "TextPlayer",
     "batch_env",
     "env",
     "parallel_env",
+    "text_env",
 ]
 
 
@@ -56,6 +62,15 @@ def batch_env(
 ) -> BatchEnv:
     """Many games as arrays. A seat of None is yours to play."""
     return BatchEnv(num_games, seats, **settings)
+
+
+def text_env(
+    seats: Sequence[PlayerLike | None] = (None,) * 4,
+    render_mode: str | None = None,
+    **settings: Any,
+) -> GridfoundTextEnv:
+    """The AEC environment of prompts and replies. A seat of None is yours to play."""
+    return GridfoundTextEnv(seats, render_mode, **settings)
 
 
 def _register(env_id: str, **defaults: Any) -> None:

@@ -77,6 +77,7 @@ def _built_in(text: str, ruleset: Ruleset) -> Player:
     if name in ("random", *ruleset.scripted) or (entry := _entry(text)) is None:
         return Player(name, pilot=pilot_of(ruleset, text))
     factory = entry.load()
+    name = entry.name + colon + option.strip()
     return as_player(factory(option) if colon else factory(), name, ruleset)
 
 

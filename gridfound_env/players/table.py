@@ -24,10 +24,16 @@ class Table:
         self.game, self.players, self._usher = game, list(players), Usher(1)
 
     @classmethod
-    def dealt(cls, settings: Settings, seed: int, players: Sequence[Player | None]) -> Self:
+    def dealt(
+        cls,
+        settings: Settings,
+        seed: int,
+        players: Sequence[Player | None],
+        listening: bool = False,
+    ) -> Self:
         """A new game that goes as it would in a batch. It listens if a player does."""
         settings = settings.seated([player.pilot if player else None for player in players])
-        listening = any(player and player.listens for player in players)
+        listening = listening or any(player and player.listens for player in players)
         return cls(game_of(Engine.dealt(settings, seed, listening)), players)
 
     def seat(self, seat: int, player: Player | None) -> None:

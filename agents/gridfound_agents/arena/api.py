@@ -102,7 +102,7 @@ def evaluate(
     uses every core, and `ray` is a cluster's address.
 
     `more` holds the settings of `Game`; `talk`, `trust_pickle` and `trust_code`; and the outputs
-    `json`, `csv`, `by_quarter`, `report`, `replays` and `videos`.
+    `json`, `csv`, `by_quarter`, `report`, `replays`, `videos` and `transcripts`.
     """
     request = Request(games, seed, workers, ray, **more)
     return request.run(request.evaluation(policy, opponents, suite, compare, sweep))

@@ -17,6 +17,7 @@ from .entrants import Entrants
 from .matches import OPEN, TALK, Match
 from .measures import Data
 from .outcomes import Outcomes
+from .text_players import text_usage
 
 FORMAT_VERSION = 1
 Played = Mapping[Match, Outcomes]
@@ -86,6 +87,7 @@ class Contest:
             "complete": finished == sum(match.games for match in matches),
             **summary,
             **({} if self.terms.talk == OPEN else {"talk": self.terms.talk}),
+            **({"text_players": usage} if (usage := text_usage(played)) else {}),
             "notes": list(entrants.notes),
             "seed": self.terms.seed,
             "seeds": max(matches, key=lambda match: match.games / match.rotations).seeds,

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from gridfound_env.core.board import SEATS
 from gridfound_env.game.settings import Settings
+from gridfound_env.text.player import TextPlayer, text_players
 
 from .entrants import Entrant
 
@@ -47,6 +48,7 @@ class Chunk:
     detailed: bool
     recorded: bool
     by_quarter: bool
+    transcribed: bool = False
 
 
 @dataclass(eq=False)
@@ -63,6 +65,7 @@ class Match:
     turns_table: bool = True
     detailed: bool = True  # keep each founder's behaviour and the history
     by_quarter: bool = False  # keep each seat's books
+    transcribed: bool = False  # keep text players' prompts and replies
     shown_as: str | None = None  # how its replays' names begin, if it keeps any
     labels: dict[str, Any] = field(default_factory=dict)  # more columns for its rows
 
@@ -71,8 +74,14 @@ class Match:
         return game_seeds(self.seed, range(-(-self.games // self.rotations)))
 
     @property
+    def text_players(self) -> list[TextPlayer]:
+        return text_players(entrant.player for entrant in self.entrants)
+
+    @property
     def chunk_size(self) -> int:
         players = [entrant.player for entrant in self.entrants]
+        if any(each.waits for each in self.text_players):
+            return 1
         if any(player.agent is not None for player in players):
             return AGENT_CHUNK
         if any(player.policy is not None for player in players):
@@ -96,4 +105,5 @@ class Match:
                 self.detailed,
                 self.shown_as is not None,
                 self.by_quarter,
+                self.transcribed,
             )

@@ -25,6 +25,7 @@ from gridfound_env.plumbing.outputs import Writer, check_outputs, write_outputs
 from .contest import Contest, Played
 from .highlights import Highlight, highlights, stems
 from .measures import Data
+from .text_players import write_transcripts
 
 # (label, total) -> a context that yields a function which counts more as done
 Progress = Callable[[str, int], contextlib.AbstractContextManager[Callable[[int], None]]]
@@ -44,6 +45,7 @@ class Outputs:
     report: PathLike | None = None
     replays: PathLike | None = None  # a folder
     videos: bool = False
+    transcripts: PathLike | None = None
 
     def __post_init__(self) -> None:
         if flag(self.videos, "videos") and self.replays is None:
@@ -63,9 +65,17 @@ class Outputs:
                 importlib.import_module("gridfound_agents.reports.page")
             if self.videos:
                 importlib.import_module("gridfound_env.render.encoder").find_ffmpeg()
+        if self.transcripts is not None:
+            if not any(match.text_players for match in contest.matches):
+                raise ValueError(
+                    "--transcripts needs a text player, such as llm:MODEL. For another player's "
+                    "games in words, see gridfound export"
+                )
+            for match in contest.matches:
+                match.transcribed = True
         names = [stem for match in contest.matches for stem in stems(match)]
         films = [self._file(stem, VIDEO) for stem in names]
-        paths = [self.json, self.csv, self.by_quarter, self.report]
+        paths = [self.json, self.csv, self.by_quarter, self.report, self.transcripts]
         paths += [self._file(stem, REPLAY) for stem in names] + (films if self.videos else [])
         with made_folder(self.replays):
             check_outputs(paths, contest.files())
@@ -106,6 +116,7 @@ class Outputs:
                 (self.json, write_json),
                 (self.csv, lambda path: spreadsheet.write_games(path, played, is_tested)),
                 (self.by_quarter, lambda path: spreadsheet.write_quarters(path, played, is_tested)),
+                (self.transcripts, lambda path: write_transcripts(path, played)),
                 *((self._file(game.stem, REPLAY), saver(game)) for game in picked),
                 (self.report, write_report),
             ]

@@ -16,12 +16,14 @@ import joblib
 from gridfound_env import Game
 from gridfound_env.plumbing.checks import whole
 from gridfound_env.plumbing.extras import needs
+from gridfound_env.plumbing.notices import notice
 from gridfound_env.plumbing.stopping import follow_parent
 
 from .entrants import Packed
 from .matches import Chunk, Match
 from .outcomes import Outcomes, joined
 from .playing import play_chunk
+from .waiting import Aside, side_by_side
 
 MAX_WORKERS = 1024
 # Work that one process would finish in this many seconds is not worth starting others for.
@@ -71,6 +73,9 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
     # The matches advance together, so that an interrupted suite has some games of each.
     jobs = [Job(index, chunk) for index, match in enumerate(matches) for chunk in match.chunks()]
     waiting = deque(sorted(jobs, key=lambda job: int(job.chunk.numbers[0])))
+    if limits := [each.concurrency for m in matches for each in m.text_players if each.waits]:
+        yield from _play_side_by_side(matches, waiting, workers, min(limits))
+        return
     if workers.ray is None:
         # Compile here, once, rather than in every worker.
         for match in matches:
@@ -119,6 +124,19 @@ def _play_here(matches: Sequence[Match], waiting: deque[Job], count: int | None)
         index, chunk = waiting.popleft()
         yield index, play_chunk(chunk, [entrant.player for entrant in matches[index].entrants])
         played += 1
+
+
+def _play_side_by_side(
+    matches: Sequence[Match], waiting: deque[Job], workers: Workers, count: int
+) -> Finished:
+    if workers.ray is not None or (workers.count or 1) > 1:
+        notice("a language model's games stay in this process, where its calls are counted")
+
+    def play(job: Job, aside: Aside) -> tuple[int, Outcomes]:
+        players = [entrant.player for entrant in matches[job.match].entrants]
+        return job.match, play_chunk(job.chunk, players, aside)
+
+    yield from side_by_side(play, waiting, count)
 
 
 def play_job(job: Job, packed: Sequence[Packed]) -> tuple[int, Outcomes]:

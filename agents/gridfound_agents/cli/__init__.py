@@ -26,6 +26,7 @@ COMMANDS = {
     "host": "open a room for people and programs on a network",
     "join": "play in a room, watch it, or send a policy to it",
     "dataset": "record games for offline learning, in Minari's format",
+    "export": "write games as prompts and orders, for training language models",
 }
 BAD_INPUT, INTERRUPTED = 2, 130
 

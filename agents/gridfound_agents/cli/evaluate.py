@@ -19,7 +19,7 @@ from .progress import progress_bar
 
 PLAYERS = (
     "A player is a built-in name (random, cooperative, systems, broker, frontier, planner, "
-    "champion, ...), a run folder, a weights file, module:object or file.py:object."
+    "champion, ...), llm:MODEL, a run folder, a weights file, module:object or file.py:object."
 )
 
 
@@ -86,6 +86,9 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         "--replays", metavar="FOLDER", help="each table's best, median and worst games"
     )
     output.add_argument("--videos", action="store_true", help="also film those games, as MP4")
+    output.add_argument(
+        "--transcripts", metavar="FILE", help="text players' prompts and replies, as JSON Lines"
+    )
 
 
 def given_outputs(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -22,6 +22,12 @@ from .pledges import pledge_sheets
 
 
 def headline(results: Data) -> str:
+    usage = results.get("text_players", {}).get(results.get("policy"))
+    defaults = f", taking the default at {usage['default_share']:.1%} of its turns" if usage else ""
+    return _score_line(results) + defaults
+
+
+def _score_line(results: Data) -> str:
     kind, games = kind_of(results), games_played(results)
     if kind in ("mix", "sweep"):
         return (studies.mix_headline if kind == "mix" else studies.sweep_headline)(results)
@@ -64,6 +70,21 @@ def sheets(results: Data) -> Iterator[Sheet]:
     else:
         yield from _evaluation(results)
     yield from pledge_sheets(results)
+    if "text_players" in results:
+        yield _text_players(results["text_players"])
+
+
+def _text_players(players: dict[str, Data]) -> Sheet:
+    def column(usage: Data) -> dict[str, str]:
+        counts = {name: count for name, count in usage.items() if isinstance(count, int)}
+        counts |= {f"defaults: {cause}": count for cause, count in usage["defaults"].items()}
+        shown = {name.replace("_", " ").capitalize(): f"{n:,}" for name, n in counts.items()}
+        return shown | {"Share of defaults": f"{usage['default_share']:.1%}"}
+
+    columns = list(map(column, players.values()))
+    rows = [(title, *(each[title] for each in columns)) for title in columns[0]]
+    note = "Totals over the finished games. A default is played after two unusable replies."
+    return Sheet("Text players", ("", *players), rows, note)
 
 
 def _evaluation(results: Data) -> Iterator[Sheet]:

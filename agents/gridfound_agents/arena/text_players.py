@@ -1,0 +1,82 @@
+"""What the arena keeps of text players: their prompts, calls, tokens, defaults and transcripts."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gridfound_env import TextPlayer
+from gridfound_env.core.board import SEATS
+from gridfound_env.players.protocols import Player
+from gridfound_env.plumbing.files import PathLike, replacing
+from gridfound_env.text.clerk import TALLIES
+from gridfound_env.text.player import text_players
+from gridfound_env.text.replies import CAUSES
+
+from ..language.player import USAGE
+from ..language.transcripts import lines_of
+from .matches import Chunk, Match
+from .measures import Data
+from .outcomes import Outcomes, group
+from .waiting import Aside
+
+
+def for_one_chunk(player: Player, aside: Aside | None) -> Player:
+    if not isinstance(player.agent, TextPlayer):
+        return player
+    agent = player.agent.afresh()
+    if aside is not None and agent.waits:
+        agent.respond = aside(agent.respond)
+    return replace(player, agent=agent, concurrency=1)
+
+
+def text_columns(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
+    """Each "text.NAME" is `[game, seat]`, as is "transcript" if the chunk asks for it."""
+    if not (agents := text_players(players)):
+        return {}
+    columns = {name: np.zeros(chunk.seated.shape, np.int64) for name in (*TALLIES, *USAGE)}
+    transcripts = np.empty(chunk.seated.shape, object)
+    for row, clerk in (each for agent in agents for each in agent.clerks.items()):
+        transcripts[divmod(row, SEATS)] = clerk.transcript
+        for name, column in columns.items():
+            column[divmod(row, SEATS)] = clerk.tally[name]
+    kept = {"transcript": transcripts} if chunk.transcribed else {}
+    return {f"text.{name}": column for name, column in columns.items()} | kept
+
+
+def text_usage(played: Mapping[Match, Outcomes]) -> dict[str, Data]:
+    """The totals of each text player, over the finished games."""
+    totals: dict[str, Counter[str]] = {}
+    for match, outcomes in played.items():
+        for index, entrant in enumerate(match.entrants):
+            mine = outcomes["seated"] == index
+            if isinstance(entrant.player.agent, TextPlayer) and mine.any():
+                sums = {name: int(v[mine].sum()) for name, v in group(outcomes, "text").items()}
+                totals.setdefault(entrant.name, Counter()).update(sums, seats=int(mine.sum()))
+    return {name: _usage(total) for name, total in totals.items()}
+
+
+def _usage(total: Counter[str]) -> Data:
+    defaults = {cause: total[f"defaults.{cause}"] for cause in CAUSES}
+    return {
+        **{name: total[name] for name in ("seats", "prompts", "second_tries", *USAGE)},
+        "defaults": defaults,
+        "default_share": sum(defaults.values()) / (total["prompts"] - total["second_tries"]),
+    }
+
+
+def write_transcripts(path: PathLike, played: Mapping[Match, Outcomes]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        for match, outcomes in played.items():
+            for (game, seat), turns in np.ndenumerate(outcomes.get("transcript", np.empty((0, 0)))):
+                about = {
+                    "player": match.entrants[outcomes["seated"][game, seat]].name,
+                    "table": match.name,
+                    "seed": int(outcomes["seed"][game]),
+                    "seat": seat,
+                    "won": bool(outcomes["won"][game, seat]),
+                    "valuation": int(outcomes["valuation"][game, seat]),
+                    "certified": bool(outcomes["certified"][game]),
+                }
+                file.writelines(lines_of(turns or (), **about))

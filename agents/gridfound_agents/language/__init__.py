@@ -1,0 +1,1 @@
+"""Players that read prompts: language models, a scripted reader, and games to learn from."""

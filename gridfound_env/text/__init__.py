@@ -1,0 +1,1 @@
+"""The game in words: prompts, standing orders, and carrying orders out."""

@@ -1,0 +1,159 @@
+"""One seat's go-between: it decides when to ask, reads the replies, and carries out the orders."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..game.chat import MAX_A_QUARTER, MAX_CHARACTERS, one_line
+from ..game.moves import SAY, Answer, Event
+from .exchange import Exchange
+from .land import Grant, Lot
+from .orders import NAMES, Given, Orders, Scene
+from .prompts import Prompt, compose, no_request, request
+from .replies import CAUSES, BadReplyError, Schema, list_of, one_of, read_orders, record, words
+from .shift import Shift
+from .talk import Talk
+
+# Each quarter adds this many prompts to a seat's allowance. At most 9 of them are first questions.
+PROMPTS_A_QUARTER = 11
+# A message alone does not use the last prompts, which a failed plan or an offer may need.
+KEPT_FROM_CHAT = 2
+MAX_MESSAGES, MAX_NOTES = 3, 300
+TALLIES = ("prompts", "second_tries", *(f"defaults.{cause}" for cause in CAUSES))
+
+_ORDERS: dict[str, type[Orders]] = {
+    "talk": Talk,
+    "grant": Grant,
+    "land_auction": Lot,
+    "shift": Shift,
+    "declaration": Exchange,
+    "market": Exchange,
+}
+
+
+class Turn(NamedTuple):
+    quarter: int
+    prompt: Prompt
+    reply: str
+    problem: str | None
+
+
+class Clerk:
+    """At each of the seat's decisions: while there is a `prompt`, `take` a reply. Then `answer`."""
+
+    def __init__(self, seat: int) -> None:
+        self.seat = seat
+        self.tally = Counter(dict.fromkeys(TALLIES, 0))
+        self.transcript: list[Turn] = []
+        self.orders: Orders = Grant()
+        self._occasion: tuple[int, str | None, str | None] = (0, None, None)
+        self._allowance = 0
+        self._open: Prompt | None = None
+        self._reason: str | None = None  # for the open prompt, if it is not the first
+        self._is_second_try = False
+        self._events: list[Event] = []
+        self._messages: list[Event] = []
+        self._has_mail = False
+        self._to_say: list[Answer] = []
+        self._notes = ""
+
+    def hear(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if event["event"] == "chat":
+                recent = (
+                    each for each in self._messages if each["quarter"] >= event["quarter"] - 1
+                )
+                self._messages = [*recent, event]
+                self._has_mail |= event["seat"] != self.seat
+            else:
+                self._events.append(event)
+                self.orders.hear(event, self.seat)
+
+    def prompt(self, scene: Scene) -> Prompt | None:
+        """The prompt that awaits a reply, if one is due."""
+        if self._open is not None:
+            return self._open
+        view, kind = scene.view, _ORDERS[scene.view["phase"]]
+        occasion = view["quarter"], kind.question, view["lot"] and view["lot"]["parcel"]
+        if occasion != self._occasion:
+            self._allowance += PROMPTS_A_QUARTER * (occasion[0] != self._occasion[0])
+            self._occasion, self.orders, self._reason = occasion, kind(), None
+            return self._ask(scene)
+        spare = self._allowance - kind.ahead
+        while reason := self.orders.trouble(scene):
+            if spare > 0:
+                self._reason = reason
+                return self._ask(scene)
+            self._remark(f"{reason}, but you had no prompt to spare")
+        # A rover is not stopped with a pod in tow.
+        is_free = not (view["rover"] and view["rover"]["towing"])
+        if self._has_mail and is_free and spare > KEPT_FROM_CHAT:
+            self._reason = "A message has come"
+            return self._ask(scene)
+        return None
+
+    def _ask(self, scene: Scene, problem: str | None = None) -> Prompt:
+        self._allowance -= 1
+        self._has_mail, self._is_second_try = False, problem is not None
+        self.tally.update(prompts=1, second_tries=self._is_second_try)
+        last = request(scene, self.orders, self._reason, problem)
+        prompt = compose(scene, self._events, self._messages, self._notes, last)
+        self._open = prompt.asking(self.orders.question, self._schema(scene))
+        return self._open
+
+    def _schema(self, scene: Scene) -> Schema:
+        schema = self.orders.schema(scene)
+        message = record({"text": words(MAX_CHARACTERS)}, {"to": one_of(["all", *scene.rivals])})
+        schema["properties"] |= {"say": list_of(message, MAX_MESSAGES), "notes": words(MAX_NOTES)}
+        return schema
+
+    def report(self, scene: Scene) -> Prompt:
+        """How things stand, for a seat that is not being asked."""
+        return compose(scene, self._events, self._messages, self._notes, no_request(scene))
+
+    def take(self, reply: object, scene: Scene) -> None:
+        """A bad reply leaves another prompt open, and a second one leads to the default."""
+        prompt, problem = self._open, None
+        assert prompt is not None and prompt.schema is not None
+        try:
+            given = read_orders(reply, prompt.schema)
+            to_say = self._checked_chat(given.get("say", []), scene)
+            self.orders.take(given, scene)
+            self._to_say += to_say
+            self._notes = given.get("notes", self._notes)
+        except BadReplyError as error:
+            problem = error
+        self.tally.update(getattr(reply, "usage", {}))
+        text = str(reply) if isinstance(reply, str) else ""
+        reason = None if problem is None else str(problem)
+        self.transcript.append(Turn(self._occasion[0], prompt, text, reason))
+        if problem and not self._is_second_try:
+            self._ask(scene, f"The reason: {problem}")
+            return
+        self._open, self._events = None, []
+        if problem:
+            self.tally[f"defaults.{problem.cause}"] += 1
+            self._remark(f"Your last reply could not be used, so {self.orders.default}")
+        self._collect_remarks()
+
+    def _checked_chat(self, messages: list[Given], scene: Scene) -> list[Answer]:
+        now = self.seat, scene.view["quarter"]
+        said = sum((each["seat"], each["quarter"]) == now for each in self._messages)
+        messages = [each for each in messages if one_line(each["text"])]
+        if said + len(self._to_say) + len(messages) > MAX_A_QUARTER:
+            raise BadReplyError("refused", f"you may say {MAX_A_QUARTER} messages in a quarter")
+        seats = {name: seat for seat, name in enumerate(NAMES)}
+        return [(SAY, {"text": e["text"], "to": seats.get(e.get("to", "all"))}) for e in messages]
+
+    def answer(self, scene: Scene) -> Answer:
+        """A message, after which the seat has still to decide, or else its move."""
+        answer = self._to_say.pop(0) if self._to_say else self.orders.answer(scene)
+        self._collect_remarks()
+        return answer
+
+    def _collect_remarks(self) -> None:
+        while self.orders.remarks:
+            self._remark(self.orders.remarks.pop(0))
+
+    def _remark(self, text: str) -> None:
+        self._events.append({"event": "remark", "quarter": self._occasion[0], "text": text})

@@ -1,0 +1,81 @@
+"""What the five kinds of standing orders have in common."""
+
+import functools
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from ..core.board import SEATS
+from ..core.ruleset import Ruleset
+from ..core.turn import PASS
+from ..district.ruleset import RULESET
+from ..district.settings import CHARTERS
+from ..game.game import Game
+from ..game.moves import Answer, Event
+from .replies import Schema
+
+Given = dict[str, Any]
+NAMES = tuple(f"founder_{seat}" for seat in range(SEATS))
+
+
+def require_words(ruleset: Ruleset) -> None:
+    if ruleset.name != RULESET.name:
+        raise ValueError(f"the game in words has only the charters {' and '.join(CHARTERS)}")
+
+
+class Scene:
+    """One seat's decision. Nothing is read from `game` that the seat may not know."""
+
+    def __init__(self, game: Game, seat: int) -> None:
+        self.game, self.seat, self.view = game, seat, game.view(seat)
+        self.me = self.view["founders"][seat]
+        self.rivals = [name for name in NAMES if name != NAMES[seat]]
+
+    @functools.cached_property
+    def settings(self) -> dict[str, Any]:
+        return self.game.settings
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        return CHARTERS[self.view["charter"]] | self.settings["rules"]
+
+    def refusal(self, name: str, /, **arguments: Any) -> str | None:
+        return self.game.refusal(self.seat, name, **arguments)
+
+    def if_allowed(self, name: str, /, **arguments: Any) -> Answer:
+        return PASS if self.refusal(name, **arguments) else (name, arguments)
+
+
+class Orders(ABC):
+    """The orders that stand for one question, until its phase ends. They begin as the default."""
+
+    question: ClassVar[str]
+    default: ClassVar[str]
+    # The most questions that can follow it in its quarter, for which prompts are kept back.
+    ahead: ClassVar[int]
+
+    def __init__(self) -> None:
+        self.remarks: list[str] = []  # for the next prompt's news
+
+    @abstractmethod
+    def schema(self, scene: Scene) -> Schema: ...
+
+    @abstractmethod
+    def instructions(self, scene: Scene) -> list[str]: ...
+
+    @abstractmethod
+    def example(self, scene: Scene) -> Given: ...
+
+    @abstractmethod
+    def take(self, given: Given, scene: Scene) -> None:
+        """Let orders that fit the schema stand, or raise `BadReplyError` and change nothing."""
+
+    @abstractmethod
+    def answer(self, scene: Scene) -> Answer:
+        """The next move that they call for. The rules never refuse it."""
+
+    def trouble(self, scene: Scene) -> str | None:
+        """A reason to ask for new orders. Each is given once."""
+        return None
+
+    def hear(self, event: Event, seat: int) -> None:  # noqa: B027
+        """Something happened that the seat saw."""

@@ -1,0 +1,33 @@
+"""Keeping a prompt within its tokens without a tokenizer, and quoting what players wrote."""
+
+import json
+import re
+
+# Digits are counted singly, and so is the space before them, as the least thrifty tokenizers do.
+_PIECE = re.compile(r"[A-Za-z]{1,7}| (?=\d)|[^ ]")
+_LETTERS = re.compile(r"[A-Za-z]+")
+# These open the control tokens of chat templates, which servers honour even inside a message.
+_DEFUSED = str.maketrans({"<": "\\u003c", "[": "\\u005b"})
+
+
+def tokens(text: str) -> int:
+    """An estimate from above, for the game's own words."""
+    return len(_PIECE.findall(text))
+
+
+def strange_tokens(text: str) -> int:
+    """The same for any text, such as random letters or another script."""
+    words = _LETTERS.findall(text)
+    rest = _LETTERS.sub("", re.sub(" (?=[A-Za-z])", "", text))
+    return sum(-(-3 * len(word) // 4) for word in words) + len(rest.encode())
+
+
+def quoted(text: str, room: int) -> str:
+    """One JSON string on one line, cut short if it would take more than `room` tokens."""
+    text = "".join(each if each.isprintable() else " " for each in text[: 2 * room + 1])
+    kept = text
+    while True:
+        literal = json.dumps(kept + "..." * (kept != text), ensure_ascii=False).translate(_DEFUSED)
+        if not kept or strange_tokens(literal) <= room:
+            return literal
+        kept = kept[: len(kept) * 9 // 10]

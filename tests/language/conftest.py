@@ -1,0 +1,27 @@
+import os
+
+import pytest
+
+from language.mock import KEY, MockServer
+
+
+@pytest.fixture
+def new_server():
+    servers = []
+    yield lambda: servers.append(MockServer()) or servers[-1]
+    for each in servers:
+        each.stop()
+
+
+@pytest.fixture
+def server(new_server, tmp_path, monkeypatch):
+    """A server on loopback that plays as `reader`, and an environment that names it."""
+    for name in [name for name in os.environ if name.startswith("GRIDFOUND_LLM_")]:
+        monkeypatch.delenv(name)
+    mock = new_server()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRIDFOUND_LLM_URL", mock.url)
+    monkeypatch.setenv("GRIDFOUND_LLM_KEY", KEY)
+    monkeypatch.setenv("GRIDFOUND_LLM_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("gridfound_agents.language.server.FIRST_PAUSE", 0.001)
+    return mock
