@@ -1,64 +1,65 @@
 """The guided first quarter: a card at each new phase, and a ring around the control to use."""
 
-import math
 from functools import partial
 
 from pygame import Rect
 
 from ..render.frame import draw_panel
+from ..render.prose import first_name
 from ..render.theme import GOLD, GOOD, STAGE, TEXT
 from .match import Match
 from .widgets import Ui
 
 _CARD = Rect(STAGE.x + 132, STAGE.y + 110, 600, 250)
 _LAST = (
-    "Over to you",
-    "That was a whole turn, and every one goes the same way. H gives a hint, G opens the log, and "
-    "Esc pauses and lists the keys.",
+    "That was a whole {period}, and every one goes the same way. H gives a hint, G opens the log, "
+    "and Esc pauses and lists the keys."
 )
 _CLOCKS = " From now on the clock at the top runs. The pause screen can switch it off."
 
 
 class Guide:
-    """The game has no clock meanwhile, so it waits wherever a card is shown."""
+    """A phase that the first quarter lacks, as it may an auction, gets its card when it comes."""
 
     def __init__(self, match: Match) -> None:
-        self.match, self.is_over = match, False
+        self.match = match
+        self.is_open = False  # a card is up, and the game must wait
         self._read: set[str] = set()
 
-    def draw(self, ui: Ui, timed: bool) -> str | None:
-        match, view = self.match, self.match.view
-        if not match.playing:
-            return None
-        if view["quarter"] > 1:
-            done = partial(setattr, self, "is_over", True)
-            return self._draw_card(ui, _LAST[0], _LAST[1] + _CLOCKS * timed, None, done)
-        if (lesson := match.controls.lessons.get(view["phase"])) is None:
-            return None
-        heading, text, control = lesson
-        names = [name for name in ui.hotspots if name.startswith(control)]
-        target = ui.hotspots[names[0]].rect if names else None
-        waits = match.timing.resting or not match.timing.live
-        if view["phase"] not in self._read and waits:
-            return self._draw_card(
-                ui, heading, text, target, partial(self._read.add, view["phase"])
-            )
-        return None
+    @property
+    def is_timed(self) -> bool:
+        return "last" in self._read
 
-    def _draw_card(
-        self, ui: Ui, heading: str, text: str, target: Rect | None, done: partial[None]
-    ) -> str:
+    def draw(self, ui: Ui, timed: bool) -> str | None:
+        match, phase = self.match, self.match.view["phase"]
+        self.is_open = bool(match.playing)
+        if match.playing and match.view["quarter"] > 1 and not self.is_timed:
+            text = _LAST.format(period=match.scenes.period) + _CLOCKS * timed
+            return self._draw_card(ui, "last", "Over to you", text, None)
+        if not match.playing or phase in self._read or phase not in match.controls.lessons:
+            self.is_open = False
+            return None
+        heading, text, controls = match.controls.lessons[phase]
+        starts = tuple(filter(None, controls.split("|")))
+        rects = [spot.rect for name, spot in ui.hotspots.items() if name.startswith(starts)]
+        if not self._read and len(match.controller.seats) == 1:
+            heading = f"You are {first_name(match.cast.names[match.focus])}. {heading}"
+        target = rects[0].unionall(rects) if rects else STAGE.inflate(-10, -10)
+        return self._draw_card(ui, phase, heading, text, target)
+
+    def _draw_card(self, ui: Ui, name: str, heading: str, text: str, target: Rect | None) -> str:
         canvas = ui.canvas
         ui.begin(canvas)
         canvas.dim(STAGE, 0.55)
         if target is not None:
-            swell = 8 + 2 * round(1 + math.sin(self.match.now * 6))
-            canvas.box(target.inflate(swell, swell), GOLD, 12, outline=3)
-            canvas.dots(_CARD.midright, (target.x - 10, target.centery), GOLD, 5)
+            canvas.box(target.inflate(10, 10), GOLD, 12, outline=3)
+            if not target.colliderect(_CARD):
+                canvas.dots(_CARD.midright, (target.x - 10, target.centery), GOLD, 5)
         draw_panel(canvas, _CARD)
         canvas.box(_CARD, GOLD, 12, outline=2)
-        canvas.text(heading, (_CARD.x + 28, _CARD.y + 38), 25, GOLD, bold=True)
-        canvas.paragraph(text, Rect(_CARD.x + 28, _CARD.y + 64, _CARD.w - 56, 120), 17, TEXT)
+        width = _CARD.w - 56
+        canvas.text(heading, (_CARD.x + 28, _CARD.y + 38), 25, GOLD, bold=True, width=width)
+        canvas.paragraph(text, Rect(_CARD.x + 28, _CARD.y + 64, width, 120), 17, TEXT)
         button = Rect(_CARD.right - 178, _CARD.bottom - 56, 150, 38)
-        ui.button(button, "Got it", "return", done, colour=GOOD)
+        ui.button(button, "Got it", "return", partial(self._read.add, name), colour=GOOD)
         return "The game waits while you read."

@@ -36,16 +36,16 @@ class LocalPlay(Play):
 
     def _set_clocks(self) -> None:
         """A guided quarter has none."""
-        if (timed := self.timed and self._guide is None) != self.match.timing.timed:
+        if (
+            timed := self.timed and (self._guide is None or self._guide.is_timed)
+        ) != self.match.timing.timed:
             self.session.set_timed(timed)
             self.match.refresh()
 
     def update(self, seconds: float) -> None:
         self._has_run |= not self.session.paused
-        if self._guide and self._guide.is_over:
-            self._guide = None
-            self._set_clocks()
-        self.match.update(seconds)
+        self._set_clocks()
+        self.match.update(0 if self._guide and self._guide.is_open else seconds)
         if self._saved != self._stage():
             self._saved = self._stage()
             self.save(quietly=True)
@@ -67,7 +67,6 @@ class LocalPlay(Play):
 
     def _toggle_clocks(self) -> None:
         self.timed = not self.timed
-        self._set_clocks()
 
     def draw_over(self, ui: Ui) -> str | None:
         advice = None

@@ -8,8 +8,10 @@ from typing import Any, ClassVar
 
 from ..game.moves import Event
 from ..players.protocols import Player
+from ..render.prose import first_name
 from ..render.shot import Cast, Shot, View, scenes_of, stamped
-from ..render.theme import GOOD, WARNING, Colour
+from ..render.theme import GOOD, WARNING, Colour, signed
+from ..session.books import changes_in
 from ..session.controller import Controller
 from ..session.session import Order
 from .hints import suggestion, why
@@ -24,11 +26,23 @@ class Controls(abc.ABC):
 
     # For the pause screen: each key, and what it does.
     keys: ClassVar[Sequence[tuple[str, str]]] = ()
-    # For the guide, by phase: a heading, what to know, and the name of the control to use.
+    # For the guide, by phase: a heading, what to know, and the controls to use.
+    # Those are names, or the starts of names, between bars. With none, it is the map.
     lessons: ClassVar[dict[str, tuple[str, str, str]]] = {}
 
     def __init__(self, match: "Match") -> None:
         self.match = match
+
+    def account(self, shot: Shot) -> str:
+        """Why the focused person's valuation has moved, in a line."""
+        seat, changes = self.match.focus, changes_in(shot.view, shot.events)
+        if not changes:
+            return self.match.scenes.caption(shot)
+        names = ("income", "spending", "land", f"goods and {self.match.scenes.pods}", "prices")
+        parts = sorted(zip(changes[seat], names, strict=True), reverse=True)
+        reasons = ", ".join(f"{name} {signed(amount)}" for amount, name in parts if amount)
+        who = first_name(shot.cast.names[seat])
+        return f"{who} moved by {signed(sum(changes[seat]))}: {reasons or 'nothing changed'}."
 
     def is_half_made(self, view: View, seat: int) -> bool:
         """Whether the seat's choice needs another action, so that a hint must go on."""

@@ -1,5 +1,6 @@
 """Telling people what has just happened to them, for long enough to read it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..game.moves import Event
@@ -33,6 +34,11 @@ class Notices:
         self._late: set[int] = set()
         self._wanted: dict[int, str] = {}
         self._offers: dict[tuple[int, int], View] = {}
+        # By seat, side and good, until the order or the market ends.
+        self._units, self._credits = (
+            Counter[tuple[int, str, str]](),
+            Counter[tuple[int, str, str]](),
+        )
 
     def after(
         self, view: View, events: Sequence[Event], seats: Sequence[int], names: Sequence[str]
@@ -47,6 +53,7 @@ class Notices:
             for text in self._of(event, seat, names)
         ]
         told += [(*each, True) for each in self._lapsed(view, events, seats, names)]
+        told += [(*each, True) for each in self._traded(view, events, seats)]
         if self._scene != scene_of(view):
             self._scene, self._bidders = scene_of(view), set()
         for seat in seats:
@@ -57,7 +64,7 @@ class Notices:
                 self._wanted[seat] = private["parcel"]
         notice = {"event": "notice", "quarter": view["quarter"]}
         return [
-            notice | {"text": f"{names[seat]}: {text}", "is_news": is_news}
+            notice | {"text": _to(names[seat] * (len(seats) > 1), text), "is_news": is_news}
             for seat, text, is_news in told
         ]
 
@@ -87,14 +94,45 @@ class Notices:
             yield f"{names[event['buyer']]} won {event['parcel']}, with a bid of {event['price']:,}"
         elif kind == "punt" and own:
             yield f"the punt came to {signed(event['credits'])}, after its stake"
-        elif kind == "upkeep" and own and event.get("power_short"):
-            yield f"you were {event['power_short']} power short, so sites stood idle"
+        elif kind == "buy_pod" and own:
+            yield f"the pod cost {-event['credits']:,}, and counts 100. It must earn the rest"
+        elif kind == "upkeep" and own and "power_short" in event:
+            if event["power_short"]:
+                yield f"you were {event['power_short']} power short, so sites stood idle"
+            lost = [
+                f"{n} {good}" for good in ("coolant", "power") if (n := event[f"{good}_spoiled"])
+            ]
+            yield f"{' and '.join(lost) or 'nothing'} spoiled, and goods now count at new prices"
         elif kind == "shift" and own and event.get("coolant_short"):
             yield f"you were {event['coolant_short']} coolant short, so your shift is shorter"
+        elif kind == "shift" and own and event.get("coolant_used"):
+            yield f"the shift took {event['coolant_used']} of your coolant"
         elif kind in _OWN and own and event.get("units", 1):
             yield _OWN[kind].format_map(event)
         if kind in ("grant", "shift") and own:
             self._late.discard(seat)
+
+    def _traded(
+        self, view: View, events: Sequence[Event], seats: Sequence[int]
+    ) -> Iterator[tuple[int, str]]:
+        for event in events:
+            if event["event"] in ("trade", "contract"):
+                units = event.get("quantity", 1)
+                for seat, side in ((event["buyer"], "bought"), (event["seller"], "sold")):
+                    if seat in seats:
+                        self._units[seat, side, event["good"]] += units
+                        self._credits[seat, side, event["good"]] += units * event["price"]
+        for seat, side, good in list(self._units):
+            if not (view["market"] and view["founders"][seat]["private"]["order"]):
+                units, paid = (
+                    each.pop((seat, side, good)) for each in (self._units, self._credits)
+                )
+                yield seat, f"you {side} {units} {good} for {paid:,}"
+        for good in (event["good"] for event in events if event["event"] == "market_closed"):
+            for seat in seats:
+                founder = view["founders"][seat]
+                if (short := founder["reserve"][good] - founder["stock"][good]) > 0:
+                    yield seat, f"the market closed with you {short} {good} short"
 
     def _lapsed(
         self, view: View, events: Sequence[Event], seats: Sequence[int], names: Sequence[str]
@@ -112,10 +150,14 @@ class Notices:
                 yield buyer, f"{names[seller]}'s offer to you {fate}"
 
 
+def _to(name: str, text: str) -> str:
+    return f"{name}: {text}" if name else text[0].upper() + text[1:]
+
+
 def draw_notices(canvas: Canvas, shot: Shot) -> None:
     """The latest two, across the top of the stage."""
     texts = [
         event["text"] for event, _ in shot.recent(NOTICE_SECONDS) if event["event"] == "notice"
     ]
     for row, text in enumerate(texts[:2]):
-        canvas.tag(text, (STAGE.centerx, STAGE.y + 2 + 28 * row), GOLD)
+        canvas.tag(text, (STAGE.centerx, STAGE.y + 8 + 28 * row), GOLD)

@@ -32,17 +32,21 @@ class Draft:
     units: int = 1
     protect: bool = True
     priced: bool = False  # by its owner. Until then it follows the best price on offer
+    held: int | None = None  # the owner's stock when it was drafted
 
 
 def best_price(view: View, seat: int, side: str) -> int:
-    """The highest bid that a seller could take now, or the lowest ask for a buyer."""
+    """The highest bid that a seller could take now, or a price at which a buyer is sure to buy.
+
+    A bid at the depot's ask takes cheaper offers first, and does not stall when they run out.
+    """
     quotes = [each["quote"] for each in view["founders"] if each["seat"] != seat and each["quote"]]
     prices = [each["price"] for each in quotes if each["side"] != side and each.get("live", True)]
     market = view["market"]
     if side == "sell":
         return max([market["depot_bid"], *prices])
     in_stock = view["depot"]["stock"][market["good"]]
-    return min([market["depot_ask"], *prices] if in_stock or not prices else prices)
+    return market["depot_ask"] if in_stock or not prices else min(prices)
 
 
 class OrderDesk(abc.ABC):
@@ -76,6 +80,12 @@ class OrderDesk(abc.ABC):
         if seat not in self._drafts:
             self._drafts[seat] = self._fresh_draft(seat)
         draft, founder = self._drafts[seat], self._founder(seat)
+        held = founder["stock"][view["market"]["good"]] if view["market"] else None
+        # An order that has been filled must not be offered again.
+        if not founder["private"]["order"] and draft.held not in (None, held):
+            draft = self._drafts[seat] = self._fresh_draft(seat)
+        if draft.held is None:
+            draft.held = held
         if order := founder["private"]["order"]:
             draft.side, draft.price = founder["quote"]["side"], order["target"]
             draft.units = order["quantity"]

@@ -60,6 +60,19 @@ def test_space_does_nothing_for_one_who_sits_out(sit):
         assert "sitting out" in s.message
 
 
+def test_a_drafted_purchase_fills_whole_and_is_not_offered_again(sit):
+    s = sit(seed=5, timed=False)
+    s.skip_to("declaration", "coolant")
+    cash, short = s.founder()["cash"], 3 - s.founder()["stock"]["coolant"]
+    s.press("space", "n")
+    s.skip_to("market")
+    s.press("return")
+    s.until(lambda: s.match.timing.resting)
+    assert f"You bought {short} coolant for {cash - s.founder()['cash']}" in s.read()
+    s.press("space")
+    assert (s.founder()["stock"]["coolant"], s.founder()["private"]["order"]) == (3, None)
+
+
 def test_two_held_keys_raise_two_bids_alike_and_are_shown(sit):
     s = sit(TWO, seed=7, timed=False)
     s.skip_to("land_auction")
@@ -106,19 +119,19 @@ def test_a_timeout_a_pitch_and_a_lapsed_offer_stay_long_enough_to_read(sit):
     s.skip_to("grant")
     s.wait(20.5)
     s.wait(5)
-    assert f"time ran out, so {s.founder()['parcels'][0]} was picked for you" in s.read()
+    assert f"Time ran out, so {s.founder()['parcels'][0]} was picked for you" in s.read()
     s.skip_to("shift")
     # Two credits for each of 55 seconds, and 20 to 50 more.
     assert "Pitch +130–160" in s.read()
     s.press("p")
     s.wait(5)
-    assert f"the pitch paid {s.founder()['cash'] - 1250}" in s.read()
+    assert f"The pitch paid {s.founder()['cash'] - 1250}" in s.read()
     s.skip_to("market", "coolant")
     s.press("o")
     s.type(5000)
     s.press("f2")
     s.wait(12.5)
-    assert "your offer to Jun lapsed" in s.read()
+    assert "Your offer to Jun lapsed" in s.read()
     s.press("h")
     assert re.search(r"Hint: .*\. You hold \d+ coolant, and will need 3", s.message)
 
@@ -128,6 +141,7 @@ def test_the_first_account_explains_itself_and_the_log_scrolls(sit):
     s.skip_to("account")
     s.wait(2)
     assert {"Income", "Spending", "Price changes", "+500"} <= set(s.read().splitlines())
+    assert f"Mira moved by {s.founder()['valuation'] - 1500:+}: land +500" in s.read()
     first = f"Mira claims {s.founder()['parcels'][0]}"
     s.skip_to("production")
     s.press("g")
@@ -179,8 +193,8 @@ def test_the_guide_waits_at_each_phase_and_then_the_clock_starts(sit, game):
             if "Over to you" in screen:
                 break
             lessons.append(phase)
-            control = s.match.controls.lessons[phase][2]
-            assert any(name.startswith(control) for name in s.window.ui.hotspots)
+            for control in s.match.controls.lessons[phase][2].split("|"):
+                assert any(name.startswith(control) for name in s.window.ui.hotspots)
         s.press(*{"grant": ["h", "space"], "shift": ["p"]}.get(phase, ["n", "return"]))
         s.wait(0.1)
     assert lessons == [
@@ -193,6 +207,19 @@ def test_the_guide_waits_at_each_phase_and_then_the_clock_starts(sit, game):
         "account",
     ]
     assert s.match.timing.timed and s.view["quarter"] == 2
+
+
+def test_a_phase_that_the_first_quarter_lacks_is_explained_when_it_comes(sit):
+    s = sit(guided=True, seed=5)
+    while s.view["phase"] != "land_auction" or not s.match.playing:
+        s.until(lambda: s.match.playing)
+        keys = {"grant": ["h", "space"], "shift": ["p"]}.get(s.view["phase"], ["n", "return"])
+        if s.view["phase"] != "land_auction":
+            s.press(*["return"] if "Got it" in s.window.ui.hotspots else keys)
+        s.wait(0.1)
+    before = s.view
+    s.wait(100)
+    assert s.view == before and before["quarter"] > 1 and "Bid for more land" in s.read()
 
 
 def run_windows(monkeypatch, scripts, *arguments):

@@ -29,11 +29,11 @@ def test_a_person_pledges_and_asks_and_a_broken_pledge_is_marked(sit):
     s.until(lambda: s.match.playing)
     assert {"build power", "Asks Ivo to", "not bid against Mira"} <= set(s.read().splitlines())
     s.wait(21)
-    assert "Mira: time ran out, so you said nothing" in s.read()
+    assert "Time ran out, so you said nothing" in s.read()
     s.skip_to("shift")
     s.press("p")
     s.until(lambda: s.view["talk"]["broken"][0])
-    assert {"Broken", "Mira: you broke your pledge to build power"} <= set(s.read().splitlines())
+    assert {"Broken", "You broke your pledge to build power"} <= set(s.read().splitlines())
 
 
 def test_a_round_waits_for_every_person_and_keeps_their_words_sealed(sit):

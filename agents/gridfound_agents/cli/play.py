@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from gridfound_env.window.window import Window
 
 _CHARTERS = {
-    "Quick": "quick",
-    "Full": "full",
+    "6 quarters": "quick",
+    "12 quarters": "full",
     "1983, short": "classic-beginner",
     "1983, long": "classic-tournament",
 }
@@ -41,7 +41,7 @@ _ROWS = {
     "Clocks": ("Relaxed", "Standard", "Off"),
     "Pledges": ("No pledges", "Each quarter"),
     "Guide": ("For the first quarter", "No guide"),
-    "A room is": ("For this computer", "For the local network"),
+    "Hosting": ("For this computer", "For the local network"),
 }
 _OF_A_GAME = ("people", "opponents", "names", "seed", "resume")
 
@@ -124,7 +124,7 @@ def _chosen(labels: dict[str, str]) -> dict[str, object]:
         "no_clock": labels["Clocks"] == "Off",
         "treaties": True if labels["Pledges"] == "Each quarter" else None,
         "guide": labels["Guide"] == _ROWS["Guide"][0],
-        "lan": labels["A room is"] == "For the local network",
+        "lan": labels["Hosting"] == "For the local network",
     }
 
 

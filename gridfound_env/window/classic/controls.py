@@ -33,7 +33,7 @@ class ClassicControls(Controls):
             "Every round you get one, and it adds 500 to your score. Click a plot, and it is yours "
             "when the cursor reaches it, unless a lower-ranked player wants it too. The river is "
             "good for food, plains for energy and mountains for smithore.",
-            "Claim",
+            "",
         ),
         "land_auction": (
             "Bid for more land, or not",
@@ -46,7 +46,7 @@ class ClassicControls(Controls):
             "Land makes nothing without one. Your empty plot is chosen: press 1 to 4 to outfit it. "
             "Each job takes time off the clock. Then press P for the pub, which pays for the time "
             "that is left.",
-            "energy",
+            "food|crystite",
         ),
         "production": (
             "Every mule makes its good",
@@ -58,8 +58,8 @@ class ClassicControls(Controls):
             "Buy what you lack, sell the rest",
             "Each good has an auction in turn. A fraction on your card, such as 2/3, means that "
             "you will be short next round. An order is drafted for you, and Space enters it. Your "
-            "side is fixed once trading starts: press Enter for that.",
-            "Enter market",
+            "side is fixed once trading starts: N starts it now.",
+            "Buy|Enter market",
         ),
         "market": (
             "Trading has started",
@@ -94,7 +94,8 @@ class ClassicControls(Controls):
         if view["phase"] == "shift":
             return self._plots.draw_turn(ui, shot)
         scenes.draw_desk(ui.canvas, shot)
-        return self.match.scenes.caption(shot)
+        explains = view["phase"] == "account" and not view["shortages"]
+        return self.account(shot) if explains else self.match.scenes.caption(shot)
 
     def hint(self, action: str, after: View) -> str:
         desk = self._orders if after["market"] or after["lot"] else self._plots

@@ -44,10 +44,10 @@ class DistrictControls(Controls):
         ),
         "grant": (
             "Claim a free parcel",
-            "Every quarter you get one, and it adds 500 to your valuation. Point at a parcel to "
-            "see what it would make, and click to claim it. The canal is good for coolant, open "
-            "estate for power and brownfield for hardware. Near the hub saves driving.",
-            "Claim",
+            "You get one every quarter, and it adds 500 to your valuation. Point at a parcel to "
+            "see what it would make, and click to claim it. The blue canal is good for coolant, "
+            "green land for power and brown for hardware. Near the hub saves driving.",
+            "",
         ),
         "land_auction": (
             "Bid for more land, or not",
@@ -58,10 +58,10 @@ class DistrictControls(Controls):
         ),
         "shift": (
             "Put a pod on your land",
-            "Land makes nothing without one. Press 1 to 4 to buy a pod, click your parcel to tow "
-            "it there, and press Space to deploy it. Power (2) is a safe start. Then press C to go "
-            "back and P to pitch, which pays for the seconds that you have left.",
-            "power",
+            "Land makes nothing without one. Press 1 to 4 to buy a pod: the bottom line says "
+            "which suits your parcel. Click the parcel to tow it there, and press Space to deploy "
+            "it. Then press C to drive back, and P to pitch, which pays for your spare seconds.",
+            "coolant|compute",
         ),
         "production": (
             "Every site makes its good",
@@ -72,10 +72,10 @@ class DistrictControls(Controls):
         ),
         "declaration": (
             "Buy what you lack, sell the rest",
-            "Each good has a market in turn. A fraction on your card, such as 2/3, means that you "
-            "will be short next quarter. An order is drafted for you, and Space enters it. "
-            "Nothing trades until the market opens: press Enter for that.",
-            "Enter market",
+            "Each good has a market in turn. A red fraction on your card, such as 2/3, means that "
+            "you will be short next quarter. If you are short or have a surplus, an order is "
+            "drafted and Space enters it. Nothing trades until the market opens: N opens it now.",
+            "Buy|Enter market",
         ),
         "market": (
             "The market is open",
@@ -86,8 +86,9 @@ class DistrictControls(Controls):
         ),
         "account": (
             "The account",
-            "The highest valuation at the end wins. The table on the right says why yours moved. "
-            "Goods count at today's prices, so a valuation can fall while stocks grow.",
+            "Valuation is cash, goods, 500 a parcel and 100 a pod, and the highest at the end "
+            "wins. The table on the right and the bottom line say why yours moved. Goods count at "
+            "today's prices, so a valuation can fall while stocks grow.",
             "Continue",
         ),
     }
@@ -116,7 +117,7 @@ class DistrictControls(Controls):
             return self._shift.draw(ui, shot)
         if phase == "account":
             scenes.draw_desk(ui.canvas, shot)
-            return "Valuation is cash, goods at today's prices, 500 a parcel and 100 a pod."
+            return self.account(shot)
         ui.key("l", self._toggle_ledger)
         if self._ledger_is_open:
             production.draw_ledger(ui.canvas, view["ledger"]["sites"])

@@ -12,7 +12,7 @@ from ...render.prose import first_name
 from ...render.shot import Shot, View
 from ...render.theme import DESK, MUTED
 from ..match import Match
-from ..orders import Draft, OrderDesk
+from ..orders import Draft, OrderDesk, best_price
 from ..widgets import Ui, grid
 from .contract_controls import ContractControls
 
@@ -109,5 +109,9 @@ def _advice(view: View, seat: int, draft: Draft) -> str:
         return "You do not have the cash for a unit at that price."
     if view["phase"] == "declaration":
         return "Your quote is staged. Trading starts when the market opens."
-    direction = "down to meet a buyer" if draft.side == "sell" else "up to meet a seller"
-    return f"Drag your lane {direction}, or use ↑ and ↓. Space withdraws."
+    best = best_price(view, seat, str(draft.side))
+    if draft.side == "sell" and best < draft.price:
+        return f"The best bid is {best:,}. Wait for a better one, or come down with ↓ or a drag."
+    if draft.side == "buy" and best > draft.price:
+        return f"You could buy at {best:,}. Wait for a seller, or go up with ↑ or a drag."
+    return "Your quote is in. Drag your lane, or use ↑ and ↓, to move it. Space withdraws."

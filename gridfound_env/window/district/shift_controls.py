@@ -204,7 +204,12 @@ def _advice(view: View) -> str:
     cash = view["founders"][view["active"]]["cash"]
     can_build = vacant and view["depot"]["pods"] and cash >= view["chassis"] + OUTFIT_FEE[0]
     if goal == _HUB and can_build:
-        return f"Buy a pod {when}: 1 coolant, 2 power, 3 hardware or 4 compute."
+        parcel = view["parcels"][LABELS.index(vacant[0])]
+        base, good = max(
+            (base, good) for good in GOODS if (base := base_of(parcel, good)).isdigit()
+        )
+        best = f"{vacant[0]} is best at {good} (key {list(GOODS).index(good) + 1})"
+        return f"Buy a pod {when} with 1 to 4. {best}, and makes about {base} a quarter."
     if goal == _HUB:
         return f"Press P to pitch {when} and end the shift, or drive out to survey."
     errand = "for a pod" if can_build else "to pitch"
