@@ -27,6 +27,8 @@ CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
 # Those that lean most on other libraries, run again on the oldest versions.
 OLDEST_TESTS = tests/envs tests/dataset tests/docs/test_pages.py tests/arena/test_command.py
+# `make bench RELEASE=../old` also measures a clone of an earlier release, in turn.
+AGAINST = $(if $(RELEASE),--release $(RELEASE))
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
 .DEFAULT_GOAL = help
@@ -68,8 +70,8 @@ soak: $(SETUP) ## Play a million games with bounds checks and the invariants on
 	$(BIN)/python benchmarks/soak.py
 
 bench: $(SETUP) $(PEERS_SETUP) ## Measure speed beside the peers, then start-up time and memory
-	$(BIN)/python benchmarks/speed/compare.py --peers-python $(PEERS_VENV)/bin/python
-	$(BIN)/python benchmarks/speed/footprint.py
+	$(BIN)/python benchmarks/speed/compare.py --peers-python $(PEERS_VENV)/bin/python $(AGAINST)
+	$(BIN)/python benchmarks/speed/footprint.py $(AGAINST)
 
 llm: $(SETUP) $(LLM_SETUP) ## Play a short game with SmolLM2 behind a local server, in runs/llm
 	$(BIN)/python benchmarks/language_model.py --transformers $(LLM_VENV)/bin/transformers
@@ -104,7 +106,7 @@ endef
 	$(call environment,$(CORE_PYTHON),requirements/pinned.txt,$(CORE))
 
 .venv-peers/.ready: requirements/peers.txt
-	$(call environment,$(PYTHON),requirements/peers.txt,catanatron jax open_spiel pettingzoo pgx pygame-ce)
+	$(call environment,$(PYTHON),requirements/peers.txt,catanatron envpool jax open_spiel pettingzoo pgx pygame-ce)
 
 .venv-llm/.ready: requirements/llm.txt
 	$(call environment,$(PYTHON),requirements/llm.txt,'transformers[serving]' requests)

@@ -22,12 +22,13 @@ FIRST_STEPS = {
 GAMES = 1024
 
 
-def seconds_to_run(code: str, cache: str) -> float:
+def seconds_to_run(code: str, cache: str, clone: str | None) -> float:
     start = time.perf_counter()
     subprocess.run(
         [sys.executable, "-c", f"import gymnasium, gridfound_env; {code}"],
         # Python keeps its bytecode, as in any ordinary install, even if this shell says not to.
         env=os.environ | {"GRIDFOUND_CACHE_DIR": cache, "PYTHONDONTWRITEBYTECODE": ""},
+        cwd=clone,
         stderr=subprocess.DEVNULL,
         check=True,
     )
@@ -54,13 +55,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=float, default=1e8, help="for the memory run; 0 skips it")
     parser.add_argument("--no-start-up", action="store_true", help="skip the two cold compiles")
+    parser.add_argument("--release", help="a clone of an earlier release, to start in turn")
     arguments = parser.parse_args()
     for charter in CHARTERS:
         print(f"A {charter} game: {Settings(charter=charter).template.itemsize:,} bytes")
     for name, code in {} if arguments.no_start_up else FIRST_STEPS.items():
-        with tempfile.TemporaryDirectory() as cache:
-            cold, warm = seconds_to_run(code, cache), seconds_to_run(code, cache)
-        print(f"First step of the {name}: {cold:.1f} s the first time, then {warm:.2f} s")
+        for clone in [None, arguments.release] if arguments.release else [None]:
+            with tempfile.TemporaryDirectory() as cache:
+                cold, warm = (seconds_to_run(code, cache, clone) for _ in range(2))
+            whose = "The release's first" if clone else "First"
+            print(f"{whose} step of the {name}: {cold:.1f} s the first time, then {warm:.2f} s")
     if arguments.steps:
         report_memory(int(arguments.steps))
 

@@ -17,9 +17,9 @@ PROFILES = ["cooperative", "systems", "broker", "frontier"]
 STEPS_A_TRIAL = 200
 
 
-def vector(games: int, threads: int = 1, charter: str = "quick") -> Trial:
+def vector(games: int, counting_games: bool = False, **settings: Any) -> Trial:
     """Only `step` is timed. The learner's uniform legal actions are drawn between steps."""
-    env: Any = gymnasium.make_vec("Gridfound-v0", num_envs=games, threads=threads, charter=charter)
+    env: Any = gymnasium.make_vec("Gridfound-v0", num_envs=games, **settings)
     env.reset(seed=0)
     learner = env.unwrapped._learner
 
@@ -28,13 +28,19 @@ def vector(games: int, threads: int = 1, charter: str = "quick") -> Trial:
         for _ in range(STEPS_A_TRIAL):
             actions = learner.batch.suggest(learner.rows(), RANDOM)
             # The step after a game's end only deals the next one.
-            steps += int(learner.batch.deciding.any(axis=1).sum())
+            playing = learner.batch.deciding.any(axis=1)
             start = time.perf_counter()
-            env.step(actions)
+            ended = env.step(actions)[2]
             seconds += time.perf_counter() - start
+            steps += int((ended if counting_games else playing).sum())
         return steps, seconds
 
     return trial
+
+
+def fine(features: gridfound_env.RegulatorFeatures) -> Any:
+    fines = np.minimum(50 * features.shortages, features.cash)
+    return fines.mean(axis=1, keepdims=True) - fines
 
 
 def self_play(observe_idle: bool) -> Trial:
@@ -75,10 +81,13 @@ if __name__ == "__main__":
         {
             "aec": lambda: aec_random_play(gridfound_env.env()),
             "vector_256": partial(vector, 256),
-            "vector_256_two_threads": partial(vector, 256, 2),
+            "vector_256_two_threads": partial(vector, 256, threads=2),
             "vector_2560": partial(vector, 2560),
-            "vector_2560_two_threads": partial(vector, 2560, 2),
+            "vector_2560_two_threads": partial(vector, 2560, threads=2),
             "classic": partial(vector, 256, charter="classic-standard"),
+            "regulated": partial(vector, 256, regulator=fine),
+            "vector_games": partial(vector, 256, True),
+            "treaty_games": partial(vector, 256, True, treaties=True),
             "self_play": partial(self_play, True),
             "self_play_acting_only": partial(self_play, False),
             "bare_copy": bare_copy,

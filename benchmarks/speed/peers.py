@@ -3,6 +3,7 @@
 import os
 import random
 import time
+from functools import partial
 from typing import Any
 
 from timing import Trial, aec_random_play, serve, timed
@@ -38,13 +39,13 @@ def hanabi() -> Trial:
     return timed(play)
 
 
-def backgammon() -> Trial:
+def pgx_batch(name: str) -> Trial:
     """Only the step is timed, as on our side. Finished games are dealt again inside it."""
     import jax
     import pgx
     from pgx.experimental import act_randomly, auto_reset
 
-    env = pgx.make("backgammon")
+    env = pgx.make(name)
     step, choose = jax.jit(jax.vmap(auto_reset(env.step, env.init))), jax.jit(act_randomly)
     key: Any = jax.random.PRNGKey(0)
     state = jax.jit(jax.vmap(env.init))(jax.random.split(key, PGX_BATCH))
@@ -57,6 +58,25 @@ def backgammon() -> Trial:
         start = time.perf_counter()
         state = jax.block_until_ready(step(state, *inputs))
         return PGX_BATCH, time.perf_counter() - start
+
+    return trial
+
+
+def envpool_batch(name: str) -> Trial:
+    """Only the step is timed, as on our side. The step after a game's end only deals."""
+    import envpool
+    import numpy as np
+
+    env, rng = envpool.make_gymnasium(name, num_envs=256, num_threads=1), np.random.default_rng(0)
+    info, over = env.reset()[1], np.zeros(256, bool)
+
+    def trial() -> tuple[int, float]:
+        nonlocal info, over
+        masks, steps = info["legal_action_mask"], int((~over).sum())
+        actions = (rng.random(masks.shape) * masks).argmax(axis=1).astype(np.int32)
+        start = time.perf_counter()
+        _, _, over, _, info = env.step(actions, info["env_id"])
+        return steps, time.perf_counter() - start
 
     return trial
 
@@ -74,4 +94,14 @@ def catanatron() -> Trial:
 
 
 if __name__ == "__main__":
-    serve({each.__name__: each for each in (connect_four, hanabi, backgammon, catanatron)})
+    serve(
+        {
+            "connect_four": connect_four,
+            "hanabi": hanabi,
+            "envpool_backgammon": partial(envpool_batch, "Backgammon-v1"),
+            "envpool_connect_four": partial(envpool_batch, "ConnectFour-v1"),
+            "pgx_backgammon": partial(pgx_batch, "backgammon"),
+            "pgx_connect_four": partial(pgx_batch, "connect_four"),
+            "catanatron": catanatron,
+        }
+    )

@@ -1,6 +1,7 @@
 """The API page and the code agree on what is public."""
 
-import importlib
+import inspect
+import pkgutil
 import re
 
 import pytest
@@ -31,5 +32,5 @@ def test_a_class_has_exactly_its_listed_members(name):
 
 @pytest.mark.parametrize("path", re.findall(r"`(gridfound_\w+\.[\w.]+)`", PAGE))
 def test_a_listed_path_can_be_imported(path):
-    module, _, name = path.rpartition(".")
-    assert callable(getattr(importlib.import_module(module), name))
+    found = pkgutil.resolve_name(path)
+    assert callable(found) or inspect.ismodule(found)

@@ -8,11 +8,11 @@ import random
 import sys
 
 from gridfound_env import Game
-from gridfound_env.compiling.records import fields
+from gridfound_env.compiling.records import fields, to_data
 from gridfound_env.game import saves
 from gridfound_env.game.engine import Engine
 from gridfound_env.game.game import engine_of, game_of
-from properties.helpers import faults, meddle, mixed_action
+from properties.helpers import VARIANTS, faults, meddle, mixed_action
 
 
 def leaves(record, path=()):
@@ -28,15 +28,14 @@ def holder(data, path):
     return data
 
 
-def documents(charter, rng):
-    game, found = Game(1, charter=charter, beat=10), []
+def documents(variant, rng):
+    game, found = Game(1, beat=10, **VARIANTS[variant]), []
     for _ in meddle(game, rng):
         if rng.random() < 0.1:
-            found.append(
-                saves.to_document(
-                    saves.Saved(engine_of(game).settings, engine_of(game).games, None)
-                )
-            )
+            engine = engine_of(game)
+            document = saves.to_document(saves.Saved(engine.settings, engine.games, None))
+            # With the fields that a file leaves out while they have their defaults.
+            found.append(document | {"state": to_data(engine.ruleset.record, engine.games[0])})
     return found
 
 
@@ -57,10 +56,10 @@ def play_on(game, rng):
     game.rollout(["random", *engine_of(game).ruleset.default_opponents])
 
 
-def fuzz(charter, edits):
+def fuzz(variant, edits):
     rng = random.Random(0)
-    originals, by_field, loaded = documents(charter, rng), {}, 0
-    for path, spec in leaves(engine_of(Game(charter=charter)).ruleset.record):
+    originals, by_field, loaded = documents(variant, rng), {}, 0
+    for path, spec in leaves(engine_of(Game(**VARIANTS[variant])).ruleset.record):
         by_field.setdefault(tuple(key for key in path if type(key) is str), []).append((path, spec))
     for _ in range(edits):
         index, made = rng.randrange(len(originals)), []

@@ -13,7 +13,7 @@ from gridfound_env.compiling.records import to_data
 from gridfound_env.game import saves
 from gridfound_env.game.game import engine_of
 from gridfound_env.game.settings import Settings
-from properties.helpers import every_charter, every_ruleset, play_on, python, record
+from properties.helpers import every_charter, play_on, python, record
 from saves.fuzz import holder, leaves
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "game-v1.json"
@@ -146,9 +146,9 @@ def test_junk_of_any_type_in_any_place_raises_nothing_but_value_errors(path):
     assert refused > 300
 
 
-@every_ruleset
-def test_whatever_loads_plays_on_safely_to_its_end(charter):
-    done = python("-m", "saves.fuzz", charter, 700, NUMBA_BOUNDSCHECK="1")
+@pytest.mark.parametrize("variant", ["quick", "classic-standard", "treaties"])
+def test_whatever_loads_plays_on_safely_to_its_end(variant):
+    done = python("-m", "saves.fuzz", variant, 700, NUMBA_BOUNDSCHECK="1")
     assert done.returncode == 0, done.stderr
     assert 100 < int(done.stdout) < 600
 
