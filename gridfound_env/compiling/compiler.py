@@ -12,6 +12,7 @@ import contextlib
 import enum
 import gc
 import inspect
+import operator
 import os
 import pickle
 import platform
@@ -176,6 +177,42 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
+def _write_rows(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """One vector instruction serves a whole row, and 32 rows share 32-bit lanes."""
+    width = signature.args[2].count
+    halves, reals = ir.VectorType(_HALF, width), ir.VectorType(ir.FloatType(), width)
+
+    def lanes(kind: Any, items: Any) -> Any:
+        vector = kind(None)
+        for index, item in enumerate(items):
+            vector = builder.insert_element(vector, item, _HALF(index))
+        return vector
+
+    ones, twos, units = (cgutils.unpack_tuple(builder, each) for each in args[2:])
+    unit = lanes(reals, (builder.fptrunc(each, reals.element) for each in units))
+    start = context.make_array(signature.args[0])(context, builder, args[0]).data
+    for first in map(_WORD, (0, 32)):
+        planes = [
+            lanes(halves, (builder.trunc(builder.lshr(each, first), _HALF) for each in sets))
+            for sets in (ones, twos)
+        ]
+        left = builder.sub(args[1], first)
+        rows = builder.select(builder.icmp_signed("<", left, _WORD(32)), left, _WORD(32))
+        with cgutils.for_range(builder, rows) as loop:
+            member = lanes(
+                halves, [builder.shl(_HALF(1), builder.trunc(loop.index, _HALF))] * width
+            )
+            one, two = (
+                builder.icmp_signed("!=", builder.and_(each, member), halves(None))
+                for each in planes
+            )
+            row = builder.select(one, unit, reals(None))
+            row = builder.select(two, builder.fadd(row, builder.fadd(unit, unit)), row)
+            place = builder.mul(builder.add(first, loop.index), _WORD(width))
+            builder.store(row, builder.bitcast(builder.gep(start, [place]), reals.as_pointer()), 4)
+    return context.get_dummy_value()
+
+
 def _add_atomically(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     address = _element(context, builder, signature, args)
     return builder.atomic_rmw("add", address, args[2], "acq_rel")
@@ -222,6 +259,7 @@ _NATIVES: dict[str, tuple[Any, Lowering]] = {
     "shift_right": _on_words(lambda b, word, places: b.lshr(word, places)),
     "members": (_Members(), lambda _, b, signature, args: cgutils.alloca_once_value(b, args[0])),
     "prefetch": (types.none, _prefetch),
+    "write_rows": (types.none, _write_rows),
     "set_field": (types.none, _set_field),
     "add_atomically": (types.int64, _add_atomically),
     "pause_and_read": (types.int64, _pause_and_read),
@@ -251,6 +289,21 @@ if IS_TUNED:
     from numba.core import untyped_passes as untyped
     from numba.np import arrayobj
 
+    _DIVISIONS = {operator.floordiv: 0, operator.ifloordiv: 0, operator.mod: 1, operator.imod: 1}
+
+    def _floor_divmod(b: Any, number: Any, divisor: Any, constant: int | None) -> tuple[Any, Any]:
+        """As Python rounds, and with NumPy's zeros for a divisor of zero."""
+        zero = _WORD(0)
+        if constant and constant > 0 and constant.bit_count() == 1:
+            places = _WORD(constant.bit_length() - 1)
+            return b.ashr(number, places), b.and_(number, _WORD(constant - 1))
+        is_zero = b.icmp_signed("==", divisor, zero)
+        number, divisor = b.select(is_zero, zero, number), b.select(is_zero, _WORD(1), divisor)
+        quotient, rest = b.sdiv(number, divisor), b.srem(number, divisor)
+        against = b.select(b.icmp_signed("<", divisor, zero), b.neg(rest), rest)
+        too_high = b.ashr(against, _WORD(63))
+        return b.add(quotient, too_high), b.add(rest, b.and_(too_high, divisor))
+
     class _Lower(lowering.Lower):
         """Reaches a record's fields and a flat array's items with a tenth of the usual code."""
 
@@ -272,6 +325,19 @@ if IS_TUNED:
             for name, value in parts.items():
                 array = model.set(self.builder, array, value, name)
             return array
+
+        def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
+            """Numba would first look for forms with constant operands, and divide with branches."""
+            signature = self.fndesc.calltypes[expr]
+            pair = list(map(self._cast_var, (expr.lhs, expr.rhs), signature.args))
+            if op in _DIVISIONS and signature.args == (types.int64, types.int64):
+                divisor = getattr(self.typeof(expr.rhs.name), "literal_value", None)
+                result = _floor_divmod(self.builder, *pair, divisor)[_DIVISIONS[op]]
+            else:
+                function = self.context.typing_context.resolve_value_type(op)
+                typed = function.get_call_type(self.context.typing_context, signature.args, {})
+                result = self.context.get_function(function, typed)(self.builder, pair)
+            return self.context.cast(self.builder, result, signature.return_type, resty)
 
         def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, sig: Any) -> Any:
             if (address := self._address(value, index)) is None:

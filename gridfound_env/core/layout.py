@@ -5,13 +5,13 @@ the table in the docs.
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from ..compiling.compiler import native_cast
+from ..compiling.compiler import native, native_cast
 from ..compiling.jit import jit
 from ..compiling.records import Floats, dtype_of, fields
 
@@ -106,8 +106,21 @@ def _blocks(record: type) -> Iterator[tuple[str, type, int]]:
             yield name, row, rows
 
 
-def overlay(record: Callable[..., Vector]) -> Callable[[Floats], Vector]:
-    """A rule that zeroes a flat vector and returns it as `record`, to be filled in by name."""
+@native
+def write_rows(
+    vector: Floats, rows: int, ones: Sequence[int], twos: Sequence[int], units: Sequence[float]
+) -> None:
+    """Fill the front of a vector with rows, from two sets of rows for each column.
+
+    A value is its column's unit, once if the row is among its `ones` and twice more for `twos`.
+    """
+    row = np.arange(rows)[:, None]
+    levels = (np.array(ones) >> row & 1) + 2 * (np.array(twos) >> row & 1)
+    vector[: levels.size] = (levels * units).ravel()
+
+
+def overlay(record: Callable[..., Vector], first: int = 0) -> Callable[[Floats], Vector]:
+    """A rule that zeroes a vector from `first` on and returns it as `record`, to fill by name."""
     dtype = dtype_of(record)
     size = dtype.itemsize // 4
 
@@ -118,7 +131,7 @@ def overlay(record: Callable[..., Vector]) -> Callable[[Floats], Vector]:
 
     @jit
     def cleared(vector: Floats) -> Any:
-        for index in range(size):
+        for index in range(first, size):
             vector[index] = 0
         return cast(vector)
 

@@ -3,8 +3,8 @@
 from ...compiling.bits import NONE, count, has, members
 from ...compiling.jit import jit
 from ...compiling.records import Floats
-from ...core.board import CANAL, CELLS, MAX_GRADE, SEATS
-from ...core.layout import overlay, scaler
+from ...core.board import CANAL, CELLS, SEATS
+from ...core.layout import overlay, scaler, write_rows
 from ...core.yields import GOODS, Good, coolant_requirement
 from ..accounts import valuation
 from ..clocks import beats_left, ticks_left
@@ -32,12 +32,17 @@ from .features import OBSERVATION, STATE, CriticState, DistrictRow, Observation,
 THIRD = 1 / 3
 SECONDS_PER_TICK = 1 / TICKS_PER_SECOND
 
-_blank_observation, _scale_observation = overlay(Observation), scaler(OBSERVATION)
-_blank_state, _scale_state = overlay(CriticState), scaler(STATE)
+# Of a parcel's row, in the order of `ParcelRow`. A grade or a count of rivals is shown in thirds.
+_UNITS = (1.0, THIRD, 1.0, THIRD, *[1.0] * (SEATS + GOODS), THIRD, 1.0, 1.0, 1.0)
+
+_PARCELS_END = OBSERVATION.blocks["parcels"].stop
+_blank_observation, _scale_observation = overlay(Observation, _PARCELS_END), scaler(OBSERVATION)
+_blank_state, _scale_state = overlay(CriticState, _PARCELS_END), scaler(STATE)
 
 
 @jit
 def write_observation(district: District, private: Private, seat: int, vector: Floats) -> None:
+    _write_parcels(district, private, seat, vector)
     _fill(district, private, seat, _blank_observation(vector))
     _scale_observation(vector)
 
@@ -45,6 +50,7 @@ def write_observation(district: District, private: Private, seat: int, vector: F
 @jit
 def write_state(game: State, vector: Floats) -> None:
     district, state = game.district, _blank_state(vector)
+    _write_parcels(district, game.private[0], 0, vector)
     _fill(district, game.private[0], 0, state.observation)
     for cell in range(CELLS):
         state.hidden[cell].fibre = game.secrets.fibre[cell]
@@ -57,7 +63,7 @@ def write_state(game: State, vector: Floats) -> None:
 
 @jit
 def _fill(district: District, private: Private, seat: int, seen: Observation) -> None:
-    _fill_parcels(district, private, seat, seen)
+    _fill_lots(district, seat, seen)
     _fill_district(district, seen.district)
     _fill_private(district, private, seat, seen.private)
     _fill_founders(district, seat, seen)
@@ -75,28 +81,29 @@ def _trading(district: District) -> bool:
 
 
 @jit
-def _fill_parcels(district: District, private: Private, seat: int, seen: Observation) -> None:
+def _write_parcels(district: District, private: Private, seat: int, vector: Floats) -> None:
+    """The columns that are sets of parcels. The others are left zero."""
+    founders, sites, public = district.founders, district.sites, public_fibre(district)
+    three = known_fibre(district, private, 3)
+    odd, high = known_fibre(district, private, 1) | three, known_fibre(district, private, 2) | three
+    known = known_fibre(district, private, 0) | odd | high
+    second, third, fourth = rival_seat(seat, 0), rival_seat(seat, 1), rival_seat(seat, 2)
+    a, b, c = founders[second].surveyed, founders[third].surveyed, founders[fourth].surveyed
+    ones = (
+        CANAL, 0, known, odd,
+        founders[seat].land, founders[second].land, founders[third].land, founders[fourth].land,
+        sites[0], sites[1], sites[2], sites[3],
+        a ^ b ^ c | public, 0, 0, 0,
+    )  # fmt: skip
+    twos = (0, 0, 0, high, 0, 0, 0, 0, 0, 0, 0, 0, a & b | c & (a | b) | public, 0, 0, 0)
+    write_rows(vector, CELLS, ones, twos, _UNITS)
+
+
+@jit
+def _fill_lots(district: District, seat: int, seen: Observation) -> None:
     rows = seen.parcels
-    for parcel in members(CANAL):
-        rows[parcel].canal = 1
     for parcel in members(district.brownfields):
         rows[parcel].brownfield = district.brownfield[parcel] * THIRD
-    for grade in range(MAX_GRADE + 1):
-        for parcel in members(known_fibre(district, private, grade)):
-            rows[parcel].fibre_known, rows[parcel].fibre = 1, grade * THIRD
-    for place in range(SEATS):
-        for parcel in members(district.founders[(seat + place) % SEATS].land):
-            rows[parcel].owner[place] = 1
-    for service in range(GOODS):
-        for parcel in members(district.sites[service]):
-            rows[parcel].service[service] = 1
-    a = district.founders[rival_seat(seat, 0)].surveyed | public_fibre(district)
-    b = district.founders[rival_seat(seat, 1)].surveyed | public_fibre(district)
-    c = district.founders[rival_seat(seat, 2)].surveyed | public_fibre(district)
-    for parcel in members(a | b | c):
-        rows[parcel].rivals_know = (
-            (a >> parcel & 1) + (b >> parcel & 1) + (c >> parcel & 1)
-        ) * THIRD
     for place in range(district.listed):
         lot = district.listings[place]
         rows[lot.parcel].listed = 1
