@@ -50,7 +50,7 @@ class KernelFile:
                 checksum, _, payload = self._path.read_bytes().partition(b"\n")
                 if checksum.decode("ascii", "replace") == _hash(payload):
                     return payload
-        _announce(self._name.partition(".")[0], cached=folder is not None)
+        _announce(cached=folder is not None)
         return None
 
     def write(self, payload: bytes) -> None:
@@ -101,10 +101,10 @@ def _files(sources: tuple[Path, ...]) -> tuple[Path, ...]:
 
 
 @functools.cache
-def _announce(ruleset: str, cached: bool) -> None:
+def _announce(cached: bool) -> None:
     later = "Later starts reuse it" if cached else "No folder is writable, so it cannot be kept"
     print(
-        f"GRIDFOUND is compiling its {ruleset} rules, which takes under a minute. {later}.",
+        f"GRIDFOUND is compiling its rules, which takes under a minute. {later}.",
         file=sys.stderr,
         flush=True,
     )

@@ -106,13 +106,17 @@ def lane_seeds(asked: Any, previous: Iterable[int] | None, count: int) -> list[i
     return [following_seed(seed, last) for seed, last in zip(asked, before, strict=True)]
 
 
-def checked_actions(ruleset: Ruleset, actions: Any, shape: tuple[int, ...]) -> NDArray[np.int64]:
+def whole_actions(actions: Any, shape: tuple[int, ...]) -> NDArray[np.int64]:
     array = np.asarray(actions)
     if array.shape != shape or array.dtype.kind not in "iu":
         raise ValueError(
             f"actions must be integers shaped {shape}, not {array.dtype} shaped {array.shape}"
         )
-    array = array.astype(np.int64, copy=False)
+    return array.astype(np.int64, order="C")
+
+
+def checked_actions(ruleset: Ruleset, actions: Any, shape: tuple[int, ...]) -> NDArray[np.int64]:
+    array = whole_actions(actions, shape)
     # A negative number is huge when unsigned, so one comparison checks both ends.
     if array.view(np.uint64).max() >= len(ruleset.action_names):
         wrong = array[(array < 0) | (array >= len(ruleset.action_names))][0]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..batch import learners
 from ..batch.arrays import ALL
 from ..batch.kernel import HOLD, Autoreset, Watch
 from ..batch.seating import SeatedBatch
@@ -31,10 +32,13 @@ class Stepped(NamedTuple):
     truncated: NDArray[np.bool_]
     # The rows at which the learner sat in the games that ended, or were cut short and dealt again.
     final_rows: Indices
+    info: Infos  # as a vector env gives it
 
 
 _NO_ROWS = np.empty(0, np.int64)
 _RESULT_KEYS = "valuation", "won", "reliability", "certified"
+_RESULT_INFO = *_RESULT_KEYS, *(f"_{key}" for key in _RESULT_KEYS)
+_SAME_STEP = Autoreset.SAME_STEP.value
 
 
 def rivals_of(opponents: Any, ruleset: Ruleset) -> list[Any]:
@@ -115,23 +119,35 @@ class LearnerBatch(common.OwnsItsArrays):
         with self._guard:
             self._guard.require_whole()
             batch, rows = self.batch, self.rows()
-            actions = common.checked_actions(self.ruleset, actions, rows.shape)
+            actions = common.whole_actions(actions, rows.shape)
+            if not learners.hand_in(actions, rows, batch.chosen, len(self.ruleset.action_names)):
+                common.checked_actions(self.ruleset, actions, rows.shape)
             if self._max_steps is not None and autoreset == Autoreset.NEXT_STEP:
                 actions = np.where(self._steps >= self._max_steps, HOLD, actions)
+                batch.chosen.ravel()[rows] = actions
             if batch.settings.strict:
                 playing = batch.deciding.ravel()[rows] & (actions != HOLD)
                 batch.require_legal(rows[playing], actions[playing])
-            batch.chosen.ravel()[rows] = actions
             if self._max_steps is None:
                 return self._guard.attempt(self._step, rows, autoreset)
             return self._guard.attempt(self._step_within, self._max_steps, rows, autoreset)
 
     def _step(self, rows: Indices, autoreset: int) -> Stepped:
         endings, vectors, masks = self._stepper.step(autoreset)
-        self._find_seats()
-        ended, truncated = self.batch.ended.copy(), np.zeros(self.count, bool)
+        batch, pay = self.batch, np.empty(self.count, np.float32)
+        numbers = np.zeros((learners.NUMBERS, self.count), np.int64)
+        flags = np.zeros((learners.FLAGS, self.count), bool)
+        learners.report(
+            batch.lanes, batch.final_lanes, batch.ended, batch.rewards, rows, pay, numbers, flags
+        )
+        self._rows, ended = numbers[0], flags[5]
+        info = {"seat": numbers[1], "illegal_actions": numbers[2]}
+        info["_seat"], info["_illegal_actions"] = flags[3], flags[4]
+        if endings and autoreset != _SAME_STEP:
+            values = numbers[3], flags[1], numbers[4], flags[2], *flags[6:]
+            info.update(zip(_RESULT_INFO, values, strict=True))
         final_rows = rows[ended] if endings else _NO_ROWS
-        return Stepped(vectors, masks, self.batch.rewards.take(rows), ended, truncated, final_rows)
+        return Stepped(vectors, masks, pay, ended, flags[0], final_rows, info)
 
     def _step_within(self, limit: int, rows: Indices, autoreset: int) -> Stepped:
         """A step as under Gymnasium's `TimeLimit`. Compiled code deals only after a game's end."""
@@ -155,7 +171,7 @@ class LearnerBatch(common.OwnsItsArrays):
         previous = batch.lanes["seed"][redeal]
         self._deal(common.lane_seeds(None, previous, len(previous)), redeal)
         vectors, masks = self._stepper.observe()
-        return step._replace(vectors=vectors, masks=masks)
+        return step._replace(vectors=vectors, masks=masks, info=step.info | self.infos())
 
     def action_masks(self, which: Any = ALL) -> NDArray[np.bool_]:
         return self.batch.observe(self.rows()[which])[1] != 0
@@ -169,25 +185,18 @@ class LearnerBatch(common.OwnsItsArrays):
         illegal = self.batch.lanes["illegal"].take(rows)
         return {"seat": rows & (SEATS - 1), "illegal_actions": illegal.astype(np.int64)}
 
-    def final_infos(self, rows: Indices) -> Infos:
-        """The `info` of each of these games' last step."""
-        lanes, seats = np.divmod(rows, SEATS)
-        finals = self.batch.final_lanes
-        standing = finals["account"]["standing"]
-        return {
-            "seat": seats,
-            "illegal_actions": finals["illegal"][lanes, seats].astype(np.int64),
-            "valuation": standing["valuation"][lanes, seats].astype(np.int64),
-            "won": standing["leader"][lanes] == seats,
-            "reliability": standing["reliability"][lanes].astype(np.int64),
-            "certified": standing["certified"][lanes] != 0,
-        }
-
     def final_info(self, row: int) -> dict[str, Any]:
-        """A game that was cut short has no result."""
-        is_over = self.batch.final_lanes["account"]["over"][row // SEATS]
-        infos = self.final_infos(np.array([row]))
-        return {key: infos[key].item() for key in infos if is_over or key not in _RESULT_KEYS}
+        """The `info` of a game's last step. One that was cut short has no result."""
+        lane, seat = divmod(int(row), SEATS)
+        final = self.batch.final_lanes[lane]
+        info: dict[str, Any] = {"seat": seat, "illegal_actions": int(final["illegal"][seat])}
+        if final["account"]["over"]:
+            standing = final["account"]["standing"]
+            info["valuation"] = int(standing["valuation"][seat])
+            info["won"] = bool(standing["leader"] == seat)
+            info["reliability"] = int(standing["reliability"])
+            info["certified"] = bool(standing["certified"])
+        return info
 
     def close(self) -> None:
         self._stepper.close()

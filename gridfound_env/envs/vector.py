@@ -83,7 +83,8 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
             super().reset(seed=int(first))
         if self._screen.is_live:
             self.render()
-        info = self._info(masks)
+        info = self._learner.infos()
+        info = self._with_mask(info | {f"_{key}": self._everywhere.copy() for key in info}, masks)
         if which is not ALL:
             info = {key: values.copy() for key, values in info.items()}
             for values in info.values():
@@ -94,33 +95,26 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         step = self._learner.step(actions, self._autoreset)
         if self._screen.is_live:
             self.render()
-        info = self._info(step.masks)
-        if len(step.final_rows):
+        info = self._with_mask(step.info, step.masks)
+        if self._autoreset == Autoreset.SAME_STEP and len(step.final_rows):
             self._add_endings(info, step)
         observation = self._places.observation(step.vectors, step.masks)
         return observation, step.rewards.astype(np.float64), step.ended, step.truncated, info
 
-    def _info(self, masks: Mask) -> Info:
-        info = self._learner.infos()
+    def _with_mask(self, info: Info, masks: Mask) -> Info:
         if self._places.in_info:
             info["action_mask"] = masks.copy() if self._places.in_observation else masks
-        return info | {f"_{key}": self._everywhere.copy() for key in info}
+            info["_action_mask"] = self._everywhere.copy()
+        return info
 
     def _add_endings(self, info: Info, step: Stepped) -> None:
-        rows, lanes = step.final_rows, step.final_rows // SEATS
-        if self._autoreset == Autoreset.SAME_STEP:
-            vectors, masks = self._learner.batch.observe(rows, final=True)
-            for index, row in enumerate(rows):
-                final = self._learner.final_info(row)
-                if self._places.in_info:
-                    final["action_mask"] = masks[index].copy()
-                seen = self._places.observation(vectors[index], masks[index])
-                self._add_info(info, {"final_obs": seen, "final_info": final}, lanes[index])
-            return
-        for key, values in self._learner.final_infos(rows).items():
-            if key not in info:
-                info[key] = np.zeros(self.num_envs, values.dtype)
-                info[key][lanes], info[f"_{key}"] = values, step.ended.copy()
+        vectors, masks = self._learner.batch.observe(step.final_rows, final=True)
+        for row, vector, mask in zip(step.final_rows, vectors, masks, strict=True):
+            final = self._learner.final_info(row)
+            if self._places.in_info:
+                final["action_mask"] = mask.copy()
+            seen = self._places.observation(vector, mask)
+            self._add_info(info, {"final_obs": seen, "final_info": final}, row // SEATS)
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self._learner.action_masks()

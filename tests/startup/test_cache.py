@@ -53,7 +53,7 @@ def start(tmp_path):
 
 def test_a_compile_is_announced_kept_and_redone_after_an_edit_to_a_called_rule(start, tmp_path):
     result, said = start()
-    assert result == 31 and "is compiling its tiny rules" in said
+    assert result == 31 and "is compiling its rules" in said
     assert start() == (31, "")
     (tmp_path / "tiny/rule.py").write_text(RULE.format(40))
     assert start()[0] == 41
