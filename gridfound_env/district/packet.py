@@ -31,7 +31,7 @@ def next_packet_tick(district: District) -> int:
     packet = district.packet
     if packet.caught:
         return district.bell
-    if packet.parcel == cell_under(district.rover):
+    if packet.parcel == cell_under(district.rover) and district.rover.towing == NONE:
         return district.tick + 1
     next_second = district.tick - district.tick % TICKS_PER_SECOND + TICKS_PER_SECOND
     return max(next_second, packet.earliest if packet.parcel == NONE else packet.hides_at)

@@ -91,15 +91,15 @@ def _plan_build(district: District, private: Private, seat: int, style: Style) -
     ticks = ticks_left(district) - _ticks_to(district, HUB, _WALK) - JOB_TICKS
     parcels, left = _reachable_by_tow(district, seat, ticks), productions_left(district)
     powered = founder.stock[Good.POWER] > count(founder.land & consumers(district))
+    power = best_site_for(district, private, seat, style, parcels, Good.POWER)
     # Without power to spare only a power pod can be chosen, and often it does not pay.
-    if (
-        not powered
-        and best_site_for(district, private, seat, style, parcels, Good.POWER).profit <= 0
-    ):
+    if not powered and power.profit <= 0:
         return best
     for service in range(GOODS):
         if founder.cash >= pod_cost(district, service):
-            option = best_site_for(district, private, seat, style, parcels, service)
+            option = power
+            if service != Good.POWER:
+                option = best_site_for(district, private, seat, style, parcels, service)
             profit = option.profit
             if service != Good.POWER and not powered:
                 profit = profit * (left - 1) // left - district.chassis // left
