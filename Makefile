@@ -47,9 +47,10 @@ demo: $(SETUP) ## Train briefly, score the policy and film one of its games, in 
 test: lint ## Run ruff, mypy and the tests
 	$(BIN)/python $(PYTEST)
 
-lint: $(SETUP) ## Run ruff and mypy
+lint: $(SETUP) ## Run ruff, the import rules and mypy
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 format: $(SETUP) ## Sort imports and format the code
