@@ -91,6 +91,8 @@ def dtype_of(record: type) -> np.dtype[Any]:
     # np.record elements have attribute access, so the same rules also run uncompiled. NumPy
     # forgets their alignment when nesting them, so the offsets come from a plain twin.
     plain: Any = _aligned(record)
+    if hidden := [name for name in plain.names if hasattr(np.record, name)]:
+        raise TypeError(f"uncompiled, NumPy's own attributes would hide the fields {hidden}")
     layout: Any = {
         "names": plain.names,
         "formats": [_field(*each, dtype_of)[1:] for each in fields(record)],

@@ -268,7 +268,7 @@ class Speaker(Protocol):
 class Talk(Protocol):
     """All zeros unless `treaties` is on. During a round the phase is still the last account's."""
 
-    round: Annotated[int, Whole(0, TALK_ROUNDS, default=0)]
+    this_round: Annotated[int, Whole(0, TALK_ROUNDS, default=0)]
     sites_before: Annotated[Ints, Whole(0, CELLS, GOODS, "i1", default=0)]  # as the shift opened
     speakers: Annotated[Sequence[Speaker], Many(SEATS)]
 

@@ -157,7 +157,7 @@ def test_a_pledge_of_supply_is_made_when_asked_and_then_kept_or_not(name, kept):
 
 def offended(quarter):
     position = Position(quarter, treaties=True)
-    position.state.talk.round = 0
+    position.state.talk.this_round = 0
     position.state.talk.speakers[1].broken[Kind.PEACE] = 1
     return position
 

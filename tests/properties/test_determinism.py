@@ -43,6 +43,7 @@ def test_the_golden_playthrough(charter):
     [
         *({"charter": charter, "beat": 10} for charter in ONE_EACH),
         {"clocks": "relaxed", "rules": {"quarters": 1, "starting_cash": 10**6, "depot_power": 999}},
+        {"treaties": True, "observe_rules": True, "beat": 10, "rules": {"quarters": 2}},
     ],
     ids=str,
 )

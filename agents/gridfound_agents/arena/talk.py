@@ -65,7 +65,7 @@ def _speeches(
 ) -> Iterator[tuple[int, tuple[int, int, int]]]:
     """Which of the answers are given in a round of talk, and when."""
     lanes = rows // SEATS
-    rounds = batch.games["talk"]["round"][lanes]
+    rounds = batch.games["talk"]["this_round"][lanes]
     for index in np.flatnonzero(rounds).tolist():
         if not (isinstance(answer := answers[index], tuple) and answer[0] == SAY):
             quarter = batch.games["district"]["quarter"][lanes[index]]

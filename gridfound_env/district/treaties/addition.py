@@ -20,7 +20,9 @@ from . import encoding, play, talk, view
 @jit
 def _advise(game: State, seat: int, profile: int) -> int:
     """The manual's founders neither speak nor listen."""
-    return PASS if game.talk.round else advice(game.district, game.private[seat], seat, profile)
+    return (
+        PASS if game.talk.this_round else advice(game.district, game.private[seat], seat, profile)
+    )
 
 
 def _amend(plain: Ruleset) -> dict[str, Any]:
@@ -29,7 +31,7 @@ def _amend(plain: Ruleset) -> dict[str, Any]:
 
     @jit
     def fingerprint_of_round(game: State) -> int:
-        return fingerprint(game) ^ game.talk.round
+        return fingerprint(game) ^ game.talk.this_round
 
     return {
         "rules": plain.rules._replace(
@@ -58,7 +60,7 @@ def _amend(plain: Ruleset) -> dict[str, Any]:
 
 
 def _rounds(games: Records) -> NDArray[Any]:
-    return games["talk"]["round"]
+    return games["talk"]["this_round"]
 
 
 TREATIES = Addition(

@@ -62,7 +62,7 @@ def decode(game: State, seat: int, action: int) -> Command:
 
 @jit
 def is_legal(game: State, seat: int, action: int) -> bool:
-    if not game.talk.round:
+    if not game.talk.this_round:
         return action < PLEDGE and action_is_legal(game.district, game.private[seat], seat, action)
     if action < PLEDGE:
         return action == PASS
@@ -71,7 +71,7 @@ def is_legal(game: State, seat: int, action: int) -> bool:
 
 @jit
 def write_mask(game: State, seat: int, mask: Mask) -> None:
-    if not game.talk.round:
+    if not game.talk.this_round:
         allow_actions(game.district, game.private[seat], seat, mask)
         return
     for action in range(PLEDGE, END):
@@ -82,7 +82,7 @@ _TERMS = "Grid; build each good; supply coolant, power; peace"
 
 
 class TalkRow(Protocol):
-    round: A[Reals, F("The round of talk under way", TALK_ROUNDS)]
+    this_round: A[Reals, F("The round of talk under way", TALK_ROUNDS)]
 
 
 class SpeakerRow(Protocol):
@@ -106,8 +106,8 @@ _blank = overlay(Pledges)
 @jit
 def observe(game: State, observer: int, vector: Floats) -> None:
     talk, seen = game.talk, _blank(vector)
-    if talk.round:
-        seen.talk.round[talk.round - 1] = 1
+    if talk.this_round:
+        seen.talk.this_round[talk.this_round - 1] = 1
     for place in range(SEATS):
         seat = (observer + place) % SEATS
         speaker, row = talk.speakers[seat], seen.speakers[place]

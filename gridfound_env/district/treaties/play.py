@@ -74,7 +74,7 @@ def _next_phase(game: State, log: Log) -> None:
 
 @jit
 def refusal(game: State, seat: int, order: Command) -> int:
-    if not game.talk.round:
+    if not game.talk.this_round:
         return Refusal.NOT_NOW if order.kind >= Say.PLEDGE else commands.refusal(game, seat, order)
     if not has(game.turn.deciding, seat):
         return Refusal.OTHERS_DECIDING
@@ -84,7 +84,7 @@ def refusal(game: State, seat: int, order: Command) -> int:
 @jit
 def submit(game: State, log: Log, seat: int, order: Command) -> None:
     district, leader, bidders = game.district, NONE, 0
-    if game.talk.round:
+    if game.talk.this_round:
         speak(game, log, seat, order)
         return
     if district.phase == Phase.LAND_AUCTION:
@@ -114,7 +114,7 @@ def redeal(game: State, seat: int, seed: int) -> None:
 
 @jit
 def fault(game: State) -> int:
-    district, talking, deciding = game.district, game.talk.round != 0, game.turn.deciding
+    district, talking, deciding = game.district, game.talk.this_round != 0, game.turn.deciding
     for seat in range(SEATS):
         speaker = game.talk.speakers[seat]
         if (speaker.judged | speaker.failing) & ~speaker.pledged:

@@ -66,7 +66,7 @@ SILENT, PLEDGING, ASKING = 0, 1, 1 + SEATS * TERMS
 
 @jit
 def open_talk(game: State) -> None:
-    game.talk.round, game.turn.deciding = 1, ALL_SEATS
+    game.talk.this_round, game.turn.deciding = 1, ALL_SEATS
     for seat in range(SEATS):
         speaker = game.talk.speakers[seat]
         speaker.pledged = speaker.asked = speaker.judged = speaker.failing = 0
@@ -83,7 +83,7 @@ def speech_refusal(game: State, seat: int, order: Command) -> int:
     if (order.kind == Say.ASK or term >= SUPPLY) and (rival == NONE or rival == seat):
         return Silenced.NO_RIVAL
     if order.kind == Say.ASK:
-        if game.talk.round == TALK_ROUNDS:
+        if game.talk.this_round == TALK_ROUNDS:
             return Silenced.TOO_LATE
         if has(speakers[seat].asked, clause(term, rival)):
             return Silenced.SAID_ALREADY
@@ -105,11 +105,11 @@ def speak(game: State, log: Log, seat: int, order: Command) -> None:
     game.turn.deciding &= ~bit(seat)
     if game.turn.deciding:
         return
-    if _unseal(game, log) and talk.round < TALK_ROUNDS:
-        talk.round += 1
+    if _unseal(game, log) and talk.this_round < TALK_ROUNDS:
+        talk.this_round += 1
         game.turn.deciding = ALL_SEATS
     else:
-        talk.round = 0
+        talk.this_round = 0
         open_grants(game, log)
 
 

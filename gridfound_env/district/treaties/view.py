@@ -17,10 +17,10 @@ TALK_SECONDS = 20
 
 def view(game: State, observers: Observers) -> keys.DistrictState:
     seen, speakers = plain.view(game, observers), list(enumerate(game.talk.speakers))
-    if game.talk.round:
+    if game.talk.this_round:
         seen["phase"], seen["seconds_for_people"], seen["ledger"] = "talk", TALK_SECONDS, None
     seen["talk"] = {
-        "round": game.talk.round or None,
+        "round": game.talk.this_round or None,
         "rounds": TALK_ROUNDS,
         "pledges": [
             {**_said(seat, each), "kept": not has(speaker.failing, each) if due else None}

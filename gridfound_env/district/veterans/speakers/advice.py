@@ -17,7 +17,7 @@ from .tempers import Temper, offenders, temper_of
 def advise(game: State, seat: int, profile: int) -> int:
     """`profile` is a place in the veterans' `PROFILES`."""
     district, style, temper = game.district, style_of(profile), temper_of(profile)
-    if game.talk.round:
+    if game.talk.this_round:
         return speech(game, seat, temper) if temper.speaks else PASS
     if temper.speaks and district.phase == Phase.LAND_AUCTION:
         return land_conduct(game, seat, style, temper)
