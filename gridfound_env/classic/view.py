@@ -313,7 +313,7 @@ def _history(game: State) -> list[shared.Account]:
     return [
         {
             "quarter": index + 1,
-            "valuations": account.score,
+            "valuations": [account.score[seat] for seat in range(SEATS)],
             "prices": _by_good(account.price),
             "reliability": 0 if colony.failed and index + 1 == closed else 100,
         }

@@ -329,14 +329,14 @@ if IS_TUNED:
         def lower_binop(self, resty: Any, expr: Any, op: Any) -> Any:
             """Numba would first look for forms with constant operands, and divide with branches."""
             signature = self.fndesc.calltypes[expr]
-            pair = list(map(self._cast_var, (expr.lhs, expr.rhs), signature.args))
+            left, right = map(self._cast_var, (expr.lhs, expr.rhs), signature.args)
             if op in _DIVISIONS and signature.args == (types.int64, types.int64):
                 divisor = getattr(self.typeof(expr.rhs.name), "literal_value", None)
-                result = _floor_divmod(self.builder, *pair, divisor)[_DIVISIONS[op]]
+                result = _floor_divmod(self.builder, left, right, divisor)[_DIVISIONS[op]]
             else:
                 function = self.context.typing_context.resolve_value_type(op)
                 typed = function.get_call_type(self.context.typing_context, signature.args, {})
-                result = self.context.get_function(function, typed)(self.builder, pair)
+                result = self.context.get_function(function, typed)(self.builder, (left, right))
             return self.context.cast(self.builder, result, signature.return_type, resty)
 
         def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, sig: Any) -> Any:

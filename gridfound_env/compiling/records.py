@@ -151,7 +151,7 @@ def _defaults(record: type) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, spec, size in fields(record):
         if isinstance(spec, type):
-            value = {} if len(_defaults(spec)) == len(fields(spec)) else None
+            value: Any = {} if len(_defaults(spec)) == len(fields(spec)) else None
         else:
             value = getattr(spec, "default", None)
         if value is not None:

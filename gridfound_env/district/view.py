@@ -275,7 +275,7 @@ def _history(game: State) -> list[shared.Account]:
     return [
         {
             "quarter": index + 1,
-            "valuations": account.valuation,
+            "valuations": [account.valuation[seat] for seat in range(SEATS)],
             "prices": _by_good(account.price),
             "reliability": account.reliability,
         }
