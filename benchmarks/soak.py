@@ -2,7 +2,8 @@
 
 Array bounds are checked throughout. The invariants are checked at the end of every game. In one
 game in a hundred, random and scripted choices are mixed within each seat, and the invariants,
-observations, masks, state and a redeal are checked at every decision.
+observations, masks, state, a redeal and, in GRIDFOUND's charters, the books are checked at every
+decision.
 """
 
 import argparse
@@ -24,6 +25,8 @@ from gridfound_env.core.board import SEATS
 from gridfound_env.core.pilots import RANDOM
 from gridfound_env.core.regulation import MAX_TRANSFER
 from gridfound_env.district.state import Overrides
+from gridfound_env.game.listening import Listener
+from gridfound_env.game.moves import Event
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.game.settings import Settings
 
@@ -40,7 +43,7 @@ def draw_settings(charter: str, rng: np.random.Generator) -> Settings:
     if ruleset_of(charter).overridable:
         chosen = [(name, spec) for name, spec, _ in fields(Overrides) if rng.random() < 0.3]
         rules = {name: [draw_value(spec, rng) for _ in range(3)] for name, spec in chosen}
-        options |= {"clocks": "relaxed", "rules": rules}
+        options |= {"clocks": "relaxed", "rules": rules, "treaties": bool(rng.random() < 0.5)}
     if rng.random() < 0.5:
         most = rng.choice([100, 3000, MAX_TRANSFER])
         options["regulator"] = lambda seen: rng.integers(-most, most + 1, seen.cash.shape)
@@ -75,13 +78,43 @@ def play_through(
     return check(settings, tables.games, seeds) | {(int(s), "it did not end") for s in unfinished}
 
 
+class Books:
+    """Each founder's cash, from the rules that its game drew and the events alone."""
+
+    def __init__(self, tables: SeatedBatch, listener: Listener) -> None:
+        self._tables, self._listener = tables, listener
+        rules = tables.games["district"]["rules"]
+        own, common = rules["starting_cash_by_seat"], rules["starting_cash"][:, None]
+        self._cash = np.where(own < 0, common, own).tolist()
+
+    def unbalanced(self) -> Indices:
+        for lane in self._listener.unread():
+            for event in self._listener.drain(lane):
+                self._post(event, self._cash[lane])
+        held = self._tables.games["district"]["founders"]["cash"]
+        return np.flatnonzero((held != self._cash).any(axis=1))
+
+    @staticmethod
+    def _post(event: Event, cash: list[int]) -> None:
+        if "credits" in event:
+            cash[event["seat"]] += event["credits"]
+        elif event["event"] in ("land_sale", "trade", "contract"):
+            for party, sign in (("buyer", -1), ("seller", 1)):
+                if isinstance(event[party], int):
+                    cash[event[party]] += sign * event["price"] * event.get("quantity", 1)
+
+
 def watch(settings: Settings, seeds: Indices, rng: np.random.Generator) -> set[tuple[int, str]]:
     ruleset, found = settings.ruleset, set()
     tables = SeatedBatch(settings, len(seeds), [None] * SEATS)
+    listener = tables.listen() if ruleset.overridable else None
     tables.reset(seeds)
+    books = listener and Books(tables, listener)
     pilots, chaos = draw_pilots(settings, len(seeds), rng).ravel(), rng.random(len(seeds)) / 3
     for instant in range(MOST_DECISIONS):
         found |= check(settings, tables.games, seeds)
+        if books:
+            found |= {(int(seed), "the books do not balance") for seed in seeds[books.unbalanced()]}
         rows = np.flatnonzero(tables.deciding)
         if not len(rows):
             return found
