@@ -57,6 +57,14 @@ def test_the_interpreted_rules_play_the_same_game(settings):
     assert done.stdout.split("|") == "|".join(playthrough(7, **settings)).split("|")
 
 
+def test_the_interpreted_talk_of_random_and_scripted_speakers_is_the_same():
+    game = "Game(0, treaties=True, beat=10, rules={'quarters': 3})"
+    result = f"{game}.rollout(['random', 'honest', 'cheat', 'enforcer'])"
+    script = f"from gridfound_env import Game; print({result})"
+    done = python("-W", "error::RuntimeWarning", "-c", script, NUMBA_DISABLE_JIT="1")
+    assert done.stdout == f"{eval(result, {'Game': Game})}\n", done.stderr
+
+
 def assert_shown(game, seat, vector, mask):
     seen = game.observe(seat)
     assert seen["observation"].tobytes() == vector.tobytes()

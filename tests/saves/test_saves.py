@@ -45,6 +45,18 @@ def test_the_fixture_opens_plays_on_and_is_written_the_same(path):
     assert game.is_over
 
 
+def test_the_fixtures_with_pledges_drawn_rules_and_a_regulator_open(path):
+    fixture = FIXTURE.with_name("game-1.1.json")
+    game = Game.load(fixture, regulator=lambda features: 0 * features.cash)
+    talk, settings = game.view(0)["talk"], game.settings
+    assert (talk["kept"], talk["broken"], len(talk["pledges"])) == ([3, 1, 2, 0], [0, 0, 0, 1], 7)
+    assert (settings["rules"]["depot_spread"], settings["regulator"]) == (5, [[15, 5, -5, -15]])
+    game.save(path)
+    assert path.read_text() == fixture.read_text()
+    replay = Replay.load(FIXTURE.with_name("1.1.replay.json"))
+    assert replay.game().result().valuations == (2732, 3273, 3841, 3962)
+
+
 def test_settings_travel_with_the_game_and_a_redealt_game_can_be_saved(path):
     rules = {"contracts": False, "depot_pods": 0}
     game = Game(3, charter="full", clocks="relaxed", beat=2, reward="win", strict=True, rules=rules)

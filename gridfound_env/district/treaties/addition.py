@@ -31,7 +31,7 @@ def _amend(plain: Ruleset) -> dict[str, Any]:
 
     @jit
     def fingerprint_of_round(game: State) -> int:
-        return fingerprint(game) ^ game.talk.this_round
+        return fingerprint(game) ^ int(game.talk.this_round)
 
     return {
         "rules": plain.rules._replace(
