@@ -1,4 +1,5 @@
 import contextlib
+import itertools
 import random
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from arena.test_evaluation import by_hand
 from gridfound_agents.arena import evaluate
 from gridfound_agents.arena.suites import read_suite
+from gridfound_env import Game
 
 SAMPLE = Path(__file__).parents[1] / "fixtures" / "suite-v1.toml"
 PROFILES = ("cooperative", "systems", "broker", "frontier")
@@ -148,3 +150,31 @@ def test_the_classic_suite_plays_each_level_against_computers():
     assert [table["win_rate"] for table in results["tables"]] == [0.25] * 3
     for table in results["tables"]:
         assert sum(table["parts"].values()) == pytest.approx(table["mean_valuation"])
+
+
+def test_the_treaties_suite_has_pledges_at_every_table():
+    tables = read_suite("treaties", {}).tables
+    assert all(table.settings.of_play()["treaties"] for table in tables)
+    assert {name for table in tables for name in table.opponents} == {"honest", "cheat", "enforcer"}
+
+
+def test_a_rung_is_the_mean_of_its_tables_certified_wins(tmp_path):
+    rungs = {"random": "low", "systems": "high", "frontier": "high"}
+    text = "score = 'certified_win_rate'\n"
+    for rival, rung in rungs.items():
+        text += f"[[tables]]\nrung = '{rung}'\nopponents = {[rival] * 3}\n"
+    (tmp_path / "mine.toml").write_text(text)
+    rules = {"quarters": 2, "certification_valuation": 10_000}
+    results = evaluate("broker", suite=tmp_path / "mine.toml", games=16, rules=rules)
+    rates = []
+    for rival in rungs:
+        wins = []
+        for seed, seat in itertools.product(results["seeds"], range(4)):
+            table = ["broker" if each == seat else rival for each in range(4)]
+            end = Game(seed, rules=rules).rollout(table)
+            wins.append(end.certified and end.winner == seat)
+        rates.append(np.mean(wins))
+    assert 0 < results["score"] == pytest.approx(np.mean(rates))
+    assert results["score"] < results["win_rate"]
+    found = {each["rung"]: each["certified_win_rate"] for each in results["rungs"]}
+    assert found == pytest.approx({"low": rates[0], "high": np.mean(rates[1:])})
