@@ -48,8 +48,11 @@ class Thinker:
         self._explain, self._extras = explain, extras_named(explain, EXTRAS)
         self.seat, self._name, self._table = seat, player.name, Table(game, [player] * SEATS)
 
-    def think(self, taken: str) -> Thought:
+    def think(self, taken: str) -> Thought | None:
+        """None where the policy is not asked, as in talk that it was not made for."""
         game, question = self._table.game, self._table.question(self.seat)
+        if not len(question.rows):
+            return None
         with blaming(f"{self._name} cannot explain its choice"):
             probabilities, values = question.put_to(self._explain, self._extras)
             odds, value = np.asarray(probabilities, float).ravel(), np.asarray(values).item()
@@ -93,8 +96,8 @@ def _draw_choices(canvas: Canvas, seat: int, cast: Cast, thought: Thought | None
 
 def draw_values(canvas: Canvas, seat: int, values: Sequence[tuple[int, float]], end: int) -> None:
     """Each moment so far and the network's value then, in a game that lasts until `end`."""
-    draw_panel(canvas, _VALUES, "The reward that it still expects")
-    note = "Under the default reward, 1 is 1,000 credits of valuation"
+    draw_panel(canvas, _VALUES, "Its value: the training reward that it still expects")
+    note = "By default 1 is 1,000 credits, before any shaping or bonus"
     canvas.text(note, (_VALUES.right - 16, _VALUES.y + 21), 13, FAINT, align="right")
     known = [each for each in values if np.isfinite(each[1])]
     if not known:

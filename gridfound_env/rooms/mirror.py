@@ -111,7 +111,7 @@ class Mirror:
         return unsent
 
     def update(self, seconds: float) -> None:
-        if self._timing and not self._timing.paused:
+        if self._timing and not (self._timing.paused or self._timing.stalled):
             self._timing = dataclasses.replace(self._timing, age=self._timing.age + seconds)
 
     def view(self) -> View:

@@ -2,6 +2,7 @@
 
 import hmac
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import Executor
 from typing import Literal
 
 from ..core.board import SEATS
@@ -37,13 +38,14 @@ class Room:
         people: int | None = None,
         vacated: Collection[int] | None = None,
         report: Callable[[str], object] = lambda line: None,
+        executor: Executor | None = None,
     ) -> None:
         """`players` has each seat's AI, `keep` writes a checkpoint, and `report` tells the host.
 
         The game starts by itself once `people` seats are claimed. A room that is loaded from a
         checkpoint is given the seats that clients had `vacated`.
         """
-        self.session = Session(game, players, names, timed, paused=True)
+        self.session = Session(game, players, names, timed, paused=True, executor=executor)
         self.members: list[Member] = []
         self.moderator: Member | None = None
         self._players, self._keep, self._report, self._people = players, keep, report, people

@@ -4,6 +4,7 @@ import enum
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,12 +18,15 @@ from ..players.table import Table
 from ..replays.replay import UNNAMED, Replay
 from .books import opening_of
 from .tempo import View, may_skip, scene_of, tempo_of
+from .thinking import Thinking
 
 # What concerns no person takes this many times as long as it would in a video.
 LEISURE = 2
 HURRY = 12
 # The seconds that a program has to answer: while people's clock runs, and otherwise.
 HASTY_ANSWER, ANSWER = 1.0, 20.0
+# An agent that thinks for this many seconds is said to hold the game up.
+STALL = 0.7
 # For each seat in a game, so that its replay stays within the size that can be loaded.
 MAX_COMMANDS = 20_000
 # A person may say this many messages in this many seconds.
@@ -64,6 +68,7 @@ class Timing:
     resting: bool  # such a clock stands still for them, as the game is untimed
     hurried: bool
     paused: bool
+    stalled: bool  # a slow agent is thinking
     timed: bool
     queued: Order | None  # the watcher's next job
 
@@ -77,9 +82,10 @@ class Session:
         timed: bool = True,
         paused: bool = False,
         one_screen: bool = False,
+        executor: Executor | None = None,
     ) -> None:
         """Everyone hears the pace, so it follows only what is public, unless the people share
-        `one_screen`."""
+        `one_screen`. With an `executor`, agents think there while the clocks stand still."""
         self.game, self.holders, self.names = game, list(holders), list(names)
         self.paused, self._timed, self._one_screen = paused, timed, one_screen
         # False runs what concerns no person at once, for a game that nobody watches.
@@ -91,9 +97,10 @@ class Session:
         # How many decisions each seat has made, which tells one question from the next.
         self.decisions = [0] * SEATS
         self._table = Table(game, [_player(each) for each in holders])
+        self._thinking = None if executor is None else Thinking(self._table, executor)
         self._tempo, self._fresh = tempo_of(engine_of(game).ruleset.name), game.listen()
         self._views: dict[Observers, View] = {}
-        self._now = self._start = self._wall = 0.0
+        self._now = self._start = self._wall = self._stall = 0.0
         self._playing: list[int] = []
         # The people who would end this wait, pass over the next rest, and run to the bell.
         self._ready, self._early, self._hurrying = set[int](), set[int](), set[int]()
@@ -148,6 +155,7 @@ class Session:
             self._resting,
             self._hurried,
             self.paused,
+            self._stall >= STALL,
             self._timed,
             self._queued if self._queued and self._queued.seat in seats else None,
         )
@@ -164,7 +172,11 @@ class Session:
     def update(self, seconds: float) -> None:
         """Let real time pass."""
         self._wall += seconds
-        self._now += 0 if self.paused else seconds
+        is_thinking = bool(self._thinking and self._thinking.is_under_way)
+        is_thinking = is_thinking and self._is_thought_about()
+        self._now += 0 if self.paused or is_thinking else seconds
+        was_stalled, self._stall = self._stall >= STALL, (self._stall + seconds) * is_thinking
+        self.revision += was_stalled != (self._stall >= STALL)
         while not (self.paused or self.game.is_over):
             if self._is_live and self.game.to_act and not self._settle():
                 break
@@ -188,6 +200,8 @@ class Session:
         self.holders[seat] = holder
         self._table.seat(seat, _player(holder))
         self._answers.pop(seat, None)
+        if self._thinking:
+            self._thinking.forget(seat)
         self._deferred = [each for each in self._deferred if each.seat != seat]
         self._queued = None if self._queued and self._queued.seat == seat else self._queued
         self._reconsider()
@@ -352,9 +366,25 @@ class Session:
             self._settle()
 
     def _waits(self, since: float) -> bool:
-        """Whether a program still has time to answer."""
+        """Whether an agent is thinking, or a program still has time to answer."""
+        if self._is_thought_about():
+            return True
         patience = HASTY_ANSWER if self._is_live else ANSWER
         return bool(self.awaited) and not (self._timed and self._now >= since + patience)
+
+    def _is_thought_about(self) -> bool:
+        """Take in what agents have answered. Chat is said at once, and its seat is asked again."""
+        if self._thinking is None:
+            return False
+        seats, spoke = [seat for seat in self.game.to_act if seat not in self._answers], False
+        for seat, answer in list(self._thinking.answers(seats)):
+            if not (isinstance(answer, tuple) and answer[0] == SAY):
+                self._answers[seat] = answer
+            elif self.say(seat, **answer[1]):
+                self._answers[seat] = PASS
+            else:
+                spoke = True
+        return self._is_thought_about() if spoke else self._thinking.is_under_way
 
     def _settle(self) -> bool:
         """Answer this instant's decisions, so that people can command between ticks."""
@@ -368,7 +398,7 @@ class Session:
         self._asked = self.game.copy()
         self._decide()
         while self.game.to_act:
-            if self.awaited:
+            if self._is_thought_about() or self.awaited:
                 return False
             self._decide()
         while self._deferred:
@@ -401,6 +431,7 @@ class Session:
         """Play this instant. Whoever holds a seat from outside and gave no answer passes."""
         seats, answers, self._answers = self.game.to_act, self._answers, {}
         inside = [seat for seat in seats if isinstance(self.holders[seat], Player)]
+        inside = [seat for seat in inside if seat not in answers]
         self._table.decide(inside, skip=False)
         for seat in seats:
             if seat not in inside:

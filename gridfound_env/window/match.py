@@ -74,7 +74,10 @@ class Match:
 
     @property
     def cast(self) -> Cast:
-        return self.scenes.cast(self.controller.names, self.controller.labels)
+        labels = list(self.controller.labels)
+        if len(self.controller.seats) == 1:
+            labels[self.controller.seats[0]] = "you"
+        return self.scenes.cast(self.controller.names, labels)
 
     @property
     def playing(self) -> Sequence[int]:

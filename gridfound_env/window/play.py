@@ -104,6 +104,8 @@ class Play(abc.ABC):
         else:
             draw_speech(canvas, shot)
             draw_notices(canvas, shot)
+        if match.timing.stalled:
+            return "A rival is thinking, and the clock waits."
         return "Waiting for the others." if match.timing.ready and not match.timing.live else advice
 
     def _draw_line(self, canvas: Canvas, advice: str) -> None:
@@ -133,7 +135,9 @@ class Play(abc.ABC):
             ui.button(Rect(1070, y, 194, 34), "Close", None, self.quit)
             return
         if not match.playing:
-            ui.button(main, "Skip ahead", "return", hurry, enabled=not waiting)
+            # Another person's time is theirs.
+            if not timing.live:
+                ui.button(main, "Skip ahead", "return", hurry, enabled=not waiting)
         elif timing.live and skips and timing.timed:
             ui.button(main, "To the bell", "n", hurry, enabled=not waiting)
             ui.key("return", partial(match.refuse, "N skips the rest of this auction"))

@@ -80,6 +80,9 @@ def test_an_overlay_words_a_request_and_an_environment_draws_the_talk():
     film = Film(replay, overlay=(1, Asker()))
     film.span((1, 1))
     assert film.cuts[0].thought.words[0] == "Ask seat 0: peace"
+    deaf = Film(replay, overlay=(0, "champion"))
+    deaf.span((1, 1))
+    assert deaf.cuts[0].thought is None and deaf.cuts[-1].thought
     env = gridfound_env.env(render_mode="rgb_array", treaties=True)
     env.reset(seed=7)
     assert env.render().shape == (720, 1280, 3)

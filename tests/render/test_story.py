@@ -52,6 +52,24 @@ def test_highlights_last_about_40_seconds_and_hold_the_largest_swing():
     assert any(start <= cut.start < end for start, end in spans)
 
 
+def test_an_overlay_gives_a_recurrent_policy_its_extras_and_speaks_in_words():
+    class Counter:
+        def __call__(self, observations, masks, game_ids, episode_starts):
+            return masks.argmax(axis=1)
+
+        def explain(self, observations, masks, game_ids, episode_starts):
+            self.decisions = 1 if episode_starts[0] else self.decisions + 1
+            return masks / masks.sum(), np.array([self.decisions])
+
+    replay = Replay.record([Counter(), *TABLE[1:]], 0, rules={"quarters": 1})
+    film = Film(replay, overlay=(0, Counter()))
+    film.span()
+    thoughts = [cut.thought for cut in film.cuts if cut.thought]
+    assert thoughts[-1].value == sum(move.seat == 0 for move in replay.moves)
+    assert "Claim A1" in thoughts[0].words
+    assert not any(":" in words for each in thoughts for words in each.words)
+
+
 def test_the_command_writes_highlights(tmp_path, capsys):
     small = ["render", "--highlights", "--rule", "quarters=2", "--size", "160x90", "--fps", "1"]
     assert main([*small, "--out", str(tmp_path / "a.png")]) == 2

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from concurrent.futures import Future
 
 import pytest
 
@@ -131,6 +132,53 @@ def test_a_silent_program_holds_up_an_auction_for_a_second_and_people_lose_no_or
     session.update(1.05)
     assert 33 <= session.view(())["seconds_left"] < 35
     assert session.view([0])["founders"][0]["private"]["order"]["quantity"] == 3
+
+
+class Errands(list):
+    """An executor that does its work only when told to."""
+
+    def submit(self, function, *arguments):
+        self.append((future := Future(), lambda: function(*arguments)))
+        return future
+
+    def run(self):
+        while self:
+            future, work = self.pop(0)
+            future.set_result(work())
+
+
+class Greeter:
+    def __init__(self):
+        self.greeted = set()
+
+    def act(self, game, seat):
+        if (key := (seat, game.view(seat)["phase"])) not in self.greeted:
+            self.greeted.add(key)
+            return "say", {"text": key[1]}
+        return game.suggest(seat, "broker")
+
+
+def test_a_slow_agent_stops_the_clock_but_not_the_session_and_plays_the_same_game():
+    def played(errands):
+        game = Game(3, treaties=True, rules={"quarters": 1})
+        agent = find_player(Greeter(), engine_of(game).ruleset)
+        session, stalls = Session(game, [PERSON, agent, agent, agent], executor=errands), 0
+        while not game.is_over:
+            session.proceed([0], hurry=True)
+            session.update(1)
+            if errands:
+                before = session.view(()), session.timing([0]).age
+                session.update(100)
+                assert (session.view(()), session.timing([0]).age) == before
+                stalls += session.timing([0]).stalled
+                errands.run()
+        return session.replay(chat=True), stalls
+
+    (slow, stalls), (quick, _) = played(Errands()), played(None)
+    assert stalls > 20 and slow.result == quick.result
+    assert {(e["seat"], e["text"]) for e in slow.chat} == {
+        (e["seat"], e["text"]) for e in quick.chat
+    }
 
 
 def test_a_valuations_change_is_explained_by_hand_for_a_founder_who_only_builds():

@@ -112,6 +112,7 @@ class Host:
             people=arguments.people,
             vacated=vacated,
             report=_report,
+            executor=tables.agents_thread(),
         )
 
     def invitation(self, port: int) -> str:

@@ -100,6 +100,9 @@ def opened_in_window(
         with _in_window(arguments) as app:
             yield app
         return
+    # In a room every seat has an AI, to cover it.
+    if len(rivals := arguments.opponents or []) > 1:
+        arguments.opponents = rivals[:1] * arguments.people + rivals
     arguments.port, arguments.people = 0, None
     room, port, stop = host.Host(arguments), Future[Any](), threading.Event()
     with ThreadPoolExecutor(1) as pool:

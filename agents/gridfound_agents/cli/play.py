@@ -34,6 +34,8 @@ _RIVALS = {
     "Strong": ("veteran", "classic-champion"),
     "Trained": ("champion", "classic-champion"),
 }
+# The scripted founders who talk. With pledges they take the silent ones' place.
+_SPEAKERS = ("honest", "enforcer", "cheat")
 _ROWS = {
     "Charter": tuple(_CHARTERS),
     "People": ("1", "2", "3", "4"),
@@ -116,10 +118,13 @@ def _chosen(labels: dict[str, str]) -> dict[str, object]:
     if is_classic and labels["Pledges"] == "Each quarter":
         raise ValueError("the 1983 game has no pledges")
     rival = _RIVALS[labels["Rivals"]][is_classic]
+    rivals = [rival] if rival and people < SEATS else None
+    if labels["Pledges"] == "Each quarter" and labels["Rivals"] in ("Fair", "Strong"):
+        rivals = list(_SPEAKERS[: SEATS - people]) or None
     return {
         "charter": charter,
         "people": people,
-        "opponents": [rival] if rival and people < SEATS else None,
+        "opponents": rivals,
         "clocks": "relaxed" if labels["Clocks"] == "Relaxed" and not is_classic else None,
         "no_clock": labels["Clocks"] == "Off",
         "treaties": True if labels["Pledges"] == "Each quarter" else None,
@@ -167,6 +172,6 @@ def _seated(arguments: argparse.Namespace) -> tuple[Session, Player]:
     holders: list[Holder] = [
         Outsider.PERSON if seat in people else rivals.pop(0) for seat in range(SEATS)
     ]
-    names, timed = tables.names(arguments, names), not arguments.no_clock
-    session = Session(game, holders, names, timed, one_screen=True)
+    cast, timed = tables.names(arguments, names), not arguments.no_clock
+    session = Session(game, holders, cast, timed, one_screen=True, executor=tables.agents_thread())
     return session, tables.adviser(arguments, settings)

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import time
 from collections.abc import Collection, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
 from gridfound_env import Game, Replay
@@ -86,6 +87,11 @@ def rivals(arguments: argparse.Namespace, settings: Settings, usual: Sequence[st
     if len(given) != len(usual) and (len(given) != 1 or not usual):
         raise ValueError(f"{len(usual)} seats are left for opponents, and you gave {len(given)}")
     return players(arguments, settings, given) * (len(usual) if len(given) == 1 else 1)
+
+
+def agents_thread() -> Executor:
+    """One only, since an agent may hold several seats. It starts when an agent is first asked."""
+    return ThreadPoolExecutor(1, "agents")
 
 
 def seats_labelled(replay: Replay, labels: Collection[str]) -> list[int]:

@@ -27,7 +27,8 @@ def run(arguments: argparse.Namespace) -> None:
     speed, size = checked_speed(arguments.speed), arguments.size and checked_size(arguments.size)
     replay = Replay.load(arguments.replay)
     if overlay := options.overlay_of(arguments, replay.players):
-        overlay = overlay[0], *tables.players(arguments, Settings(**replay.settings), overlay[1:])
+        (network,) = tables.players(arguments, Settings(**replay.settings), [overlay[1]])
+        overlay = overlay[0], network
     film = Film(replay, arguments.view, overlay)
     with Window(size) as window:
         # The title card stands while the film is cut.
