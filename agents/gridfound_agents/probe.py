@@ -98,7 +98,7 @@ def exploit(
         for start, run in runs.items():
             given = {"resume": resume, "overwrite": overwrite, "trust_code": trust_code}
             job = command.Request(
-                str(run.path), {}, None, False, starts[start], may_begin=True, seeds=None, **given
+                str(run.path), {}, False, starts[start], may_begin=True, seeds=None, **given
             )
             command.train(job, workers, device, 1, False)
 

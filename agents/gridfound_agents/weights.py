@@ -17,7 +17,7 @@ from gridfound_env.plumbing.names import RUN_WEIGHTS, StoredName
 from .network.features import MadeFor
 from .network.player import Tensors, TrainedPolicy, tensor_shapes
 from .network.potential import SHARES, STAGES, Potential
-from .tensor_files import read_tensors, write_tensors
+from .network.tensor_files import read_tensors, write_tensors
 
 if TYPE_CHECKING:
     from .network.playing import NetworkPolicy

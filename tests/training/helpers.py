@@ -11,7 +11,7 @@ import gridfound_env
 from gridfound_agents.cli import main
 from gridfound_agents.network.features import Features
 from gridfound_agents.network.player import TrainedPolicy, tensor_shapes
-from gridfound_agents.tensor_files import read_tensors
+from gridfound_agents.network.tensor_files import read_tensors
 from gridfound_agents.training.checkpoint import MAX_BYTES
 from gridfound_agents.training.config import make_config
 from gridfound_agents.training.run import Run

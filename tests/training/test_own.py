@@ -59,6 +59,8 @@ def test_its_weights_import_it_only_when_trusted(own, tmp_path, capsys):
         load_policy(own)
     assert train(tmp_path, "--init", own, "--steps", 512) == 2
     assert "--trust-code" in capsys.readouterr().err
+    scoring = ["evaluate", "--policy", str(own), "--games", "4", "--rule", "quarters=1"]
+    assert (main(scoring), main([*scoring, "--trust-code"])) == (2, 0)
     again = "--init", own, "--exploit", own, "--steps", 512, "--set", "learning_rate=0"
     assert train(tmp_path, *again, "--trust-code") == 0
     first, second = (load_policy(each, trust_code=True) for each in (own, tmp_path / "run"))

@@ -136,6 +136,18 @@ def test_self_play_learns_from_every_decision_exactly_once(network, monkeypatch)
     assert sum(paid) > 0
 
 
+def test_each_decision_in_a_shift_is_charged_for():
+    def decisions(charge):
+        learner = learner_of(shift_charge=charge, even_stages=True, **SHORT)
+        learner.advance()
+        return learner._collector.rollout.decisions
+
+    plain, charged = decisions(0), decisions(0.25)
+    in_shift = plain["stage"] % 5 == 2
+    assert 0 < in_shift.mean() < 1
+    assert plain["reward"] - charged["reward"] == pytest.approx(0.25 * in_shift, abs=1e-6)
+
+
 def masked_logits(rows, seed=0):
     rng = np.random.default_rng(seed)
     masks = (rng.random((rows, 9)) < 0.6).astype(np.int8)

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from gridfound_agents.cli import main
-from gridfound_agents.tensor_files import read_tensors
+from gridfound_agents.network.tensor_files import read_tensors
 from gridfound_agents.training import evaluation
 from gridfound_agents.training import scores as scores_module
 from gridfound_agents.training.checkpoint import MAX_BYTES, read_checkpoint

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from gridfound_agents import tensor_files
+from gridfound_agents.network import tensor_files
 from gridfound_agents.network.potential import Potential
-from gridfound_agents.tensor_files import read_tensors, write_tensors
+from gridfound_agents.network.tensor_files import read_tensors, write_tensors
 from gridfound_agents.weights import MAX_BYTES, load_policy, save_policy
 from training.helpers import FIXTURES, decisions, random_policy
 

@@ -65,7 +65,6 @@ def run(arguments: argparse.Namespace) -> None:
     request = Request(
         out=arguments.out or f"runs/{source.stem}",
         preset=read_config(source, "config"),
-        built_in=source.stem if source.resolve().parent == CONFIGS.resolve() else None,
         names_preset=bool(arguments.config),
         overrides=_overrides(arguments),
         resume=arguments.resume,

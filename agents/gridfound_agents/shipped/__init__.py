@@ -1,4 +1,4 @@
-"""The trained policies that come with the package. `docs/training.md` says how each was made."""
+"""The trained policies that come with the package, as `docs/trained-players.md` describes."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -23,3 +23,9 @@ def _factory(name: str) -> Callable[..., TrainedPolicy]:
 champion = _factory("champion")
 steward = _factory("steward")
 classic_champion = _factory("classic-champion")
+journeyman = _factory("journeyman")
+magnate = _factory("magnate")
+patron = _factory("patron")
+classic_magnate = _factory("classic-magnate")
+warden = _factory("warden")
+baron = _factory("baron")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 
 from ..network.player import Tensors
-from ..tensor_files import read_tensors, write_tensors
+from ..network.tensor_files import read_tensors, write_tensors
 from .config import Config
 from .evaluation import Judge
 from .trainer import Learner

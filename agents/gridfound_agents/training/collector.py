@@ -15,6 +15,9 @@ from .games import Decisions, Games
 from .rollout import Rollout
 from .schedule import Plan
 
+# In every ruleset's `phase`.
+SHIFT = 2
+
 
 class Collector:
     """`steps` is the most that one rollout will be asked for."""
@@ -64,6 +67,8 @@ class Collector:
         made["advice"] = actions if advice is None else advice
 
         layout = self._ruleset.observation
+        if charge := self._config.shift_charge:
+            made["reward"] = -charge * layout.feature(observations, "district", "phase")[:, SHIFT]
         made["nudge"] = plan.nudge and plan.nudge * building_progress(layout, observations)
         if self._potential is not None:
             made["potential"] = self._potential.earnings(layout, observations)

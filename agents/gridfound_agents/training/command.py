@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 class Request:
     out: str
     preset: dict[str, Any]
-    built_in: str | None  # the preset's name, if it is one that ships
     names_preset: bool  # it was asked for, and is not just the default
     overrides: list[dict[str, Any]]
     resume: bool
@@ -117,7 +116,7 @@ def _resumed(request: Request, folder: RunFolder) -> Config:
     """The run's own config. The command may repeat any part of it, and change none."""
     config = folder.config(request.trust_code)
     # The run's first command may have overridden its preset, so naming that again asks nothing.
-    is_new = request.names_preset and not folder.began_with(request.preset, request.built_in)
+    is_new = request.names_preset and not folder.began_with(request.preset)
     stored = config.as_data()
     # Weights to start from overrule the width.
     settled = {"width": config.width} if config.init else {}

@@ -37,7 +37,7 @@ AUTO, AIMS = "auto", ("wins", "certified_wins", "district", "latest")
 NOT_STOCK = (
     *("network", "self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
-    *("grid_bonus", "rivals_share", "even_stages"),
+    *("grid_bonus", "rivals_share", "shift_charge", "even_stages"),
 )
 Check = Callable[[Any, str], Any]
 
@@ -143,6 +143,7 @@ class Config:
     shortage_charge: float = _number(0.0, MAX_CHARGE)
     rivals_share: float = _number(0.0)
     certified_target: float = _number(0.0)
+    shift_charge: float = _number(0.0)
     shaping: float = _number(0.0, 10)
     potential: str = _choice(AUTO, *SHARES)
     nudge: float = _number(0.0, 10)

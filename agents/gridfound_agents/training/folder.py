@@ -20,8 +20,6 @@ from .sources import find_sources, store_sources
 
 VERSION = 1
 LIBRARIES = ("numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
-# Digests of presets that have changed since a release. Its runs still resume under their names.
-EARLIER_PRESETS: dict[str, str] = {}
 
 
 class RunFolder:
@@ -116,10 +114,8 @@ class RunFolder:
             raise ValueError(f"the run in {self.path} was made for {made_for}, not {env_id}")
         return config
 
-    def began_with(self, preset: dict[str, Any], built_in: str | None) -> bool:
-        """`built_in` is the preset's name, if it is one that ships."""
-        first = self._read_about().get("preset")
-        return first == _digest(preset) or EARLIER_PRESETS.get(str(first)[:16], "") == built_in
+    def began_with(self, preset: dict[str, Any]) -> bool:
+        return self._read_about().get("preset") == _digest(preset)
 
     def _read_about(self) -> dict[str, Any]:
         return _read_description(self._about)

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, distributed
 
 from ..network.player import Tensors
-from ..tensor_files import as_float32
+from ..network.tensor_files import as_float32
 
 Array = TypeVar("Array", Tensor, np.ndarray[Any, Any])
 

@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from gridfound_env.plumbing.files import PathLike, user_path, write_atomically
 
-from .network.player import Tensors
+from .player import Tensors
 
 VERSION = 1
 _KEY = "gridfound"
