@@ -177,7 +177,7 @@ def test_a_write_that_fails_names_the_file_and_keeps_the_old_one():
 @posix
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
 def test_a_stop_inside_hdf5_ends_a_recording_and_keeps_its_games(stop, monkeypatch, capsys):
-    from gridfound_agents.episode_file import _PatientFile
+    from gridfound_agents.dataset.episode_file import _PatientFile
 
     write, sent = _PatientFile.write, []
 

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import gridfound_env
-from gridfound_agents import dataset as module
 from gridfound_agents.cli import main
 from gridfound_agents.dataset import record_dataset
+from gridfound_agents.dataset import recording as module
 
 SHORT = {"rules": {"quarters": 2}}
 RIVALS = ["systems", "broker", "cooperative"]

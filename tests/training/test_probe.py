@@ -11,8 +11,8 @@ import pytest
 from arena.test_command import Page
 from gridfound_agents.arena import evaluate
 from gridfound_agents.cli import main
-from gridfound_agents.probe import exploit
 from gridfound_agents.reports.sheets import headline, sheets
+from gridfound_agents.training.probe import exploit
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SMALL = "--steps 1200 --games 8 --rule quarters=1 --set games=8 --set rollout=600 --set batch=200"

@@ -19,7 +19,7 @@ from .waiting import Aside
 
 
 def play_chunk(chunk: Chunk, players: Sequence[Player], aside: Aside | None = None) -> Outcomes:
-    players = [for_one_chunk(each, aside) for each in players]
+    donors, players = ([for_one_chunk(each, aside) for each in players] for _ in range(2))
     batch = SeatedBatch(chunk.settings, len(chunk.seeds), [None] * SEATS)
     if chunk.recorded or chunk.by_quarter:
         # Scripted players are left out, since they can always be asked again.
@@ -27,7 +27,7 @@ def play_chunk(chunk: Chunk, players: Sequence[Player], aside: Aside | None = No
         batch.transfers = [[] for _ in chunk.seeds]
     if chunk.talk != OPEN:
         with repeatable(donor_seed(int(chunk.seeds[0]))):
-            dub(batch, borrowed_words(chunk, players))
+            dub(batch, borrowed_words(chunk, donors))
     for lane, seated in enumerate(chunk.seated):
         batch.seat([players[each] for each in seated], lane)
     with repeatable(int(chunk.seeds[0])):

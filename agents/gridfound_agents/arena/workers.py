@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import joblib
 
-from gridfound_env import Game
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.core.board import SEATS
 from gridfound_env.plumbing.checks import whole
 from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.notices import notice
@@ -77,12 +78,8 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
         yield from _play_side_by_side(matches, waiting, workers, min(limits))
         return
     if workers.ray is None:
-        # Compile here, once, rather than in every worker.
-        for match in matches:
-            game = Game(**match.settings.of_play())
-            scripted = (each.name for each in match.entrants if each.player.pilot is not None)
-            for name in ("random", *scripted):
-                game.rollout(name)
+        if workers.count != 1:
+            _compile_for(matches)
         yield from _play_here(matches, waiting, workers.count)
     if not waiting:
         return
@@ -110,6 +107,15 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
         finally:
             with warnings.catch_warnings(action="ignore"):
                 finished.close()
+
+
+def _compile_for(matches: Sequence[Match]) -> None:
+    """Here and once, rather than in every worker. No user's code is run for it."""
+    for match in matches:
+        scripted = [each.name for each in match.entrants if each.player.pilot is not None]
+        for name in {"random", *scripted}:
+            batch = SeatedBatch(match.settings.changed(regulator=None), 1, [name] * SEATS)
+            batch.reset([0])
 
 
 def _play_here(matches: Sequence[Match], waiting: deque[Job], count: int | None) -> Finished:

@@ -22,8 +22,8 @@ from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike, naming, new_folder, user_path
 from gridfound_env.plumbing.stopping import uninterrupted
 
-from .arena.conditions import conditions_of, described
-from .arena.entrants import Entrant, Entrants
+from ..arena.conditions import conditions_of, described
+from ..arena.entrants import Entrant, Entrants
 from .episodes import play_episodes
 
 with needs("dataset"):

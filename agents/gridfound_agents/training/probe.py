@@ -17,21 +17,21 @@ from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike, made_folder, real_path, user_path
 from gridfound_env.plumbing.outputs import check_outputs
 
-from .arena.api import Request
-from .arena.entrants import Entrant
-from .arena.estimates import mean_by_seed
-from .arena.exploits import Exploit, Response
-from .arena.matches import MAX_GAMES
-from .arena.measures import Data, with_intervals
-from .arena.outputs import Progress, no_progress
-from .arena.running import run_contest
-from .training import command
-from .training.config import MAX_STEPS, Config, make_config
-from .training.folder import RunFolder
+from ..arena.api import Request
+from ..arena.entrants import Entrant
+from ..arena.estimates import mean_by_seed
+from ..arena.exploits import Exploit, Response
+from ..arena.matches import MAX_GAMES
+from ..arena.measures import Data, with_intervals
+from ..arena.outputs import Progress, no_progress
+from ..arena.running import run_contest
+from . import command
+from .config import MAX_STEPS, Config, make_config
+from .folder import RunFolder
 
 with needs("train"):
-    from .reports.plots import write_picture
-    from .reports.study_plots import budget
+    from ..reports.plots import write_picture
+    from ..reports.study_plots import budget
 
 STEPS, GAMES = 6_000_000, 2000
 # Published figures rest on these. The other keys have their defaults.

@@ -1,0 +1,5 @@
+"""Games recorded for offline learning."""
+
+from .recording import record_dataset
+
+__all__ = ["record_dataset"]
