@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gridfound_agents import cli
 from gridfound_agents.arena import evaluate
-from gridfound_agents.reports.sheets import with_interval
+from gridfound_agents.reports.glossary import with_interval
 
 CHARTERS = ("quick", "full")
 MIXED = ("systems", "broker", "frontier")
