@@ -9,7 +9,9 @@ import pytest
 from arena.test_evaluation import by_hand
 from gridfound_agents.arena import evaluate
 from gridfound_agents.arena.suites import read_suite
+from gridfound_agents.config import CONFIGS, read_config
 from gridfound_env import Game
+from gridfound_env.players.lookup import find_player
 
 SAMPLE = Path(__file__).parents[1] / "fixtures" / "suite-v1.toml"
 PROFILES = ("cooperative", "systems", "broker", "frontier")
@@ -178,3 +180,16 @@ def test_a_rung_is_the_mean_of_its_tables_certified_wins(tmp_path):
     assert results["score"] < results["win_rate"]
     found = {each["rung"]: each["certified_win_rate"] for each in results["rungs"]}
     assert found == pytest.approx({"low": rates[0], "high": np.mean(rates[1:])})
+
+
+def test_the_ladder_seats_rivals_that_no_preset_trains_against():
+    ladder = read_suite("ladder", {})
+    assert ladder.score == "certified_win_rate"
+    assert {len(table.opponents) for table in ladder.tables} == {0, 1, 3}
+    held_out = {name for t in ladder.tables if t.rung == "held-out" for name in t.opponents}
+    assert held_out == {"warden", "baron"}
+    for preset in CONFIGS.glob("*.toml"):
+        keys = str(read_config(preset, "preset"))
+        assert not any(name in keys for name in held_out), preset
+    for table in ladder.tables:
+        assert all(find_player(name, table.settings.ruleset) for name in table.opponents)
