@@ -98,7 +98,7 @@ def _advice(view: View, seat: int, draft: Draft) -> str:
         return f"You are locked and trading at {lock['price']:,}. Press Space to stop."
     if not founder["quote"]:
         if draft.side is None:
-            return f"Press B to buy {good} or S to sell it. N skips this market."
+            return f"Press B to buy {good} or S to sell it. N moves on."
         order = f"{draft.side} {draft.units} {good} at {draft.price:,}"
         return f"Press Space to {order}, or drag your lane to quote."
     if draft.side == "sell" and founder["stock"][good] <= founder["reserve"][good] * draft.protect:

@@ -212,6 +212,8 @@ def _advice(view: View) -> str:
         return f"Buy a pod {when} with 1 to 4. {best}, and makes about {base} a quarter."
     if goal == _HUB:
         return f"Press P to pitch {when} and end the shift, or drive out to survey."
+    if (packet := view["packet"]["parcel"]) and not can_build:
+        return f"Drive to the packet on {packet} for a bounty, or click the hub (C) to go back."
     errand = "for a pod" if can_build else "to pitch"
     unknown = goal and base_of(view["parcels"][LABELS.index(goal)], "compute") == "?"
     return f"Click the hub (C) to go back {errand}" + (
