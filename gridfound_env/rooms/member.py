@@ -8,8 +8,9 @@ from typing import Any
 from ..game import saves
 from ..game.game import engine_of
 from ..session.controller import LocalController
-from ..session.session import Outsider, Session, Timing
+from ..session.session import Outsider, Session
 from ..session.tempo import View
+from ..session.timing import Timing
 from .protocol import Ask, FromRoom, Reply, Roster, Update
 
 

@@ -10,8 +10,8 @@ from ..game import saves
 from ..game.engine import Engine
 from ..game.game import Game, engine_of, game_of
 from ..game.moves import Event
-from ..session.session import Timing
 from ..session.tempo import View
+from ..session.timing import Timing
 from ..views import ClassicView, DistrictView
 from . import protocol
 from .protocol import Ask, Command, FromRoom, Reply, Roster, SomeRequest, Update, Welcome

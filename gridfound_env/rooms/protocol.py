@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ..core.board import SEATS
-from ..session.session import Timing
+from ..session.timing import Timing
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 8 * 2**10

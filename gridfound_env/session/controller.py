@@ -7,8 +7,9 @@ from ..core.viewing import Observers
 from ..game.game import Game
 from ..game.listening import witnessed
 from ..game.moves import Event
-from .session import Session, Timing
+from .session import Session
 from .tempo import View
+from .timing import Timing
 
 
 class Controller(Protocol):

@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from typing import Any
 
 from ..core.board import SEATS
@@ -19,6 +18,7 @@ from ..replays.replay import UNNAMED, Replay
 from .books import opening_of
 from .tempo import View, may_skip, scene_of, tempo_of
 from .thinking import Thinking
+from .timing import Order, Timing
 
 # What concerns no person takes this many times as long as it would in a video.
 LEISURE = 2
@@ -43,34 +43,6 @@ class Outsider(enum.StrEnum):
 
 
 Holder = Player | Outsider
-
-
-@dataclass(frozen=True)
-class Order:
-    """An exact command that waits for its instant."""
-
-    seat: int
-    name: str
-    arguments: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Timing:
-    """Where a live game stands in real time, for one watcher."""
-
-    stage: int  # goes up at each new grant, lot, turn, market and report
-    step: int  # goes up as time moves the view on
-    age: float  # seconds since it did
-    seconds: float | None  # that this step lasts. None waits for the people
-    playing: tuple[int, ...]  # the watcher's seats that take part
-    ready: bool  # the watcher has asked to go on, and waits for other people
-    live: bool  # people take part in a phase with a clock of its own
-    resting: bool  # such a clock stands still for them, as the game is untimed
-    hurried: bool
-    paused: bool
-    stalled: bool  # a slow agent is thinking
-    timed: bool
-    queued: Order | None  # the watcher's next job
 
 
 class Session:

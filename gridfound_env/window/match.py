@@ -13,7 +13,7 @@ from ..render.shot import Cast, Shot, View, scenes_of, stamped
 from ..render.theme import GOOD, WARNING, Colour, signed
 from ..session.books import changes_in
 from ..session.controller import Controller
-from ..session.session import Order
+from ..session.timing import Order
 from .hints import suggestion, why
 from .notices import Notices
 from .widgets import Ui
