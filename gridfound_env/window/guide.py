@@ -6,14 +6,15 @@ from pygame import Rect
 
 from ..render.frame import draw_panel
 from ..render.prose import first_name
-from ..render.theme import GOLD, GOOD, STAGE, TEXT
+from ..render.theme import GOLD, GOOD, HEADER, STAGE, TEXT
 from .match import Match
 from .widgets import Ui
 
-_CARD = Rect(STAGE.x + 132, STAGE.y + 110, 600, 250)
+_CARD = Rect(STAGE.x + 132, STAGE.y + 84, 600, 296)
+_GAUGES = Rect(636, HEADER.y + 8, 632, 40)
 _LAST = (
-    "That was a whole {period}, and every one goes the same way. H gives a hint, G opens the log, "
-    "and Esc pauses and lists the keys."
+    "That was a whole {period}, and the rest go the same way, some with a land auction. H gives a "
+    "hint, G opens the log, and Esc pauses and lists the keys."
 )
 _CLOCKS = " From now on the clock at the top runs. The pause screen can switch it off."
 
@@ -36,14 +37,18 @@ class Guide:
         if match.playing and match.view["quarter"] > 1 and not self.is_timed:
             text = _LAST.format(period=match.scenes.period) + _CLOCKS * timed
             return self._draw_card(ui, "last", "Over to you", text, None)
+        if match.playing and not self._read:
+            who = " and ".join(
+                first_name(match.cast.names[each]) for each in match.controller.seats
+            )
+            heading = f"You are {who}" if len(match.controller.seats) < 3 else "Two goals"
+            return self._draw_card(ui, "goals", heading, match.controls.goals, _GAUGES)
         if not match.playing or phase in self._read or phase not in match.controls.lessons:
             self.is_open = False
             return None
         heading, text, controls = match.controls.lessons[phase]
         starts = tuple(filter(None, controls.split("|")))
         rects = [spot.rect for name, spot in ui.hotspots.items() if name.startswith(starts)]
-        if not self._read and len(match.controller.seats) == 1:
-            heading = f"You are {first_name(match.cast.names[match.focus])}. {heading}"
         target = rects[0].unionall(rects) if rects else STAGE.inflate(-10, -10)
         return self._draw_card(ui, phase, heading, text, target)
 
@@ -59,7 +64,7 @@ class Guide:
         canvas.box(_CARD, GOLD, 12, outline=2)
         width = _CARD.w - 56
         canvas.text(heading, (_CARD.x + 28, _CARD.y + 38), 25, GOLD, bold=True, width=width)
-        canvas.paragraph(text, Rect(_CARD.x + 28, _CARD.y + 64, width, 120), 17, TEXT)
+        canvas.paragraph(text, Rect(_CARD.x + 28, _CARD.y + 64, width, 166), 17, TEXT)
         button = Rect(_CARD.right - 178, _CARD.bottom - 56, 150, 38)
         ui.button(button, "Got it", "return", partial(self._read.add, name), colour=GOOD)
         return "The game waits while you read."

@@ -45,10 +45,13 @@ class LocalPlay(Play):
     def update(self, seconds: float) -> None:
         self._has_run |= not self.session.paused
         self._set_clocks()
-        self.match.update(0 if self._guide and self._guide.is_open else seconds)
+        self.match.update(0 if self.is_teaching() else seconds)
         if self._saved != self._stage():
             self._saved = self._stage()
             self.save(quietly=True)
+
+    def is_teaching(self) -> bool:
+        return self._guide is not None and self._guide.is_open
 
     def keep(self) -> None:
         self.session.replay(self._keeps_chat).save(self.path)

@@ -26,6 +26,7 @@ class Controls(abc.ABC):
 
     # For the pause screen: each key, and what it does.
     keys: ClassVar[Sequence[tuple[str, str]]] = ()
+    goals: ClassVar[str]  # for the guide's first card
     # For the guide, by phase: a heading, what to know, and the controls to use.
     # Those are names, or the starts of names, between bars. With none, it is the map.
     lessons: ClassVar[dict[str, tuple[str, str, str]]] = {}

@@ -50,7 +50,7 @@ class Notices:
             (seat, text, event["event"] in ("timeout", "grant"))
             for event in events
             for seat in seats
-            for text in self._of(event, seat, names)
+            for text in self._of(event, view, seat, names)
         ]
         told += [(*each, True) for each in self._lapsed(view, events, seats, names)]
         told += [(*each, True) for each in self._traded(view, events, seats)]
@@ -68,7 +68,7 @@ class Notices:
             for seat, text, is_news in told
         ]
 
-    def _of(self, event: Event, seat: int, names: Sequence[str]) -> Iterator[str]:
+    def _of(self, event: Event, view: View, seat: int, names: Sequence[str]) -> Iterator[str]:
         kind, own = event["event"], event.get("seat") == seat
         if kind == "timeout" and own:
             self._late.add(seat)
@@ -95,14 +95,15 @@ class Notices:
         elif kind == "punt" and own:
             yield f"the punt came to {signed(event['credits'])}, after its stake"
         elif kind == "buy_pod" and own:
-            yield f"the pod cost {-event['credits']:,}, and counts 100. It must earn the rest"
+            yield f"the pod cost {-event['credits']:,}, and adds 100 to your valuation"
         elif kind == "upkeep" and own and "power_short" in event:
             if event["power_short"]:
                 yield f"you were {event['power_short']} power short, so sites stood idle"
+            prices = ", ".join(f"{good} {price}" for good, price in view["prices"].items())
             lost = [
                 f"{n} {good}" for good in ("coolant", "power") if (n := event[f"{good}_spoiled"])
             ]
-            yield f"{' and '.join(lost) or 'nothing'} spoiled, and goods now count at new prices"
+            yield f"{' and '.join(lost) or 'nothing'} spoiled. Goods now count: {prices}"
         elif kind == "shift" and own and event.get("coolant_short"):
             yield f"you were {event['coolant_short']} coolant short, so your shift is shorter"
         elif kind == "shift" and own and event.get("coolant_used"):

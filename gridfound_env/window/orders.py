@@ -53,6 +53,7 @@ class OrderDesk(abc.ABC):
     max_price: ClassVar[int]
     max_units: ClassVar[int]
     bid_step: ClassVar[int]
+    how_to_raise: ClassVar = "Raise your price with ↑"
 
     def __init__(self, match: Match) -> None:
         self.match = match
@@ -142,7 +143,7 @@ class OrderDesk(abc.ABC):
         if leader is None or bids[leader] < min(order["target"], self._founder(seat)["cash"]):
             return f"Your bid is climbing toward {order['target']:,}. Space withdraws."
         name = first_name(self.match.cast.names[leader])
-        return f"{name} has outbid you, at {bids[leader]:,}. Raise your price with ↑, or let it go."
+        return f"{name} has outbid you, at {bids[leader]:,}. {self.how_to_raise}, or let it go."
 
     def _choose_side(self, seat: int, side: str | None) -> None:
         if side == self._draft(seat).side:
@@ -182,12 +183,12 @@ class OrderDesk(abc.ABC):
                 at = CARDS[seat].x + 42, CARDS[seat].y + 66
                 ui.canvas.tag(keys, at, SEAT_COLOURS[seat], size=12)
 
-    def _draw_entry(self, ui: Ui, rect: Rect, label: str) -> None:
+    def _draw_entry(self, ui: Ui, rect: Rect, label: str, advised: bool = True) -> None:
         seat = self.match.focus
         if self._order(seat):
             ui.button(rect, "Withdraw", "space", partial(self.match.command, seat, "withdraw"))
         else:
-            submit, colour = partial(self._submit, seat), SEAT_COLOURS[seat]
+            submit, colour = partial(self._submit, seat), SEAT_COLOURS[seat] if advised else None
             ui.button(
                 rect, label, "space", submit, enabled=bool(self._draft(seat).side), colour=colour
             )

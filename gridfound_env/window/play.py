@@ -63,6 +63,10 @@ class Play(abc.ABC):
     def draw_over(self, ui: Ui) -> str | None:
         """Draw any dialog, and return what the bottom line says under it."""
 
+    def is_teaching(self) -> bool:
+        """Whether a guide's card is up. Notices wait for it."""
+        return False
+
     def quit(self) -> None:
         self.done = True
 
@@ -103,7 +107,8 @@ class Play(abc.ABC):
             self.log.draw(ui, shot)
         else:
             draw_speech(canvas, shot)
-            draw_notices(canvas, shot)
+            if not self.is_teaching():
+                draw_notices(canvas, shot)
         if match.timing.stalled:
             return "A rival is thinking, and the clock waits."
         return "Waiting for the others." if match.timing.ready and not match.timing.live else advice
@@ -125,7 +130,7 @@ class Play(abc.ABC):
         """Enter never costs a person a grant, a turn or more than a beat of an auction."""
         match, timing, y = self.match, self.match.timing, CAPTION.y
         draw_caption(ui.canvas, "", aside="")
-        main, colour = Rect(892, y, 172, 34), SEAT_COLOURS[match.focus]
+        main = Rect(892, y, 172, 34)
         hurry, skips = partial(match.proceed, hurry=True), may_skip(match.view)
         waiting = timing.ready or timing.hurried
         if match.view["result"]:
@@ -142,12 +147,12 @@ class Play(abc.ABC):
             ui.button(main, "To the bell", "n", hurry, enabled=not waiting)
             ui.key("return", partial(match.refuse, "N skips the rest of this auction"))
         elif timing.live and skips:
-            ui.button(
-                main, "Next beat", "return", match.proceed, colour=colour, enabled=not waiting
-            )
+            ui.button(main, "Next beat", "return", match.proceed, enabled=not waiting)
         elif timing.resting:
             ui.button(main, "Wait a second", "return", match.proceed)
         elif skips:
+            # A handoff has a button of its own on the desk.
+            colour = None if match.view["phase"] == "handoff" else SEAT_COLOURS[match.focus]
             ui.button(main, "Continue", "return", match.proceed, colour=colour, enabled=not waiting)
         if match.playing and skips and (match.view["market"] or match.view["lot"]):
             ui.key("n", hurry)

@@ -12,7 +12,7 @@ from .widgets import Entry, Ui
 
 _GOALS = (
     "To win, end with the highest valuation: your cash, goods, land and pods.",
-    "To be certified, the district needs all four of you to grow, and to keep its grid supplied.",
+    "Together, get the district certified: reach a joint valuation, and keep the grid supplied.",
 )
 _CHOICES, _ELSEWHERE = Rect(16, 176, 808, 496), Rect(836, 176, 428, 496)
 _FIELDS = {"address": "ws://host:port", "password": "Its password, if it has one"}

@@ -192,12 +192,16 @@ def test_the_guide_waits_at_each_phase_and_then_the_clock_starts(sit, game):
             s.press("return")
             if "Over to you" in screen:
                 break
+            if "The big number on your card" in screen:
+                lessons.append("goals")
+                continue
             lessons.append(phase)
             for control in s.match.controls.lessons[phase][2].split("|"):
                 assert any(name.startswith(control) for name in s.window.ui.hotspots)
         s.press(*{"grant": ["h", "space"], "shift": ["p"]}.get(phase, ["n", "return"]))
         s.wait(0.1)
     assert lessons == [
+        "goals",
         "grant",
         "land_auction",
         "shift",
@@ -244,7 +248,7 @@ def test_the_start_screen_plays_on_enter_and_resumes(tmp_path, monkeypatch):
 
     def look(hands):
         hands.wait(500)
-        assert "Claim a free parcel" in hands.read()
+        assert "You are Mira and Jun" in hands.read()
 
     def stay_paused(hands):
         assert "Ready when you are" in hands.read()

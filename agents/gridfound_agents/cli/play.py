@@ -32,7 +32,7 @@ _RIVALS = {
     "Aimless": ("random", "random"),
     "Fair": (None, None),
     "Strong": ("veteran", "classic-champion"),
-    "Trained": ("champion", "classic-champion"),
+    "Trained network": ("magnate", "classic-magnate"),
 }
 # The scripted founders who talk. With pledges they take the silent ones' place.
 _SPEAKERS = ("honest", "enforcer", "cheat")

@@ -27,6 +27,11 @@ class ClassicControls(Controls):
         ("Space", "Enter the auction, or withdraw"),
         ("QA ED UJ IK", "Price up and down, a pair for each seat"),
     )
+    goals = (
+        "The big number on your card is your score, and the highest at the end wins. The colony "
+        "has a goal too: it must keep itself in food and energy, and in a long game the four "
+        "scores must add up to the target at the top right."
+    )
     lessons: ClassVar = {
         "grant": (
             "Claim a free plot",
@@ -58,7 +63,7 @@ class ClassicControls(Controls):
             "Buy what you lack, sell the rest",
             "Each good has an auction in turn. A fraction on your card, such as 2/3, means that "
             "you will be short next round. An order is drafted for you, and Space enters it. Your "
-            "side is fixed once trading starts: N starts it now.",
+            "side is fixed once trading starts. N runs the clock to the bell.",
             "Buy|Enter market",
         ),
         "market": (

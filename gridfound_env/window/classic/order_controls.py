@@ -88,6 +88,6 @@ class OrderControls(OrderDesk):
         if self._order(seat):
             return "You walk to your price. Drag your lane or use ↑ and ↓ to move it."
         if draft.side is None:
-            return f"Press B to buy {good} or S to sell it. N moves on."
+            return f"Press B to buy {good} or S to sell it. N runs to the bell."
         order = f"{draft.side} {draft.units} {good} at {draft.price:,}"
         return f"Press Space to {order}, or drag your lane."

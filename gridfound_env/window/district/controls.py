@@ -34,6 +34,12 @@ class DistrictControls(Controls):
         ("O  Y", "Make a private offer, accept one"),
         ("QA ED UJ IK", "Price up and down, a pair for each seat"),
     )
+    goals = (
+        "The big number on your card is your valuation, and the highest at the end wins. The "
+        "district has a goal too. It is certified only if the four valuations add up to the "
+        "target at the top right, and reliability ends above the mark on its bar. Somebody wins "
+        "even if the district fails, so each founder is tempted to leave the grid to the others."
+    )
     lessons: ClassVar = {
         "talk": (
             "Give your word, or not",
@@ -46,42 +52,48 @@ class DistrictControls(Controls):
             "Claim a free parcel",
             "You get one every quarter, and it adds 500 to your valuation. Point at a parcel to "
             "see what it would make, and click to claim it. The blue canal is good for coolant, "
-            "green land for power and brown for hardware. Near the hub saves driving.",
+            "green land for power and brown for hardware. Compute sells dearest, but needs fibre, "
+            "which is a ? until you survey it in a shift. Near the hub, C5, saves driving.",
             "",
         ),
         "land_auction": (
             "Bid for more land, or not",
-            "A parcel counts 500, so any more than that must be earned back by what it makes. Set "
-            "a price and press Space to bid, but keep about 300 for a pod. Enter runs the auction "
-            "on by a beat, and N to its end.",
-            "Bid",
+            "A parcel counts 500, so any more than that must be earned back by what it makes. B "
+            "outbids the leader, and ↑ raises your bid further. Keep about 300 for a pod. The "
+            "highest bid at the bell wins, and N runs the clock there.",
+            "Outbid",
         ),
         "shift": (
             "Put a pod on your land",
-            "Land makes nothing without one. Press 1 to 4 to buy a pod: the bottom line says "
-            "which suits your parcel. Click the parcel to tow it there, and press Space to deploy "
-            "it. Then press C to drive back, and P to pitch, which pays for your spare seconds.",
+            "Land makes nothing without one. Buy a pod with 1 to 4: the price includes its outfit, "
+            "and the bottom line says which suits your parcel. Click the parcel, and press Space "
+            "to deploy. Then C drives back, and P ends the shift with a pitch, which pays for your "
+            "spare seconds. A red 2/3 on your card means that you hold 2, and will need 3 next "
+            "quarter: the markets come before then.",
             "coolant|compute",
         ),
         "production": (
             "Every site makes its good",
-            "A site takes one unit of your stored power, unless it makes power itself. Your shift "
-            "takes coolant. Each unit that any founder goes short lowers the district's "
-            "reliability, at the top.",
+            "A site, which is a parcel with a pod, takes one unit of your stored power, unless it "
+            "makes power. Some stored coolant and power spoils, and prices move with supply. Each "
+            "unit that any founder lacks when it is needed lowers the district's reliability.",
             "Continue",
         ),
         "declaration": (
             "Buy what you lack, sell the rest",
-            "Each good has a market in turn. A red fraction on your card, such as 2/3, means that "
-            "you will be short next quarter. If you are short or have a surplus, an order is "
-            "drafted and Space enters it. Nothing trades until the market opens: N opens it now.",
+            "Each good has a market in turn. You need coolant, and power for your sites and one "
+            "more. Hardware and compute are only for selling. If you are short or have a surplus, "
+            "an order is drafted, and Space enters it. If not, sit out. These first seconds only "
+            "show quotes, and you can still order after them. N runs the clock to the bell, and "
+            "any order stays in.",
             "Buy|Enter market",
         ),
         "market": (
             "The market is open",
             "Sellers come down and buyers go up, and they trade where they meet. The depot trades "
-            "at its two prices. Drag your lane to move your price. Enter runs the market on by a "
-            "beat, and N to its end.",
+            "at its two prices. ↑ and ↓ move your price: a patient seller may get more than the "
+            "depot pays. While the clock is off, Enter runs it for a few seconds, which is a beat. "
+            "N runs it to the bell, and any order stays in.",
             "Next beat",
         ),
         "account": (

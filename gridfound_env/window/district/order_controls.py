@@ -4,8 +4,10 @@ from functools import partial
 
 from pygame import Rect
 
+from ...core.board import LABELS
 from ...district.state import MAX_ORDER
 from ...district.words import MAX_PRICE
+from ...render.district.art import GOODS
 from ...render.frame import draw_panel
 from ...render.panels import BID_TRACKS, bid_at
 from ...render.prose import first_name
@@ -15,12 +17,14 @@ from ..match import Match
 from ..orders import Draft, OrderDesk, best_price
 from ..widgets import Ui, grid
 from .contract_controls import ContractControls
+from .map_controls import base_of
 
 _BID_STEP = 10
 
 
 class OrderControls(OrderDesk):
     max_price, max_units, bid_step = MAX_PRICE, MAX_ORDER, _BID_STEP
+    how_to_raise = "Press B to outbid in turn"
 
     def __init__(self, match: Match) -> None:
         super().__init__(match)
@@ -45,12 +49,13 @@ class OrderControls(OrderDesk):
         self._declare_prices(ui, BID_TRACKS, lambda at: bid_at(view, at[0]))
         draw_panel(ui.canvas, DESK, f"{first_name(shot.cast.names[seat])}'s bid")
         ui.number(grid(DESK, 0), self._price_field(seat))
-        self._draw_entry(ui, grid(DESK, 1), "Bid")
         rivals = [
             each["quote"]["price"]
             for each in view["founders"]
             if each["quote"] and each["seat"] != seat
         ]
+        leads = self._draft(seat).price > max(rivals, default=0)
+        self._draw_entry(ui, grid(DESK, 1), "Bid", advised=leads)
         above = min(max(rivals, default=view["lot"]["reserve"] - _BID_STEP) + _BID_STEP, MAX_PRICE)
         ui.button(
             grid(DESK, 2),
@@ -58,14 +63,14 @@ class OrderControls(OrderDesk):
             "b",
             partial(self._edit, seat, "price", above, True),
         )
-        rules = (
-            "Your bid climbs to your price at 100 a second, as far as your cash. The highest at "
-            "the bell wins. A parcel counts 500."
-        )
+        label = view["lot"]["parcel"]
+        parcel = view["parcels"][LABELS.index(label)]
+        bases = [f"{base} {good}" for good in GOODS if (base := base_of(parcel, good)) != "–"]
+        rules = f"It counts 500, and makes {' or '.join(bases)}. The poorer founder wins a tie."
         ui.canvas.paragraph(rules, Rect(DESK.x + 16, DESK.y + 174, DESK.w - 32, 66), 15, MUTED)
-        return self._standing(seat) or (
-            f"Drag your track to bid for {view['lot']['parcel']}, or type a price and press Space."
-        )
+        if rivals:
+            return self._standing(seat) or f"The bidding is at {max(rivals):,}. B outbids it."
+        return self._standing(seat) or f"Press Space to bid for {label}, or drag your track."
 
     def draw_market(self, ui: Ui, shot: Shot) -> str:
         view, seat, draft = shot.view, self.match.focus, self._draft(self.match.focus)
@@ -98,9 +103,11 @@ def _advice(view: View, seat: int, draft: Draft) -> str:
         return f"You are locked and trading at {lock['price']:,}. Press Space to stop."
     if not founder["quote"]:
         if draft.side is None:
-            return f"Press B to buy {good} or S to sell it. N moves on."
-        order = f"{draft.side} {draft.units} {good} at {draft.price:,}"
-        return f"Press Space to {order}, or drag your lane to quote."
+            return f"Press B to buy {good} or S to sell it. N runs to the bell."
+        order = f"Press Space to {draft.side} {draft.units} {good} at {draft.price:,} each"
+        if draft.side == "sell":
+            return f"{order}, or ask for more with ↑ and wait for a buyer."
+        return f"{order}, or less if a rival asks less."
     if draft.side == "sell" and founder["stock"][good] <= founder["reserve"][good] * draft.protect:
         return f"You have no {good} to sell" + (
             " above your reserve. R lifts its protection." if founder["stock"][good] else "."

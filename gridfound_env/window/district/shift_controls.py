@@ -29,6 +29,17 @@ JOBS = {
     "list": ("List a parcel", "t"),
     "end_shift": ("End shift", "e"),
 }
+# The bottom line, while the mouse is over a job's button.
+_MEANINGS = {
+    "deploy": "Set the pod in tow to work on this parcel of yours.",
+    "survey": "Learn this parcel's fibre, which decides how much compute it would make.",
+    "lift": "Take this parcel's pod in tow, to move, refit or return it.",
+    "return": "At the hub, give the pod in tow back for a refund.",
+    "pitch": "At the hub, end your shift and be paid for the seconds that are left.",
+    "punt": "At the hub, end your shift by staking 60 for a prize of 0 to 180.",
+    "list": "Put a parcel of yours up for next quarter's land auction.",
+    "end_shift": "End your shift here, with no pay.",
+}
 _HUB = LABELS[HUB]
 _CONFIRM_SECONDS = 3
 
@@ -100,6 +111,9 @@ class ShiftControls:
                 colour=SEAT_COLOURS[match.focus] if job == "deploy" else None,
                 name=label,
             )
+        for job, (label, _) in JOBS.items():
+            if ui.hotspots[label].rect.collidepoint(ui.mouse):
+                return _MEANINGS[job]
         if match.queued:
             job, arguments = match.queued.name, match.queued.arguments
             what = f"buy a {arguments['service']} pod" if job == "pod" else JOBS[job][0].lower()
