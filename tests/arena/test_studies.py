@@ -239,6 +239,16 @@ def test_stored_studies_hold_what_is_needed_to_repeat_them():
         assert list(sheets(stored)) == list(sheets(results))
 
 
+def test_a_sweep_sets_each_run_against_itself():
+    def gift(features):
+        return np.full(features.cash.shape, 100)
+
+    runs, sweep = ["frontier", players.passer, "random"], {"regulator": [None, gift]}
+    results = evaluate(runs, [], games=4, sweep=sweep, **SHORT)
+    assert results["points"][1]["change"]["mean_valuation_ci"] == pytest.approx([100, 100])
+    assert results["score_name"] == "certified_rate"
+
+
 def test_a_sweep_shows_each_difference_between_policies(capsys):
     command = "evaluate --policy broker --compare random --games 8 --workers 1 --json a.json"
     assert main(f"{command} --sweep quarters=1,2".split()) == 0

@@ -222,12 +222,28 @@ def _opponent(name: str, runs: Sequence[Outcomes], entrant: int) -> Data:
 
 def difference(first: Scored, other: Scored) -> Data:
     """The first less the other, unless an interruption left them with different tables."""
-    sides = [[each["table"] for each in side.data.get("tables", ())] for side in (first, other)]
-    if sides[0] != sides[1]:
+    if not _have_the_same_tables(first, other):
         return {"difference": None}
     mine, theirs = first.estimates, other.estimates
     gaps = {name: mine[name] - theirs[name] for name in mine}
     return {"difference": with_intervals(gaps, are_differences=True)}
+
+
+def change(first: Scored, other: Scored) -> Data | None:
+    """The same, for one method under two conditions. Each run is set against itself."""
+    runs = [[each["policy"] for each in side.data.get("runs", ())] for side in (first, other)]
+    if runs[0] != runs[1] or not _have_the_same_tables(first, other):
+        return None
+    gaps = [
+        {name: mine[name] - theirs[name] for name in mine if name in theirs}
+        for mine, theirs in zip(first.by_run, other.by_run, strict=True)
+    ]
+    return with_intervals(_pooled(gaps), are_differences=True)
+
+
+def _have_the_same_tables(first: Scored, other: Scored) -> bool:
+    mine, theirs = ([t["table"] for t in side.data.get("tables", ())] for side in (first, other))
+    return mine == theirs
 
 
 def tables_of(results: Data) -> list[Data]:

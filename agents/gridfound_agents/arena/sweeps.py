@@ -13,7 +13,7 @@ from gridfound_env.plumbing.checks import choose
 
 from .conditions import as_typed, function_name
 from .contest import Contest, Played, Terms
-from .evaluation import Evaluation, Scored, difference
+from .evaluation import Evaluation, Scored, change
 from .matches import OPEN
 from .measures import Data
 from .suites import merged
@@ -61,16 +61,18 @@ class Sweep(Contest):
         first: Scored | None = None
         for value, evaluation in self._points:
             if (scored := evaluation.scores(played)[0]) is not None:
-                change = difference(scored, first)["difference"] if first else None
+                since = change(scored, first) if first else None
                 first = first or scored
                 points.append({"value": value, **(evaluation.summary(played) or {})})
-                points[-1]["change"] = change
+                points[-1]["change"] = since
         if not points:
             return None
+        # Four copies of one policy always win a quarter each.
+        usual = "win_rate" if points[0].get("opponents") else "certified_rate"
         return {
             "policy": points[0]["policy"],
             "swept": self.name,
-            "score_name": points[0].get("score_name", "win_rate"),
+            "score_name": points[0].get("score_name", usual),
             "games": sum(point["games"] for point in points),
             "points": points,
         }

@@ -75,6 +75,11 @@ def sweep_headline(results: Data) -> str:
     )
 
 
+def beside(score: str) -> tuple[str, str]:
+    """The measures that a sweep shows beside its score."""
+    return "mean_valuation", "reliability" if score == "certified_rate" else "certified_rate"
+
+
 def swept_series(results: Data) -> dict[str, list[tuple[str, Data]]]:
     """Each policy's results at each value."""
     series: dict[str, list[tuple[str, Data]]] = {}
@@ -86,7 +91,7 @@ def swept_series(results: Data) -> dict[str, list[tuple[str, Data]]]:
 
 def sweep_sheets(results: Data) -> Iterator[Sheet]:
     score, swept, (first, *later) = results["score_name"], results["swept"], results["points"]
-    shown = ("mean_valuation", "certified_rate")
+    shown = beside(score)
     for policy, points in swept_series(results).items():
         rows = [
             (at, value(each, score), interval(each, score), *(value(each, n) for n in shown))

@@ -15,7 +15,7 @@ from ..arena.measures import RATES, Data
 from ..arena.quarters import CREDITS
 from .glossary import MEASURES, ends
 from .plots import GRID, ROW_HEIGHT, Series, as_image, look, new_figure
-from .studies import start_title, swept_series
+from .studies import beside, start_title, swept_series
 
 # Positions along the axis, each with its results.
 Points = Sequence[tuple[float, Data]]
@@ -37,6 +37,8 @@ def curve(axes: Axes, points: Points, measure: str, index: int = 0, **style: Any
     reach = np.abs(bounds.T - values)
     axes.grid(axis="y", color=GRID)
     axes.yaxis.set_major_formatter(_formatter(measure))
+    if measure == "reliability":
+        axes.set_ylim(-2, 102)
     return axes.errorbar(places, values, reach, markersize=5, capsize=3, **look(index) | style)
 
 
@@ -98,7 +100,7 @@ def sweep(results: Data) -> Figure:
     are_numbers = all(type(each) in (int, float) for each in values)
     places = dict(zip(labels, values if are_numbers else range(len(values)), strict=True))
     figure = new_figure(3.4)
-    shown = (results["score_name"], "mean_valuation", "certified_rate")
+    shown = (results["score_name"], *beside(results["score_name"]))
     for axes, measure in zip(figure.subplots(1, 3), shown, strict=True):
         lines = [
             curve(
