@@ -6,6 +6,7 @@ CLIENTS_VENV = .venv-clients
 CORE_VENV = .venv-core
 PEERS_VENV = .venv-peers
 LLM_VENV = .venv-llm
+OPENENV_VENV = .venv-openenv
 # The first Python 3.14, or else 3.13, that runs: on the PATH or among pyenv's versions.
 CORE_PYTHON = $(shell for python in $(foreach v,3.14 3.13,python$(v) ~/.pyenv/versions/$(v)*/bin/python); do \
 	$$python -c '' 2>/dev/null && echo $$python && break; done)
@@ -18,11 +19,13 @@ CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.read
 CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),$(if $(CORE_PYTHON),.venv-core/.ready))
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 LLM_SETUP = $(if $(filter .venv-llm,$(LLM_VENV)),.venv-llm/.ready)
+OPENENV_SETUP = $(if $(filter .venv-openenv,$(OPENENV_VENV)),.venv-openenv/.ready)
 # Named here because a comma would end an argument of `call`.
 CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit tianshou pytest pytest-xdist
-# These ask for more than our oldest versions allow, so they get only what the examples import.
-BARE_CLIENTS = agilerl agilerl-arena openenv
-THEY_IMPORT = accelerate dill fastapi fastrand lazy-loader peft transformers uvicorn wandb
+# AgileRL asks for more than our oldest versions allow, so it gets only what its PPO imports.
+AGILERL_NEEDS = accelerate dill fastrand lazy-loader peft transformers wandb
+# So does OpenEnv, which has an environment of its own.
+OPENENV_TESTS = tests/clients/test_text_clients.py
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
 # Those that lean most on other libraries, run again on the oldest versions.
@@ -32,7 +35,7 @@ AGAINST = $(if $(RELEASE),--release $(RELEASE))
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 
 .DEFAULT_GOAL = help
-.PHONY: help setup demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm
+.PHONY: help setup demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-openenv
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -57,9 +60,13 @@ format: $(SETUP) ## Sort imports and format the code
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
 
-test-clients: $(CLIENTS_SETUP) ## Test with five other trainers and Ray, on our oldest dependencies
+test-clients: test-openenv $(CLIENTS_SETUP) ## Test with five other trainers and Ray, on our oldest dependencies
 	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) \
-		tests/clients $(OLDEST_TESTS)
+		tests/clients $(OLDEST_TESTS) --ignore $(OPENENV_TESTS)
+
+test-openenv: $(OPENENV_SETUP) ## Play the text env through OpenEnv's server and client
+	$(OPENENV_VENV)/bin/python tests/clients/loopback.py $(OPENENV_VENV)/bin/python -m pytest \
+		$(OPENENV_TESTS)
 
 test-core: $(CORE_SETUP) ## Test the game and its environments on the newest Python, without torch
 	$(if $(CORE_PYTHON),$(CORE_VENV)/bin/python $(PYTEST) $(CORE_TESTS),@echo "Skipped: there is no Python 3.13 or 3.14. Name one: make test-core CORE_PYTHON=...")
@@ -99,9 +106,9 @@ endef
 	$(call environment,$(PYTHON),requirements/pinned.txt,--editable '.[dev]')
 
 .venv-clients/.ready: pyproject.toml requirements/clients.txt
-	$(call environment,$(PYTHON),requirements/clients.txt,$(CLIENTS) $(THEY_IMPORT))
+	$(call environment,$(PYTHON),requirements/clients.txt,$(CLIENTS) $(AGILERL_NEEDS))
 	$(@D)/bin/python -m pip install --no-compile --no-deps --constraint requirements/clients.txt \
-		$(BARE_CLIENTS) || { rm $@; exit 1; }
+		agilerl agilerl-arena || { rm $@; exit 1; }
 
 .venv-core/.ready: pyproject.toml requirements/pinned.txt
 	$(call environment,$(CORE_PYTHON),requirements/pinned.txt,$(CORE))
@@ -111,3 +118,6 @@ endef
 
 .venv-llm/.ready: requirements/llm.txt
 	$(call environment,$(PYTHON),requirements/llm.txt,'transformers[serving]' requests)
+
+.venv-openenv/.ready: pyproject.toml requirements/openenv.txt
+	$(call environment,$(PYTHON),requirements/openenv.txt,--editable . openenv pytest)

@@ -124,7 +124,8 @@ class Shift(Orders):
     def _is_under_way(self, scene: Scene) -> bool:
         view = scene.view
         if self._job is not None and self._job["job"] == "packet":
-            return not view["packet"]["caught"] and view["seconds_left"] > self._job["until"]
+            is_futile = view["packet"]["caught"] or view["rover"]["towing"]
+            return not is_futile and view["seconds_left"] > self._job["until"]
         return self._steps not in ([], [Step(view["rover"]["at"], None)])
 
     def answer(self, scene: Scene) -> Answer:

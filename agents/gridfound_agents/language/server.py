@@ -16,6 +16,8 @@ from .options import PREFIX, Options
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60.0
 MAX_BYTES = 2**24
+# Local servers take any word for a key, and blanking one such as "a" would garble every reply.
+_REAL_KEY = 6
 _PASSING_STATUSES = (408, 409, 429)
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 # The client reads this one back, to learn that it is to leave the body to us.
@@ -135,14 +137,13 @@ class Server:
             words = body.decode(errors="replace")
             raise _FailureError(f"sent something that is not a chat completion: {words}") from None
         counts = (usage.get(name) for name in ("prompt_tokens", "completion_tokens"))
+        text = self._redacted(text) if len(self._options.key) >= _REAL_KEY else text
         # A reply that is too long stays so, and lone surrogates cannot be stored.
-        text = self._redacted(text)[: MAX_REPLY + 1].encode(errors="replace").decode()
+        text = text[: MAX_REPLY + 1].encode(errors="replace").decode()
         return Completion(text, *(n if type(n) is int and 0 <= n < 2**31 else 0 for n in counts))
 
     def _redacted(self, text: str) -> str:
-        # Local servers take any word for a key, and one such as "a" would garble every reply.
-        key = self._options.key
-        return text.replace(key, "(the key)") if len(key) >= 6 else text
+        return text.replace(self._options.key, "(the key)") if self._options.key else text
 
     def close(self) -> None:
         with self._lock:
