@@ -9,6 +9,7 @@ import pytest
 import safetensors.numpy
 
 from gridfound_agents.network import tensor_files
+from gridfound_agents.network.player import TrainedPolicy
 from gridfound_agents.network.potential import Potential
 from gridfound_agents.network.tensor_files import read_tensors, write_tensors
 from gridfound_agents.weights import MAX_BYTES, load_policy, save_policy
@@ -111,6 +112,14 @@ def test_a_failed_write_leaves_the_earlier_weights(saved, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         tensor_files.write_tensors(saved, "weights", {}, {})
     assert [each.read_bytes() for each in saved.parent.iterdir()] == [before]
+
+
+def test_a_choice_too_close_for_float32_is_settled_in_float64():
+    tensors = {name: np.zeros(each.shape) for name, each in random_policy().tensors.items()}
+    observations, masks = (part[:2] for part in decisions(steps=1))
+    masks[:], masks[0, 61] = 1, 0
+    tensors["logits.bias"][[60, 61]] = 1, 1 + 1e-12
+    assert TrainedPolicy(tensors, "quick", True)(observations, masks).tolist() == [60, 61]
 
 
 def test_weights_play_without_torch():

@@ -22,7 +22,7 @@ MAX_GAMES = 10**6
 # Spreadsheets and JavaScript keep 48 bits exactly, and training's seeds are all above 2**63.
 SEED_BYTES = 6
 # Chunks never depend on the workers, so a network sees the same batches wherever it runs.
-SCRIPTED_CHUNK, POLICY_CHUNK, AGENT_CHUNK = 256, 64, SEATS
+SCRIPTED_CHUNK, POLICY_CHUNK, AGENT_CHUNK = 256, 200, SEATS
 
 OPEN, MUTE, SHUFFLE = TALK = "open", "mute", "shuffle"
 

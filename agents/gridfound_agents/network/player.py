@@ -1,5 +1,6 @@
 """Trained weights as a policy. It needs only NumPy, so the base install can play it."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,6 +17,8 @@ Tensors = Mapping[str, NDArray[Any]]
 PARCEL_WIDTH = 32
 # Standardised inputs are held within this many spreads of their mean.
 INPUT_LIMIT = 5.0
+# Logits further apart than this share of their size are in the same order in any precision.
+CLEAR_LEAD = 1e-3
 
 
 def layer_sizes(features: Features, width: int) -> dict[str, tuple[int, int]]:
@@ -42,7 +45,7 @@ def tensor_shapes(features: Features, width: int) -> dict[str, tuple[int, ...]]:
 class TrainedPolicy:
     """Plays the likeliest action if `greedy`, and otherwise samples.
 
-    It computes in the precision of its tensors.
+    It chooses as the precision of its tensors would. Float32 settles most greedy choices sooner.
     """
 
     def __init__(
@@ -66,8 +69,24 @@ class TrainedPolicy:
     def __call__(
         self, observations: Floats, masks: Mask, seeds: ArrayLike | None = None
     ) -> NDArray[np.int64]:
-        logits = self._logits(self._inputs(observations, masks), masks)
-        return chosen_actions(logits, self.greedy, seeds)
+        if not self.greedy:
+            return chosen_actions(self.masked_logits(observations, masks), False, seeds)
+        logits = self._rough.masked_logits(observations, masks)
+        actions, best = logits.argmax(axis=1), logits.max(axis=1, keepdims=True)
+        close = (logits >= best - CLEAR_LEAD * (1 + abs(best))).sum(axis=1) > 1
+        if close.any():
+            given = np.asarray(observations)[close], np.asarray(masks)[close]
+            actions[close] = self.masked_logits(*given).argmax(axis=1)
+        return actions
+
+    @functools.cached_property
+    def _rough(self) -> "TrainedPolicy":
+        # Column-major weights suit the products in `_layer`.
+        tensors = {name: np.asfortranarray(each, np.float32) for name, each in self.tensors.items()}
+        return TrainedPolicy(tensors, self.charter, True, None, self.additions)
+
+    def masked_logits(self, observations: Floats, masks: Mask) -> NDArray[Any]:
+        return self._logits(self._inputs(observations, masks), masks)
 
     def explain(self, observations: Floats, masks: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
         """Each action's probability, and the reward that the critic expects from here on."""
