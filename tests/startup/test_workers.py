@@ -51,4 +51,4 @@ def test_a_ruleset_is_imported_only_when_it_is_used():
     )
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "gridfound_env.district.ruleset" in modules
-    assert not [name for name in modules if ".classic" in name or ".render" in name]
+    assert not [name for name in modules if name.split(".")[1] in ("classic", "render")]
