@@ -107,15 +107,6 @@ def test_the_grid_bonus_follows_reliability_while_it_is_in_danger():
     assert paid == [0, -5, 2, 0]
 
 
-@pytest.mark.parametrize(("reliability", "paid"), [(60, [-2, -4, 0, 0]), (58, [-4, -5, -3, -3])])
-def test_rivals_shortages_are_charged_only_while_the_grid_is_in_danger(reliability, paid):
-    payments = Payments(make_config({"shortage_charge": 1, "rivals_share": 0.5}))
-    kinds = [("standing", [("reliability", int)]), ("caused", int, 4)]
-    accounts, rewards = np.array([((reliability,), [2, 4, 0, 0])], kinds), np.zeros((1, 4), "f4")
-    payments.add_to(rewards, 0, accounts, np.array([False]))
-    assert rewards[0].tolist() == paid
-
-
 def test_games_pay_every_seat_and_keep_off_the_seeds_of_evaluation():
     config, league = league_of(
         charters=["quick", "full"],

@@ -37,7 +37,7 @@ AUTO, AIMS = "auto", ("wins", "certified_wins", "district", "latest")
 NOT_STOCK = (
     *("network", "self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
-    *("grid_bonus", "rivals_share", "shift_charge", "even_stages"),
+    *("grid_bonus", "shift_charge", "even_stages"),
 )
 Check = Callable[[Any, str], Any]
 
@@ -141,7 +141,6 @@ class Config:
     certified_win_bonus: float = _number(0.0, 100)
     grid_bonus: float = _number(0.0)
     shortage_charge: float = _number(0.0, MAX_CHARGE)
-    rivals_share: float = _number(0.0)
     certified_target: float = _number(0.0)
     shift_charge: float = _number(0.0)
     shaping: float = _number(0.0, 10)

@@ -30,14 +30,12 @@ class Payments:
     ) -> None:
         """Call it after every step of that charter's games."""
         config = self._config
-        danger = np.maximum(SAFE_RELIABILITY - accounts["standing"]["reliability"], 0)
         if config.grid_bonus:
+            danger = np.maximum(SAFE_RELIABILITY - accounts["standing"]["reliability"], 0)
             rewards += config.grid_bonus * (self._danger.get(charter, 0) - danger)[:, None]
             self._danger[charter] = np.where(ended, 0, danger)
         if charge := self.charges[charter]:
-            own = accounts["caused"]
-            rivals = (own.sum(axis=1, keepdims=True) - own) * (danger > 0)[:, None]
-            rewards -= charge * (own + config.rivals_share * rivals)
+            rewards -= charge * accounts["caused"]
         if config.win_bonus or config.certified_win_bonus:
             lanes = np.flatnonzero(ended)
             standing = accounts["standing"][lanes]
