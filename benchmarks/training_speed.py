@@ -32,6 +32,8 @@ TARGET = 0.7
 
 def start(tree: Path, out: Path, *options: object) -> "subprocess.Popen[bytes]":
     paths = {"PYTHONPATH": os.pathsep.join(map(str, (tree, tree / "agents")))}
+    if tree != OURS:
+        paths["GRIDFOUND_CACHE_DIR"] = str(tree / "runs" / "kernels")
     command = [sys.executable, tree / "train.py", "--out", out, "--overwrite", "--device", "cpu"]
     return subprocess.Popen(
         list(map(str, [*command, *options])),
