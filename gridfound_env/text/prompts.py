@@ -17,7 +17,7 @@ from .sizes import quoted, strange_tokens, tokens
 MAX_TOKENS = 3000
 # For the headings below, and a chat template's own tokens.
 _MARGIN = 80
-_NOTES_TOKENS = 200
+_NOTES_TOKENS = 310
 
 
 class Prompt(str):

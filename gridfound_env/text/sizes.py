@@ -5,7 +5,6 @@ import re
 
 # Digits are counted singly, and so is the space before them, as the least thrifty tokenizers do.
 _PIECE = re.compile(r"[A-Za-z]{1,7}| (?=\d)|[^ ]")
-_LETTERS = re.compile(r"[A-Za-z]+")
 # These open the control tokens of chat templates, which servers honour even inside a message.
 _DEFUSED = str.maketrans({"<": "\\u003c", "[": "\\u005b"})
 
@@ -16,10 +15,8 @@ def tokens(text: str) -> int:
 
 
 def strange_tokens(text: str) -> int:
-    """The same for any text, such as random letters or another script."""
-    words = _LETTERS.findall(text)
-    rest = _LETTERS.sub("", re.sub(" (?=[A-Za-z])", "", text))
-    return sum(-(-3 * len(word) // 4) for word in words) + len(rest.encode())
+    """The same for any text: at worst each byte is a token, but for the space before a word."""
+    return len(re.sub(" (?=[A-Za-z])", "", text).encode())
 
 
 def quoted(text: str, room: int) -> str:

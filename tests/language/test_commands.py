@@ -140,7 +140,13 @@ def test_mistakes_are_named(server, capsys, words, error):
 
 @pytest.mark.parametrize(
     ("player", "settings"),
-    [("frontier", {}), ("champion", {}), ("random", {"treaties": True}), ("reader", {})],
+    [
+        ("frontier", {}),
+        ("champion", {}),
+        ("random", {"treaties": True}),
+        ("honest", {"treaties": True}),
+        ("reader", {}),
+    ],
 )
 def test_exported_replies_play_the_exported_game(tmp_path, player, settings):
     settings = {"rules": {"quarters": 3}, **settings}
