@@ -148,7 +148,8 @@ class Position:
         return self.finish_phase()
 
     def summary(self):
-        rounds._close_round(self.state, self.raw_log)
+        rounds.build_mules(self.state.colony, self.raw_log)
+        rounds.close_round(self.state, self.raw_log)
         return self.run(0)
 
     # Playing
