@@ -64,12 +64,11 @@ class LearnerBatch(common.OwnsItsArrays):
         max_steps: int | None = None,
     ) -> None:
         self.count = whole(count, "the number of games", 1, common.MAX_GAMES)
-        self.ruleset = settings.ruleset
         self._seat = None if seat is None else whole(seat, "seat", 0, SEATS - 1)
         self._max_steps = (
             None if max_steps is None else whole(max_steps, "max_episode_steps", 1, 2**63 - 1)
         )
-        table = [None, *rivals_of(opponents, self.ruleset)]
+        table = [None, *rivals_of(opponents, settings.ruleset)]
         first = -(self._seat or 0)
         self.batch = SeatedBatch(
             settings, self.count, table[first:] + table[:first], rotate=seat is None
@@ -96,6 +95,11 @@ class LearnerBatch(common.OwnsItsArrays):
     def _find_seats(self) -> None:
         seats = self.batch.lanes["seed"] & (SEATS - 1) if self._seat is None else self._seat
         self._rows = self._first_rows + seats
+
+    @property
+    def ruleset(self) -> Ruleset:
+        # Not kept here, since one with additions cannot be pickled.
+        return self.batch.settings.ruleset
 
     def reset(self, seed: Any, which: Any = ALL, options: Any = None) -> tuple[Floats, Mask]:
         """Deal the games in `which`, and observe them all."""

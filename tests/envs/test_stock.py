@@ -188,8 +188,9 @@ def parallel(**settings):
 
 
 @pytest.mark.parametrize("make", [vector_env, batch, single, aec, parallel])
-def test_an_env_plays_on_from_the_read_only_arrays_that_joblib_sends(make, tmp_path):
-    env, step = make()
+@pytest.mark.parametrize("additions", [{}, {"treaties": True}])
+def test_an_env_plays_on_from_the_read_only_arrays_that_joblib_sends(make, additions, tmp_path):
+    env, step = make(**additions)
     env.reset(seed=0)
     joblib.dump(env, tmp_path / "env")
     sent = joblib.load(tmp_path / "env", mmap_mode="r")

@@ -94,7 +94,8 @@ def stacked(blocks: Sequence[Any]) -> NDArray[np.float32]:
 
 def joined(parts: Sequence[Outcomes]) -> Outcomes:
     """Chunks as one, in the order of their games, whatever order they finished in."""
-    parts = sorted(parts, key=lambda part: (int(part["number"][0]), int(part["rotation"][0])))
+    order = [name for name in ("number", "rotation") if name in parts[0]]
+    parts = sorted(parts, key=lambda part: [int(part[name][0]) for name in order])
     return {
         name: (stacked if name.startswith(_BY_QUARTER) else np.concatenate)(
             [part[name] for part in parts]
