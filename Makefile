@@ -29,7 +29,8 @@ OPENENV_TESTS = tests/clients/test_text_clients.py
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
 # Those that lean most on other libraries, run again on the oldest versions.
-OLDEST_TESTS = tests/envs tests/dataset tests/docs/test_pages.py tests/arena/test_command.py
+OLDEST_TESTS = tests/envs tests/dataset tests/docs/test_pages.py tests/arena/test_command.py \
+	tests/language/test_server.py
 # `make bench RELEASE=../old` also measures a clone of an earlier release, in turn.
 AGAINST = $(if $(RELEASE),--release $(RELEASE))
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
