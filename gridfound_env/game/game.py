@@ -172,7 +172,8 @@ class Game:
         names = [profiles] * SEATS if isinstance(profiles, str) else profiles
         names = list(names) if isinstance(names, Iterable) else []
         if len(names) != SEATS:
-            raise ValueError(f"a rollout needs one profile or {SEATS}, not {profiles!r:.80}")
+            given = len(names) or f"{profiles!r:.80}"
+            raise ValueError(f"a rollout needs one profile or {SEATS}, not {given}")
         pilots = np.array([[pilot_of(self._engine.ruleset, name) for name in names]])
         return result_of(play_out(self._engine.settings, duplicate(self._engine.games), pilots))
 

@@ -61,7 +61,7 @@ def test_the_caller_takes_every_game_once_if_its_helpers_are_late(games, size):
 
 def test_an_interrupted_step_leaves_no_thread_and_the_next_one_works(monkeypatch):
     before, env = set(threading.enumerate()), started(16, 2)
-    run = env._batch.run
+    run = env._batch.run_share
 
     def interrupted(*arguments):
         if threading.current_thread() is threading.main_thread():
@@ -69,7 +69,7 @@ def test_an_interrupted_step_leaves_no_thread_and_the_next_one_works(monkeypatch
         return run(*arguments)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(env._batch, "run", interrupted)
+        patch.setattr(env._batch, "run_share", interrupted)
         env.step(env.suggest("broker"))
     assert set(threading.enumerate()) <= before
     alone = started(16, 1)

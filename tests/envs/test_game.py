@@ -113,4 +113,6 @@ def test_a_copy_adds_nothing_to_the_originals_events():
     game.rollout("broker")
     assert events == []
     game.play(3, "parcel:A1")
-    assert events == [{"event": "grant", "seat": 3, "parcel": "A1", "seen_by": [0, 1, 2, 3]}]
+    assert events == [
+        {"event": "grant", "quarter": 1, "seat": 3, "parcel": "A1", "seen_by": [0, 1, 2, 3]}
+    ]

@@ -131,9 +131,11 @@ def _combined(value: float, parts: Sequence[Estimate], slopes: Sequence[float]) 
 def student_quantile(freedom: float) -> float:
     """The 97.5% point of Student's t, to three figures or better, without needing SciPy."""
     if freedom <= 4:
+        known = (2.776445, 3.182446, 4.302653, 12.706205)
+        if freedom == int(freedom):
+            return known[-int(freedom)]
         # Between whole numbers, its logarithm is nearly straight in 1 / freedom.
-        known = np.log((2.776445, 3.182446, 4.302653, 12.706205))
-        return math.exp(np.interp(1 / freedom, (1 / 4, 1 / 3, 1 / 2, 1), known))
+        return math.exp(np.interp(1 / freedom, (1 / 4, 1 / 3, 1 / 2, 1), np.log(known)))
     z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     # The Cornish-Fisher expansion.
     terms = (
