@@ -14,7 +14,7 @@ from gridfound_env.game.settings import Settings
 from properties.helpers import positions
 from rules.helpers import Position
 
-PLAYERS = ("specialist", "veteran")
+PLAYERS = ("specialist", "veteran", "reeve", "huckster")
 MIXED = ("systems", "broker", "frontier")
 VETERANS = ("veteran",) * 3
 both_charters = pytest.mark.parametrize("charter", ["quick", "full"])

@@ -136,5 +136,6 @@ def test_no_preset_meets_a_held_out_founder_or_rival(path):
     config = make_config(read_config(path, "preset"))
     met = {seat.name for table in opponent_tables(config) for seat in table.seats if seat}
     allowed = {"cooperative", "systems", "broker", "frontier", "computer", "none"}
-    allowed |= {"specialist", "veteran", "honest", "champion", "journeyman", "patron", "magnate"}
+    allowed |= {"specialist", "veteran", "reeve", "huckster", "honest"}
+    allowed |= {"champion", "journeyman", "tycoon", "patron", "magnate"}
     assert met | {config.teacher, config.init or "none"} <= allowed

@@ -1,1 +1,1 @@
-"""The stronger scripted players, `specialist` and `veteran`: one way of playing, in two styles."""
+"""The stronger scripted players, such as `veteran`: one way of playing, in several styles."""

@@ -1,11 +1,13 @@
 """A veteran's action, from the public district and its own private part alone."""
 
+from ...compiling.bits import NONE
 from ...compiling.jit import jit
 from ..state import District, Private, State
 from ..words import Phase
 from .bidding import grant_advice, land_advice
+from .needs import free_rider
 from .shift import shift_advice
-from .styles import PROFILES, Style, style_of
+from .styles import PROFILES, VETERAN, Style, style_of
 from .trading import market_advice
 
 __all__ = ["PROFILES", "advice", "advise"]
@@ -19,6 +21,9 @@ def advise(game: State, seat: int, profile: int) -> int:
 
 @jit
 def advice(district: District, private: Private, seat: int, style: Style) -> int:
+    if style.relief_lead and free_rider(district, seat, style) == NONE:
+        # Among rivals who pull their weight, such care for the grid would only be exploited.
+        style = style_of(VETERAN)
     if district.phase == Phase.GRANT:
         return grant_advice(district, private, seat, style)
     if district.phase == Phase.LAND_AUCTION:

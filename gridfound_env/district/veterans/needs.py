@@ -1,11 +1,12 @@
 """What founders and the grid need, and what meeting that need is worth."""
 
-from ...compiling.bits import clamp, count
+from ...compiling.bits import NONE, clamp, count
 from ...compiling.jit import jit
 from ...core.board import SEATS
 from ...core.yields import OUTFIT_FEE, Good, coolant_requirement
+from ..accounts import valuation
 from ..depot import depot_ask
-from ..holdings import consumers, reserve, surplus
+from ..holdings import consumers, installed, reserve, sites_of, surplus
 from ..state import District
 from .styles import Style
 
@@ -62,13 +63,52 @@ def _shortages(district: District, seat: int) -> int:
 
 
 @jit
+def _in_hand(district: District) -> int:
+    return district.reliability - district.rules.certification_reliability
+
+
+@jit
+def _is_at_stake(district: District) -> bool:
+    """Whether shortages can still decide if the district is certified."""
+    rules, left = district.rules, district.rules.quarters - district.quarter
+    counts = rules.reliability_penalty > 0 and rules.certification_reliability > 0
+    return counts and _in_hand(district) + left * rules.reliability_recovery >= 0
+
+
+@jit
+def free_rider(district: District, seat: int, style: Style) -> int:
+    """A rival who builds little but compute, makes no coolant, and has no power to spare."""
+    for rival in range(SEATS):
+        compute = count(sites_of(district, rival, Good.COMPUTE))
+        sites = count(district.founders[rival].land & installed(district))
+        leans = compute > 0 and 100 * compute >= style.rider_share * sites
+        leans = leans and net_output(district, rival, Good.POWER) <= 0
+        if rival != seat and leans and not sites_of(district, rival, Good.COOLANT):
+            return rival
+    return NONE
+
+
+@jit
+def relieved_rival(district: District, seat: int, style: Style, good: int) -> int:
+    """The free rider, if the grid needs it supplied. It gets power only while it is not winning."""
+    if not style.relief_lead or not _is_at_stake(district):
+        return NONE
+    rider = free_rider(district, seat, style)
+    if rider == NONE or good == Good.COOLANT:
+        return rider
+    left = district.rules.quarters - district.quarter
+    lacking = style.relief_cushion + left * style.relief_a_quarter - _in_hand(district)
+    lead = style.relief_lead + style.relief_urgency * lacking // 10
+    trails = 100 * valuation(district, rider) < lead * valuation(district, seat)
+    return rider if trails else NONE
+
+
+@jit
 def grid_worth(district: District, seat: int, style: Style) -> int:
     """What sparing the grid one missing unit is worth. Nothing, once it cannot be certified."""
-    rules, left = district.rules, district.rules.quarters - district.quarter
-    in_hand = district.reliability - rules.certification_reliability
-    at_stake = rules.reliability_penalty > 0 and rules.certification_reliability > 0
-    if not at_stake or in_hand + left * rules.reliability_recovery < 0:
+    if not _is_at_stake(district):
         return 0
+    rules, left = district.rules, district.rules.quarters - district.quarter
     # The grid is first for those to mend who have strained it most.
     blame = 0
     for rival in range(SEATS):
@@ -76,7 +116,7 @@ def grid_worth(district: District, seat: int, style: Style) -> int:
             _shortages(district, seat) - _shortages(district, rival)
         )
     wanted = style.cushion + left * style.cushion_a_quarter + blame * style.blame_share // 100
-    return style.alarm * clamp(wanted - in_hand, 0, style.worst_alarm)
+    return style.alarm * clamp(wanted - _in_hand(district), 0, style.worst_alarm)
 
 
 @jit

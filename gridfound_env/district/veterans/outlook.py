@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...compiling.bits import clamp, count
+from ...compiling.bits import NONE, clamp, count
 from ...compiling.jit import jit
 from ...core.board import PARCELS, SEATS
 from ...core.yields import Good, coolant_requirement
@@ -11,7 +11,7 @@ from ..founders.outlook import PARCELS_A_QUARTER, district_output, next_producti
 from ..holdings import consumers, installed
 from ..production import SEASON_MODIFIER, season
 from ..state import District
-from .needs import grid_worth, net_output, power_use, rivals_net_output
+from .needs import grid_worth, net_output, power_use, relieved_rival, rivals_net_output
 from .styles import Style
 
 SITE_OUTPUT = 4
@@ -74,6 +74,15 @@ def _gap_filled(gap: int, worth: int) -> Worth:
 
 
 @jit
+def _relief_output(district: District, seat: int, style: Style, good: int) -> int:
+    """Its part of the output that a relieved rival lacks."""
+    rival = relieved_rival(district, seat, style, good)
+    deficit = 0 if rival == NONE else max(-net_output(district, rival, good), 0)
+    share = style.relief_power_share if good == Good.POWER else style.relief_coolant_share
+    return deficit * share // 100
+
+
+@jit
 def _power_security(district: District, seat: int, style: Style, horizon: int) -> Worth:
     """For power that it needs, and cannot count on buying."""
     stored = district.founders[seat].stock[Good.POWER] - power_use(district, seat)
@@ -82,6 +91,7 @@ def _power_security(district: District, seat: int, style: Style, horizon: int) -
     spare += held // horizon
     margin = style.power_margin + (style.growth_margin if district.free else 0)
     gap = margin - net_output(district, seat, Good.POWER) - spare
+    gap += _relief_output(district, seat, style, Good.POWER)
     worth = style.power_security + grid_worth(district, seat, style) * style.own_power_share // 100
     return _gap_filled(gap, worth)
 
@@ -93,6 +103,7 @@ def _coolant_duty(district: District, seat: int, style: Style, horizon: int) -> 
         rivals_net_output(district, seat, Good.COOLANT) + district.depot[Good.COOLANT] // horizon
     )
     gap = -net_output(district, seat, Good.COOLANT) - max(spare, 0) * style.coolant_trust // 100
+    gap += _relief_output(district, seat, style, Good.COOLANT)
     return _gap_filled(gap, grid_worth(district, seat, style) * style.own_coolant_share // 100)
 
 

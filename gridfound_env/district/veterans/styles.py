@@ -59,6 +59,17 @@ class Style(NamedTuple):
     # The first unit of coolant lengthens a shift the most.
     first_coolant_worth: int = 112
 
+    # Relief for a free rider, which is a rival with this share of its sites in compute: the shares
+    # of its deficits to build for, and the share of one's own valuation up to which it gets power.
+    rider_share: int = 50
+    relief_coolant_share: int = 0
+    relief_power_share: int = 0
+    relief_lead: int = 0
+    # What ten points of reliability add to that share, below a cushion and more for each quarter.
+    relief_urgency: int = 0
+    relief_cushion: int = 0
+    relief_a_quarter: int = 0
+
     # Grants: what a tenth of a grade and own land next door each add to a quarter's income, and
     # what each step from the hub takes.
     fibre_liking: int = 9
@@ -121,14 +132,40 @@ class Style(NamedTuple):
     headroom: int = 12
     land_money: int = 718
 
+    # The share of its decisions on the exchange in which it tries a bad deal on its rivals.
+    hawking_share: int = 0
+
 
 STYLES = {
     "specialist": Style(compute_only=1, alarm=0, neighbour_liking=50, highest_bid=500),
     "veteran": Style(),
     # Where there are no pledges, the speakers are veterans.
     **dict.fromkeys(("honest", "cheat", "enforcer"), Style()),
+    "huckster": Style(hawking_share=40),
+    # How a reeve plays beside a free rider. Otherwise it is a veteran.
+    "reeve": Style(
+        relief_coolant_share=105,
+        relief_power_share=65,
+        relief_lead=105,
+        relief_urgency=21,
+        relief_cushion=16,
+        relief_a_quarter=3,
+        cushion=82,
+        cushion_a_quarter=2,
+        blame_share=6,
+        alarm=9,
+        worst_alarm=46,
+        own_coolant_share=100,
+        own_power_share=35,
+        coolant_trust=55,
+        power_margin=1,
+        power_trust=35,
+        compute_worth=136,
+        hardware_share=68,
+    ),
 }
 PROFILES = tuple(STYLES)
+VETERAN = PROFILES.index("veteran")
 # Compiled code reads a style in place, as a record with the same field names.
 RECORD = np.dtype((np.record, [(name, "i8") for name in Style._fields]))
 _TABLE = np.array(list(STYLES.values()), RECORD)

@@ -1,6 +1,6 @@
 """Trading coolant and power: buy ahead, and charge a dependent rival what a unit earns it."""
 
-from ...compiling.bits import count
+from ...compiling.bits import NONE, count
 from ...compiling.jit import jit
 from ...core.board import SEATS
 from ...core.turn import PASS
@@ -12,7 +12,14 @@ from ..founders.outlook import productions_left
 from ..holdings import empty_land, reserve, surplus
 from ..state import District
 from ..words import Side
-from .needs import grid_worth, net_output, power_earnings, rivals_shortfall, running_costs
+from .needs import (
+    grid_worth,
+    net_output,
+    power_earnings,
+    relieved_rival,
+    rivals_shortfall,
+    running_costs,
+)
 from .orders import buy, conceded, rung_within, sell
 from .styles import Style
 
@@ -52,6 +59,8 @@ def cover_shortfall(district: District, seat: int, style: Style, units: int) -> 
 def charge(district: District, seat: int, style: Style) -> int:
     """The price for the rivals who are short: a share of what a unit earns the neediest."""
     good, price = district.market.good, 0
+    if relieved_rival(district, seat, style, good) != NONE:
+        return depot_bid(district, good)
     share = conceded(district, style.opening_ask_share, style.closing_ask_share)
     mercy = conceded(district, 0, grid_worth(district, seat, style) * style.mercy_share // 100)
     for rival in range(SEATS):
@@ -105,7 +114,10 @@ def _rivals_dependence(district: District, seat: int) -> int:
 def _power_to_hold(district: District, seat: int, style: Style, price: int) -> int:
     """The units beyond its reserve that are worth having at a price."""
     units = _power_ahead(district, seat, style) if price <= style.ahead_price else 0
-    if price <= style.cheap_power and productions_left(district) > 1:
+    stores = (
+        productions_left(district) > 1 and relieved_rival(district, seat, style, Good.POWER) == NONE
+    )
+    if stores and price <= style.cheap_power:
         units += reserve(district, seat, Good.POWER) * style.store_share // 100
     return units
 
@@ -117,6 +129,7 @@ def _power_to_corner(district: District, seat: int, style: Style) -> int:
     room = style.corner_units - surplus(district, seat, Good.POWER)
     spare_cash = district.founders[seat].cash - running_costs(district, seat, style, 1)
     pays = ask <= style.corner_price and _rivals_dependence(district, seat) > BUFFER
+    pays = pays and relieved_rival(district, seat, style, Good.POWER) == NONE
     return stock if pays and stock <= room and stock * ask <= spare_cash else 0
 
 
