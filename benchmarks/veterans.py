@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import NamedTuple
 
 from gridfound_agents import cli
 from gridfound_agents.arena import evaluate
+from gridfound_agents.arena.measures import Data
 from gridfound_agents.reports.glossary import with_interval
 
 CHARTERS = ("quick", "full")
 MIXED = ("systems", "broker", "frontier")
-VETERANS = ("veteran",) * 3
+VETERANS, REEVES = ("veteran",) * 3, ("reeve",) * 3
 
 
 class Row(NamedTuple):
@@ -30,6 +32,10 @@ ROWS = (
     Row("`frontier` wins against three veterans", "frontier", VETERANS),
     Row("`specialist` wins against three veterans", "specialist", VETERANS),
     Row("`champion` wins against three veterans", "champion", VETERANS),
+    Row("Three veterans and that `champion` certify", "champion", VETERANS, "certified_rate"),
+    Row("`champion` wins against three reeves", "champion", REEVES),
+    Row("Three reeves and that `champion` certify", "champion", REEVES, "certified_rate"),
+    Row("`veteran` wins against three reeves", "veteran", REEVES),
 )
 
 
@@ -48,11 +54,15 @@ def trained_against_veterans(folder: Path) -> Row:
     return Row(title, str(folder / "{charter}"), VETERANS)
 
 
+@functools.cache
+def results_of(policy: str, opponents: Sequence[str], games: int, charter: str) -> Data:
+    return evaluate(policy, list(opponents), games=games, charter=charter)
+
+
 def figures(row: Row, games: int) -> Iterator[str]:
     for charter in CHARTERS:
         policy = row.policy.replace("{charter}", charter)
-        results = evaluate(policy, list(row.opponents), games=games, charter=charter)
-        yield with_interval(results, row.measure)
+        yield with_interval(results_of(policy, row.opponents, games, charter), row.measure)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""`specialist` and `veteran` are strong, play fair, and do what their page says."""
+"""The veterans are strong, play fair, and do what their page says."""
 
 import pytest
 
@@ -77,14 +77,12 @@ def test_redealing_all_that_a_seat_cannot_know_never_changes_its_advice():
     assert_advice_is_fair(own_positions(Settings(), ("veteran",) * 4), PLAYERS)
 
 
-def play_phase(position, rivals=lambda seat: "pass"):
+def play_phase(position, rivals=lambda seat: "pass", player="veteran"):
     """Seat 0 is a veteran. A market runs from its declaration to its bell."""
     game, ends = position.game, ("market_closed", "land_sale", "unsold", "pitch", "shift")
     position.log.clear()
     while not any(event["event"] in ends for event in position.log):
-        for seat, action in [
-            (s, rivals(s) if s else game.suggest(0, "veteran")) for s in game.to_act
-        ]:
+        for seat, action in [(s, rivals(s) if s else game.suggest(0, player)) for s in game.to_act]:
             game.play(seat, action, skip=False)
         game.tick(None)
     return position
@@ -145,3 +143,29 @@ def test_a_gift_at_every_beat_does_not_keep_a_veteran_from_selling():
     play_phase(position.declaration("compute"), rivals)
     assert position.events("contract")
     assert position.events("trade", "seller").count(0) >= 40
+
+
+@pytest.mark.parametrize(
+    ("cash", "coolant_site", "is_relieved"),
+    [(500, "", True), (20_000, "", False), (500, "A5", False)],
+)
+def test_a_reeve_supplies_only_a_free_rider_who_trails(cash, coolant_site, is_relieved):
+    position = Position(quarter=3).own(0, "C4 C6", "power").own(1, "A1 A2 A3", "compute")
+    position.own(1, coolant_site, "coolant").give(0, power=20, cash=5000).give(
+        1, power=0, cash=cash
+    )
+    position.stock_depot(power=0).price(power=25)
+
+    def rivals(seat):
+        return "buy:low:reserve" if seat == 1 and position.stock(1, "power") < 4 else "pass"
+
+    play_phase(position.declaration("power"), rivals, "reeve")
+    # The rival bids a third of the way from the depot's 25 to its 40, which no veteran takes.
+    assert (position.stock(1, "power") >= 4) == is_relieved
+
+
+def test_a_huckster_offers_contracts_and_never_below_the_depots_bid():
+    position = Position(quarter=3, beat=1).give(0, compute=30, cash=5000).price(compute=50)
+    play_phase(position.declaration("compute"), player="huckster")
+    # The depot bids 50 and asks 60: the terms are midway, the ask, and twice the ask.
+    assert set(position.events("proposal", "price")) == {55, 60, 120}
