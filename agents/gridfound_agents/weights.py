@@ -106,7 +106,7 @@ def weights_file(path: PathLike) -> Path:
             "you trust it, pass --trust-pickle to `gridfound evaluate`"
         )
     if (source / "seeds.json").is_file() and not (source / BEST).exists():
-        raise ValueError(f"{source} holds a run for each seed: name them, as in {source}/seed-*")
+        raise ValueError(f"{source} holds a run for each seed: name one of {source}/seed-*")
     return source / BEST if source.is_dir() else source
 
 

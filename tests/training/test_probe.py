@@ -13,6 +13,7 @@ from gridfound_agents.arena import evaluate
 from gridfound_agents.cli import main
 from gridfound_agents.reports.sheets import headline, sheets
 from gridfound_agents.training.probe import exploit
+from training.helpers import interrupt_at
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SMALL = "--steps 1200 --games 8 --rule quarters=1 --set games=8 --set rollout=600 --set batch=200"
@@ -72,6 +73,16 @@ def test_a_script_is_probed_from_a_copy_of_itself():
     assert teachers == {"copy": "broker", "imitation": "frontier"}
 
 
+def test_a_probe_that_replaces_another_resumes_after_a_stop_in_its_first_start(monkeypatch):
+    for start in ("own", "imitation"):
+        shutil.copytree("mine", f"out/{start}")
+    with monkeypatch.context() as patch:
+        interrupt_at(patch, 600)
+        assert run("mine --out out --overwrite") == 130
+    assert run("mine --out out --resume") == 0
+    assert config_of("out/imitation")["opponents"] == ["mine"]
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
@@ -82,6 +93,8 @@ def test_a_script_is_probed_from_a_copy_of_itself():
         ("mine --json missing/a.json", "missing"),
         ("mine --out . --csv exploit.png", "named twice"),
         ("own --out . --overwrite", "name another --out"),
+        ("reader --out . --transcripts exploit.png", "named twice"),
+        ("mine --out=", "is empty"),
         ("classic-champion", "was made for"),
     ],
 )

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -331,6 +332,52 @@ def test_seeds_are_runs_of_their_own_on_one_curve(finished, tmp_path, monkeypatc
     assert not np.allclose(first.tensors["actor_1.weight"], second.tensors["actor_1.weight"])
     assert [row["seed"] for row in scores(tmp_path / "run")] == ["0", "0", "1", "1"]
     assert (tmp_path / "run/curve.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.fixture
+def group(finished, tmp_path):
+    for seed in (0, 1):
+        shutil.copytree(finished / "run", tmp_path / f"run/seed-{seed}")
+    (tmp_path / "run/seeds.json").write_text('{"version": 1, "seeds": [0, 1]}')
+    return tmp_path / "run"
+
+
+@pytest.mark.parametrize("read", ["seed-0", "seed-1"])
+def test_every_seed_keeps_what_it_reads_from_the_seeds_that_are_replaced(group, read):
+    weights = (group / read / "policy.safetensors").read_bytes()
+    given = "--init", group / read, "--exploit", group / read, "--steps", 512
+    assert train(group.parent, *given, "--seeds", 2, "--overwrite") == 0
+    for seed in (0, 1):
+        config = RunFolder(group / f"seed-{seed}").config()
+        for name in (config.init, config.opponents[0][0]):
+            assert Path(config.where(name)).read_bytes() == weights
+
+
+def test_no_seed_is_replaced_while_another_is_in_use(group, capsys):
+    before = contents(group / "seed-0")
+    with RunFolder(group / "seed-1").claimed():
+        assert train(group.parent, "--seeds", 2, "--overwrite") == 2
+    assert "another process is training" in capsys.readouterr().err
+    assert contents(group / "seed-0") == before
+
+
+def test_a_seed_that_begins_from_changed_weights_is_pointed_out(
+    finished, tmp_path, monkeypatch, capsys
+):
+    first = shutil.copy(finished / "run/policy.safetensors", tmp_path / "first.safetensors")
+    with monkeypatch.context() as patch:
+        interrupt_at(patch, 512)
+        assert train(tmp_path, "--seeds", 2, "--init", first, "--steps", 1024) == 130
+    shutil.copy(tmp_path / "run/seed-0/latest.safetensors", first)
+    assert train(tmp_path, "--resume") == 0
+    assert "first.safetensors has changed since it was recorded" in capsys.readouterr().err
+
+
+def test_without_ffmpeg_a_filmed_run_does_not_begin(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("IMAGEIO_FFMPEG_EXE", "no-such-ffmpeg")
+    assert train(tmp_path, "--video") == 2
+    assert "videos need ffmpeg" in capsys.readouterr().err
+    assert not (tmp_path / "run").exists()
 
 
 def test_the_stored_folder_of_seeds_opens():

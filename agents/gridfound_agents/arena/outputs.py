@@ -58,6 +58,11 @@ class Outputs:
         """Stored paths count from here."""
         return _folder_of(self.json)
 
+    @property
+    def files(self) -> list[PathLike | None]:
+        """All but the replays and their videos."""
+        return [self.json, self.csv, self.by_quarter, self.report, self.transcripts]
+
     def prepare(self, contest: Contest) -> None:
         """Fail now for all that could go wrong after the games."""
         with needs():
@@ -75,7 +80,7 @@ class Outputs:
                 match.transcribed = True
         names = [stem for match in contest.matches for stem in stems(match)]
         films = [self._file(stem, VIDEO) for stem in names]
-        paths = [self.json, self.csv, self.by_quarter, self.report, self.transcripts]
+        paths = self.files
         paths += [self._file(stem, REPLAY) for stem in names] + (films if self.videos else [])
         with made_folder(self.replays):
             check_outputs(paths, contest.files())

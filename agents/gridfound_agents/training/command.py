@@ -5,10 +5,12 @@ Torch is imported only once the request has been checked, so that a mistake is a
 
 import contextlib
 import dataclasses
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from gridfound_env.plumbing.checks import MAX_SEED, whole
+from gridfound_env.plumbing.stopping import uninterrupted
 
 from .config import STOCK, Config, layered, make_config, renamed
 from .folder import RunFolder, SeedsFolder
@@ -60,7 +62,9 @@ def train(request: Request, workers: int | None, device: str, threads: int, vide
         film: Film = None
         if video:
             from gridfound_env.render import write_video
+            from gridfound_env.render.encoder import find_ffmpeg
 
+            find_ffmpeg()
             film = write_video
         from . import leading
         from .run import prepare_torch
@@ -75,6 +79,32 @@ def train(request: Request, workers: int | None, device: str, threads: int, vide
                 job.config, job.folder, request.preset, request.overwrite, team, found, film
             )
         team.announce(None)
+
+
+def train_together(requests: Sequence[Request], workers: int, device: str) -> None:
+    """Single runs that differ only in their keys. All are begun before any is trained."""
+    jobs, first = [_jobs(each)[0][0] for each in requests], requests[0]
+    for job in jobs:
+        _check_workers(job.config, workers)
+    with local_team(workers, device, 1) as team:
+        from . import leading
+        from .run import prepare_torch
+
+        found = prepare_torch(team, device, 1)
+        new = {job.folder: leading.tried(job.config, found) for job in jobs if not job.resuming}
+        with _claimed(new), uninterrupted():
+            RunFolder.start(new, first.preset, first.overwrite)
+        for job in jobs:
+            leading.resume(job.folder.config(first.trust_code), job.folder, team, found, None)
+        team.announce(None)
+
+
+@contextlib.contextmanager
+def _claimed(folders: Iterable[RunFolder]) -> Iterator[None]:
+    with contextlib.ExitStack() as stack:
+        for folder in folders:
+            stack.enter_context(folder.claimed())
+        yield
 
 
 def _jobs(request: Request) -> tuple[list[Job], SeedsFolder | None]:
@@ -158,18 +188,18 @@ def _train_seeds(
         config = leading.tried(jobs[0].config, device)
     with group.top.claimed():
         if not jobs[0].resuming:
-            for job in jobs:
-                with job.folder.claimed():
-                    seeded = dataclasses.replace(config, seed=job.config.seed)
-                    job.folder.start(seeded, request.preset, request.overwrite)
-            group.start([job.config.seed for job in jobs])
-            jobs = [Job(job.folder.config(request.trust_code), job.folder, True) for job in jobs]
+            new = {job.folder: dataclasses.replace(config, seed=job.config.seed) for job in jobs}
+            with _claimed(new), uninterrupted():
+                RunFolder.start(new, request.preset, request.overwrite)
+                group.start([job.config.seed for job in jobs])
         runs = {}
         for job in jobs:
-            run = leading.resume(job.config, job.folder, team, device, film)
+            # Read now, since a file that it names may have changed while the others trained.
+            config = job.folder.config(request.trust_code)
+            run = leading.resume(config, job.folder, team, device, film)
             runs[job.config.seed] = run.judge.scores
             with dispensable():
                 write_scores(group.top.scores, runs, with_seed=True)
             with dispensable():
-                draw_curve(group.top.curve, runs, job.config)
+                draw_curve(group.top.curve, runs, config)
     print(f"All {len(jobs)} seeds are drawn in {group.top.curve}")

@@ -5,13 +5,13 @@ import hashlib
 import json
 import platform
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from gridfound_env import __version__
-from gridfound_env.plumbing.files import PathLike, read_text, user_path, write_atomically
+from gridfound_env.plumbing.files import PathLike, naming, read_text, user_path, write_atomically
 
 from ..config import MAX_BYTES, read_config
 from ..weights import BEST
@@ -38,7 +38,7 @@ class RunFolder:
         self.videos = self.path / "videos"
         # Copies of the weights that this run reads from the run that it replaced.
         self.inherited = self.path / "inherited"
-        self._contents = (
+        self.contents = (
             *(self._config, self.checkpoint, self.best, self.latest),
             *(self.scores, self.curve, self.tensorboard, self.videos),
         )
@@ -53,7 +53,7 @@ class RunFolder:
                 f"{self.path} already holds a run. Go on with --resume, replace it with "
                 "--overwrite, or name another --out"
             )
-        if taken := [each.name for each in self._contents if each.exists()]:
+        if taken := [each.name for each in self.contents if each.exists()]:
             raise ValueError(
                 f"a run would replace {', '.join(taken)} in {self.path}. Allow that with "
                 "--overwrite, or name another --out"
@@ -73,25 +73,37 @@ class RunFolder:
         """Keep other trainers out. The lock dies with its process."""
         import filelock
 
-        self.path.mkdir(parents=True, exist_ok=True)
+        with naming(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
         try:
             lock = filelock.FileLock(self.path / ".lock").acquire(timeout=0)
         except filelock.Timeout:
             raise ValueError(f"another process is training in {self.path}") from None
         with lock:
             # What a killed write left behind.
-            for each in (self._about, *self._contents):
+            for each in (self._about, *self.contents):
                 for scratch in self.path.glob(f".{each.stem}.*.part{each.suffix}"):
                     scratch.unlink()
             yield
 
-    def start(self, config: Config, preset: dict[str, Any], overwrite: bool) -> None:
-        """Files that are no part of a run are left alone."""
+    @staticmethod
+    def start(runs: Mapping["RunFolder", Config], preset: dict[str, Any], overwrite: bool) -> None:
+        """Begin claimed folders. Each first takes its copy of what it reads from any of them."""
         if not overwrite:
-            self.require_unused()
-        sources = store_sources(config, self.path, self._contents, self.inherited)
+            for folder in runs:
+                folder.require_unused()
+        doomed = [each for folder in runs for each in folder.contents]
+        sources = {
+            folder: store_sources(config, folder.path, doomed, folder.inherited)
+            for folder, config in runs.items()
+        }
+        for folder, config in runs.items():
+            folder._replace(config, preset, sources[folder])
+
+    def _replace(self, config: Config, preset: dict[str, Any], sources: object) -> None:
+        """Files that are no part of a run are left alone."""
         # The checkpoint goes first, so that what a kill leaves is never taken for the old run.
-        for each in (self.checkpoint, *self._contents):
+        for each in (self.checkpoint, *self.contents):
             shutil.rmtree(each) if each.is_dir() else each.unlink(missing_ok=True)
         about = {
             "version": VERSION,
@@ -108,7 +120,7 @@ class RunFolder:
     def config(self, trust_code: bool = False) -> Config:
         """With each of its names found, wherever the run and its files have been moved."""
         about, keys = self._read_about(), layered(read_config(self._config, "run's config"))
-        places = find_sources(keys, about.get("sources"), self.path)
+        places = find_sources(keys, about.get("sources"), self.path, self.checkpoint.exists())
         config = make_config(keys, places=places, trust_code=trust_code)
         if (made_for := about.get("env_id")) != (env_id := config.made_for.ruleset.env_id):
             raise ValueError(f"the run in {self.path} was made for {made_for}, not {env_id}")

@@ -38,7 +38,7 @@ def begin(
     with folder.claimed():
         keeper = Keeper(run, folder, film)
         with uninterrupted():
-            folder.start(config, preset, overwrite)
+            RunFolder.start({folder: config}, preset, overwrite)
             _save_first(keeper, folder, start)
         keeper.lead()
     return run

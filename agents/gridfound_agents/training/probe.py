@@ -88,19 +88,21 @@ def exploit(
     def contest(responses: list[Response]) -> Exploit:
         return Exploit(name, responses, about, request.settings, terms)
 
-    with made_folder(folder):
+    with made_folder(folder if out is None else out):
         # The policy stands in for its exploiters, so that no output is refused after training.
         outputs.prepare(rehearsal := contest([Response(start, name, {}) for start in starts]))
-        files = outputs.json, outputs.csv, outputs.by_quarter, outputs.report, picture
+        files = *outputs.files, picture
         check_outputs(files, rehearsal.files())
         for run in runs.values():
             _check_run(run, [*filter(None, files), *rehearsal.files()], resume or overwrite)
-        for start, run in runs.items():
-            given = {"resume": resume, "overwrite": overwrite, "trust_code": trust_code}
-            job = command.Request(
+        given = {"resume": resume, "overwrite": overwrite, "trust_code": trust_code}
+        jobs = [
+            command.Request(
                 str(run.path), {}, False, starts[start], may_begin=True, seeds=None, **given
             )
-            command.train(job, workers, device, 1, False)
+            for start, run in runs.items()
+        ]
+        command.train_together(jobs, workers, device)
 
     def finish(results: Data) -> None:
         try:

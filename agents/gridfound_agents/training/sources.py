@@ -39,12 +39,14 @@ def store_sources(
     return stored
 
 
-def find_sources(keys: Mapping[str, Any], stored: object, folder: Path) -> dict[str, str]:
+def find_sources(
+    keys: Mapping[str, Any], stored: object, folder: Path, has_checkpoint: bool
+) -> dict[str, str]:
     """Where each name's file is now. One that has changed gets a notice."""
     places = {}
     for name in _names_in(keys):
         # A checkpoint holds all that was taken from the first weights, so those may be gone.
-        is_needed = name in _names_in({**keys, "init": ""})
+        is_needed = not has_checkpoint or name in _names_in({**keys, "init": ""})
         if not isinstance(stored, Mapping) or name not in stored:
             places[name] = _nearby(name, folder)
         elif is_needed:
