@@ -189,6 +189,27 @@ def test_an_export_that_fails_keeps_its_finished_games(tmp_path):
     assert turns[-1]["metadata"]["question"] == "exchange" and 3 <= len(turns) <= 7
 
 
+def test_an_export_points_out_masked_out_actions(tmp_path):
+    with pytest.warns(match="<lambda> chose masked-out actions"):
+        export_games(tmp_path / "a.jsonl", lambda _, masks: masks.argmin(axis=1), games=1, **ONE)
+
+
+def test_a_translated_player_is_blamed_with_the_exported_games_seed(tmp_path):
+    export_games(tmp_path / "a.jsonl", "broker", games=1, **ONE)
+    seed = lines(tmp_path / "a.jsonl")[0]["metadata"]["seed"]
+    with pytest.raises(gridfound_env.PlayerError, match=f"seed {seed}, at seat 0: ZeroDivision"):
+        export_games(tmp_path / "b.jsonl", lambda observations, masks: 1 / 0, games=1, **ONE)
+
+
+def test_each_turn_says_under_which_rules_it_was_played(tmp_path):
+    out = tmp_path / "a.jsonl"
+    export_games(out, "broker", games=1, **ONE)
+    assert {each["metadata"]["settings"] for each in lines(out)} == {"quick, quarters=1"}
+    evaluate("reader", games=1, sweep={"quarters": [1, 2]}, transcripts=out)
+    found = {(each["metadata"]["value"], each["metadata"]["settings"]) for each in lines(out)}
+    assert found == {("1", "quick, quarters=1"), ("2", "quick, quarters=2")}
+
+
 def test_the_command_exports_all_seats_with_the_keys_of_the_stored_format(tmp_path):
     out = tmp_path / "a.jsonl"
     assert run(f"export --policy broker --all-seats --games 1 --rule quarters=1 --out {out}") == 0

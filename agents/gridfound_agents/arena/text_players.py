@@ -16,6 +16,7 @@ from gridfound_env.text.replies import CAUSES
 
 from ..language.player import USAGE
 from ..language.transcripts import lines_of
+from .conditions import conditions_of, described
 from .matches import Chunk, Match
 from .measures import Data
 from .outcomes import Outcomes, group
@@ -69,10 +70,13 @@ def _usage(total: Counter[str]) -> Data:
 def write_transcripts(path: PathLike, played: Mapping[Match, Outcomes]) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
         for match, outcomes in played.items():
+            settings = described(conditions_of(match.settings))
             for (game, seat), turns in np.ndenumerate(outcomes.get("transcript", np.empty((0, 0)))):
                 about = {
                     "player": match.entrants[outcomes["seated"][game, seat]].name,
                     "table": match.name,
+                    **match.labels,
+                    "settings": settings,
                     "seed": int(outcomes["seed"][game]),
                     "seat": seat,
                     "won": bool(outcomes["won"][game, seat]),

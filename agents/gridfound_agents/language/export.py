@@ -19,6 +19,7 @@ from gridfound_env.plumbing.stopping import uninterrupted
 from gridfound_env.text.orders import require_words
 from gridfound_env.text.player import text_players
 
+from ..arena.conditions import conditions_of, described
 from ..arena.entrants import Entrants
 from .transcripts import lines_of
 from .translator import Translator
@@ -101,6 +102,7 @@ def _play(
         yield from lines_of(
             agent.clerks[seat].transcript,
             player=seated[seat].name,
+            settings=described(conditions_of(settings)),
             seed=seed,
             seat=seat,
             won=result.winner == seat,

@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from gridfound_env import Prompt, TextPlayer
+from gridfound_env import PlayerError, Prompt, TextPlayer
 from gridfound_env.district.contracts import MAX_CONTRACT_UNITS
 from gridfound_env.game.moves import SAY, Event
 from gridfound_env.players.protocols import Player
 from gridfound_env.players.table import Table
+from gridfound_env.plumbing.notices import notice
 from gridfound_env.text.clerk import MAX_MESSAGES
 from gridfound_env.text.exchange import MAX_OFFERS
 from gridfound_env.text.orders import NAMES, Given, Scene
@@ -41,7 +42,11 @@ class Translator(TextPlayer):
 
     def reply(self, prompt: Prompt, scene: Scene) -> str:
         assert prompt.question is not None
-        decisions = list(self._play_ahead(scene, _PHASES[prompt.question]))
+        try:
+            decisions = list(self._play_ahead(scene, _PHASES[prompt.question]))
+        except PlayerError as error:
+            # It names the copy's seed. Whoever asked us names the real game's.
+            raise (error.__cause__ or error) from None
         events = [event for each in decisions for event in each.events]
         own = [event for event in events if event.get("seat") == scene.seat]
         write = {
@@ -69,7 +74,8 @@ class Translator(TextPlayer):
         while occasion(before := game.view(seat)) == occasion(scene.view):
             while seat in game.to_act and game.moment == before["moment"]:
                 answer = table.ask(seat)
-                table.play(seat, answer, skip=False)
+                if not table.play(seat, answer, skip=False):
+                    notice(f"{self._teacher.name} chose masked-out actions, played as pass")
                 if not (isinstance(answer, tuple) and answer[0] == SAY):
                     break
             while rivals := set(game.to_act) - {seat}:
