@@ -13,6 +13,8 @@ from ..render.shot import Cast, Shot, View, scenes_of, stamped
 from ..render.theme import GOOD, WARNING, Colour, signed
 from ..session.books import changes_in
 from ..session.controller import Controller
+from ..session.session import Outsider
+from ..session.tempo import tempo_of
 from ..session.timing import Order
 from .hints import suggestion, why
 from .notices import Notices
@@ -86,6 +88,13 @@ class Match:
         return self.timing.playing
 
     @property
+    def others_play(self) -> bool:
+        """Whether people at other screens take part in the view."""
+        labels, own = self.controller.labels, self.controller.seats
+        concerned = tempo_of(self.view["ruleset"]).concerned(self.view)
+        return any(labels[seat] == Outsider.PERSON and seat not in own for seat in concerned)
+
+    @property
     def queued(self) -> Order | None:
         return self.timing.queued
 
@@ -122,10 +131,10 @@ class Match:
 
     def people_clock(self) -> tuple[float, float] | None:
         """The seconds left and in all, of a clock that only people have."""
-        timing = self.timing
-        if not self.playing or timing.live or timing.seconds is None:
+        timing, whole = self.timing, self.view["seconds_for_people"]
+        if not (self.playing or self.others_play) or whole is None or timing.seconds is None:
             return None
-        return max(timing.seconds - timing.age, 0), self.view["seconds_for_people"]
+        return max(timing.seconds - timing.age, 0), whole
 
     def proceed(self, hurry: bool = False) -> None:
         self.controller.proceed(hurry)

@@ -40,13 +40,24 @@ def best_price(view: View, seat: int, side: str) -> int:
 
     A bid at the depot's ask takes cheaper offers first, and does not stall when they run out.
     """
-    quotes = [each["quote"] for each in view["founders"] if each["seat"] != seat and each["quote"]]
-    prices = [each["price"] for each in quotes if each["side"] != side and each.get("live", True)]
-    market = view["market"]
+    prices, market = _facing(view, seat, side), view["market"]
     if side == "sell":
         return max([market["depot_bid"], *prices])
     in_stock = view["depot"]["stock"][market["good"]]
     return market["depot_ask"] if in_stock or not prices else min(prices)
+
+
+def lowest_ask(view: View, seat: int) -> int | None:
+    """The least at which the seat could buy a unit now, if anyone sells."""
+    market = view["market"]
+    depot = [market["depot_ask"]] if view["depot"]["stock"][market["good"]] else []
+    return min(_facing(view, seat, "buy") + depot, default=None)
+
+
+def _facing(view: View, seat: int, side: str) -> list[int]:
+    """The rivals' prices on the other side of the market."""
+    quotes = [each["quote"] for each in view["founders"] if each["seat"] != seat and each["quote"]]
+    return [each["price"] for each in quotes if each["side"] != side and each.get("live", True)]
 
 
 class OrderDesk(abc.ABC):

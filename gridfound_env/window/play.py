@@ -2,6 +2,7 @@
 
 import abc
 from functools import partial
+from typing import ClassVar
 
 from pygame import Rect
 
@@ -34,8 +35,6 @@ _KEYS = (
     ("H", "A hint"),
     ("/  G", "Chat, and the log"),
     ("Tab", "The next person's controls"),
-    ("Esc", "Pause"),
-    ("Ctrl+S", "Save"),
     ("F11", "Full screen"),
 )
 DIALOG = Rect(190, 84, 900, 540)
@@ -47,6 +46,7 @@ class Play(abc.ABC):
     """What a game at one computer and a game in a room have in common."""
 
     menu = "Pause"
+    menu_keys: ClassVar[tuple[tuple[str, str], ...]] = (("Esc", "Pause"), ("Ctrl+S", "Save"))
 
     def __init__(self, match: Match) -> None:
         self.match, self.done = match, False
@@ -66,6 +66,10 @@ class Play(abc.ABC):
     def is_teaching(self) -> bool:
         """Whether a guide's card is up. Notices wait for it."""
         return False
+
+    def may_hurry(self) -> bool:
+        """Whether this screen has a say in skipping what concerns no person."""
+        return True
 
     def quit(self) -> None:
         self.done = True
@@ -95,7 +99,7 @@ class Play(abc.ABC):
             advice = match.scenes.caption(shot)
         if (clock := match.people_clock()) and match.view["phase"] != "shift":
             draw_clock(canvas, *clock)
-        elif clock and clock[0] < _LAST_CALL:
+        elif clock and match.playing and clock[0] < _LAST_CALL:
             # The dial has the turn's own clock, and a second one would confuse.
             advice = "Choose a job now, or your turn ends."
         self._draw_focus(ui)
@@ -141,8 +145,12 @@ class Play(abc.ABC):
             return
         if not match.playing:
             # Another person's time is theirs.
-            if not timing.live:
+            if self.may_hurry() and not match.others_play:
                 ui.button(main, "Skip ahead", "return", hurry, enabled=not waiting)
+        elif timing.live and timing.ready and match.others_play:
+            # The bottom line goes on advising, since the auction does not stop.
+            why = partial(match.refuse, "an auction runs on once every person in it has asked")
+            ui.button(main, "Waiting for others", None, why, enabled=False)
         elif timing.live and skips and timing.timed:
             ui.button(main, "To the bell", "n", hurry, enabled=not waiting)
             ui.key("return", partial(match.refuse, "N skips the rest of this auction"))
@@ -182,7 +190,7 @@ class Play(abc.ABC):
         ui.canvas.text(title, (DIALOG.x + 32, DIALOG.y + 44), 30, bold=True)
 
     def draw_keys(self, canvas: Canvas) -> None:
-        keys = (*_KEYS, *self.match.controls.keys)
+        keys = (*_KEYS, *self.menu_keys, *self.match.controls.keys)
         rows = (len(keys) + 1) // 2
         for place, (key, meaning) in enumerate(keys):
             x = DIALOG.x + 32 + 426 * (place // rows)

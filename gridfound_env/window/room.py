@@ -1,6 +1,7 @@
 """A game in a room: the same window, with the room's own screen in place of the pause screen."""
 
 from functools import partial
+from typing import ClassVar
 
 from pygame import Rect
 
@@ -26,6 +27,7 @@ _STATES = {
 
 class RoomPlay(Play):
     menu = "Room"
+    menu_keys: ClassVar = (("Esc", "This screen. The game goes on"), ("Ctrl+S", "A checkpoint"))
 
     def __init__(self, client: Client, adviser: Player, invitation: str = "") -> None:
         """`invitation` is how others join, if this window's own process is the host."""
@@ -44,6 +46,9 @@ class RoomPlay(Play):
                 self.match.say(f"{name} is away, and the AI covers", GOLD)
             elif (was, place.state) == ("covered", "held"):
                 self.match.say(f"{name} is back")
+
+    def may_hurry(self) -> bool:
+        return bool(self.client.seats)
 
     def toggle_menu(self) -> None:
         self._is_open = not self._is_open

@@ -14,7 +14,7 @@ from ...render.prose import first_name
 from ...render.shot import Shot, View
 from ...render.theme import DESK, MUTED
 from ..match import Match
-from ..orders import Draft, OrderDesk, best_price
+from ..orders import Draft, OrderDesk, best_price, lowest_ask
 from ..widgets import Ui, grid
 from .contract_controls import ContractControls
 from .map_controls import base_of
@@ -115,8 +115,10 @@ def _advice(view: View, seat: int, draft: Draft) -> str:
     if draft.side == "buy" and founder["cash"] < draft.price:
         return "You do not have the cash for a unit at that price."
     if view["phase"] == "declaration":
-        return "Your quote is staged. Trading starts when the market opens."
-    best = best_price(view, seat, str(draft.side))
+        return "Your quote is in. Trading starts when the market opens."
+    best = best_price(view, seat, "sell") if draft.side == "sell" else lowest_ask(view, seat)
+    if best is None:
+        return f"Nobody is selling {good}, and the depot has none. A higher bid may tempt a rival."
     if draft.side == "sell" and best < draft.price:
         return f"The best bid is {best:,}. Wait for a better one, or come down with ↓ or a drag."
     if draft.side == "buy" and best > draft.price:
