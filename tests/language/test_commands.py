@@ -210,6 +210,14 @@ def test_each_turn_says_under_which_rules_it_was_played(tmp_path):
     assert found == {("1", "quick, quarters=1"), ("2", "quick, quarters=2")}
 
 
+def test_an_export_to_the_standard_output_is_only_json(tmp_path):
+    out, words = tmp_path / "a.jsonl", "export --policy broker --games 1 --rule quarters=1 --out"
+    with out.open("w") as file:
+        command = [sys.executable, "-m", "gridfound_agents", *words.split(), out]
+        subprocess.run(command, stdout=file, check=True)
+    assert lines(out)[-1]["metadata"]["question"] == "exchange"
+
+
 def test_the_command_exports_all_seats_with_the_keys_of_the_stored_format(tmp_path):
     out = tmp_path / "a.jsonl"
     assert run(f"export --policy broker --all-seats --games 1 --rule quarters=1 --out {out}") == 0

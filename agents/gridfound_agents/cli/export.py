@@ -1,7 +1,9 @@
 """`gridfound export`: write players' games as prompts and orders."""
 
 import argparse
+import sys
 
+from gridfound_env.plumbing.files import is_stream
 from gridfound_env.plumbing.notices import printable
 from gridfound_env.plumbing.outputs import check_outputs
 
@@ -33,4 +35,6 @@ def run(arguments: argparse.Namespace) -> None:
         lines = export_games(
             arguments.out, arguments.policy, arguments.opponents, progress=advance, **given
         )
-    print(printable(f"Wrote {lines:,} turns of {arguments.games:,} games to {arguments.out}"))
+    done = f"Wrote {lines:,} turns of {arguments.games:,} games to {arguments.out}"
+    # The standard output may be the stream, whose every line must be JSON.
+    print(printable(done), file=sys.stderr if is_stream(arguments.out) else sys.stdout)
