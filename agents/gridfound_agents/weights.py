@@ -95,7 +95,7 @@ def network_address(network: StoredName, source: Path, trust_code: bool) -> str:
             f"the weights {source} are for the network {network.name}, and using them runs its "
             f"code{where}. If you trust it, pass --trust-code (in Python, trust_code=True)"
         )
-    return network.recall(real_path(source).parent, strict=False)
+    return network.recall(real_path(source).parent)
 
 
 def weights_file(path: PathLike) -> Path:

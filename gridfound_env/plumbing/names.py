@@ -118,11 +118,8 @@ class StoredName:
         """Ready for JSON or TOML."""
         return {key: value for key, value in vars(self).items() if value is not None}
 
-    def recall(self, folder: PathLike | None = None, strict: bool = True) -> str:
-        """A name for the same bytes that works from here. `folder` is where this was read.
-
-        Unless `strict`, a file that has changed gets a notice, and is used.
-        """
+    def recall(self, folder: PathLike | None = None) -> str:
+        """A name for the same bytes that works from here. `folder` is where this was read."""
         if self.path is None:
             return self.name
         places = list(dict.fromkeys(self._places(folder)))
@@ -130,7 +127,7 @@ class StoredName:
         if not found:
             raise ValueError(f"cannot find {self.name}, which was at {places[0]}")
         # A copied project must not quietly go on using the original's file, so the first decides.
-        self.require_same(found[0], strict)
+        self.require_same(found[0])
         path = found[0].path
         if not self.code or self.code.startswith(":"):
             return f"{path}{self.code or ''}"
@@ -138,7 +135,7 @@ class StoredName:
         depth = self.code.partition(":")[0].count(".") + (path.name == "__init__.py")
         search_last(path.parents[min(depth, len(path.parents) - 1)])
         # Another module of that name may come first.
-        self.require_same(source_of(self.code), strict)
+        self.require_same(source_of(self.code))
         return self.code
 
     def _places(self, folder: PathLike | None) -> Iterator[Path]:
@@ -150,13 +147,13 @@ class StoredName:
         if typed := source_of(self.name).path:
             yield real_path(typed)
 
-    def require_same(self, source: Source, strict: bool = True) -> None:
+    def require_same(self, source: Source) -> None:
         if (now := source.sha256()) != self.sha256:
             change = (
                 f"{self.name} has changed since it was recorded: the SHA-256 of "
                 f"{source.file or self.name} was {(self.sha256 or 'none')[:12]}, and is "
                 f"{(now or 'none')[:12]}"
             )
-            if strict:
-                raise ValueError(change)
+            if os.environ.get("GRIDFOUND_ALLOW_CHANGED") != "1":
+                raise ValueError(f"{change}. To use it as it is, set GRIDFOUND_ALLOW_CHANGED=1")
             notice(change)

@@ -146,15 +146,16 @@ def test_a_gift_at_every_beat_does_not_keep_a_veteran_from_selling():
 
 
 @pytest.mark.parametrize(
-    ("cash", "coolant_site", "is_relieved"),
-    [(500, "", True), (20_000, "", False), (500, "A5", False)],
+    ("reliability", "cash", "coolant_site", "is_relieved"),
+    [(50, 500, "", True), (100, 500, "", False), (50, 20_000, "", False), (50, 500, "A5", False)],
+    ids=["needy", "safe grid", "leading", "no free rider"],
 )
-def test_a_reeve_supplies_only_a_free_rider_who_trails(cash, coolant_site, is_relieved):
+def test_a_reeve_supplies_a_free_rider_who_trails(reliability, cash, coolant_site, is_relieved):
     position = Position(quarter=3).own(0, "C4 C6", "power").own(1, "A1 A2 A3", "compute")
     position.own(1, coolant_site, "coolant").give(0, power=20, cash=5000).give(
         1, power=0, cash=cash
     )
-    position.stock_depot(power=0).price(power=25)
+    position.stock_depot(power=0).price(power=25).district.reliability = reliability
 
     def rivals(seat):
         return "buy:low:reserve" if seat == 1 and position.stock(1, "power") < 4 else "pass"

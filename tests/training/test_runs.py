@@ -294,11 +294,14 @@ def test_a_moved_project_resumes_from_anywhere(finished, tmp_path, monkeypatch, 
     assert train(new, "--resume", "--exploit", finished / "run") == 2
 
 
-def test_a_rival_that_has_changed_is_pointed_out(tmp_path, capsys):
+def test_a_rival_that_has_changed_is_refused_unless_allowed(tmp_path, monkeypatch, capsys):
     shutil.copy(NETWORKS, tmp_path / "mine.py")
     assert train(tmp_path, "--exploit", f"{tmp_path}/mine.py:first", "--steps", 512) == 0
     with (tmp_path / "mine.py").open("a") as file:
         file.write("# edited")
+    assert train(tmp_path, "--resume") == 2
+    assert "set GRIDFOUND_ALLOW_CHANGED=1" in capsys.readouterr().err
+    monkeypatch.setenv("GRIDFOUND_ALLOW_CHANGED", "1")
     assert train(tmp_path, "--resume") == 0
     assert "has changed since it was recorded" in capsys.readouterr().err
 
@@ -361,7 +364,7 @@ def test_no_seed_is_replaced_while_another_is_in_use(group, capsys):
     assert contents(group / "seed-0") == before
 
 
-def test_a_seed_that_begins_from_changed_weights_is_pointed_out(
+def test_a_seed_that_begins_from_changed_weights_is_refused(
     finished, tmp_path, monkeypatch, capsys
 ):
     first = shutil.copy(finished / "run/policy.safetensors", tmp_path / "first.safetensors")
@@ -369,7 +372,7 @@ def test_a_seed_that_begins_from_changed_weights_is_pointed_out(
         interrupt_at(patch, 512)
         assert train(tmp_path, "--seeds", 2, "--init", first, "--steps", 1024) == 130
     shutil.copy(tmp_path / "run/seed-0/latest.safetensors", first)
-    assert train(tmp_path, "--resume") == 0
+    assert train(tmp_path, "--resume") == 2
     assert "first.safetensors has changed since it was recorded" in capsys.readouterr().err
 
 

@@ -42,7 +42,7 @@ def store_sources(
 def find_sources(
     keys: Mapping[str, Any], stored: object, folder: Path, has_checkpoint: bool
 ) -> dict[str, str]:
-    """Where each name's file is now. One that has changed gets a notice."""
+    """Where each name's file is now. One that has changed is refused."""
     places = {}
     for name in _names_in(keys):
         # A checkpoint holds all that was taken from the first weights, so those may be gone.
@@ -50,7 +50,7 @@ def find_sources(
         if not isinstance(stored, Mapping) or name not in stored:
             places[name] = _nearby(name, folder)
         elif is_needed:
-            places[name] = StoredName.from_data(stored[name]).recall(folder, strict=False)
+            places[name] = StoredName.from_data(stored[name]).recall(folder)
         else:
             with contextlib.suppress(ValueError):
                 places[name] = StoredName.from_data(stored[name]).recall(folder)
