@@ -65,6 +65,7 @@ class Collector:
         actions, made["log_prob"] = draw_actions(logits, masks, self._rng, imposed)
         made["action"], made["value"] = actions, values.cpu().numpy()
         made["advice"] = actions if advice is None else advice
+        made["drilled"] = advice is not None and self._games.drilled(streams)
 
         layout = self._ruleset.observation
         if charge := self._config.shift_charge:

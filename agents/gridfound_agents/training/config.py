@@ -37,7 +37,7 @@ AUTO, AIMS = "auto", ("wins", "certified_wins", "district", "latest")
 NOT_STOCK = (
     *("network", "self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
-    *("grid_bonus", "shift_charge", "even_stages"),
+    *("grid_bonus", "shift_charge", "even_stages", "drill"),
 )
 Check = Callable[[Any, str], Any]
 
@@ -160,6 +160,7 @@ class Config:
     pull: float = _number(0.02, 100)
     pull_steps: int = _count(1_000_000)
     thrifty_teacher: bool = _flag(False)
+    drill: str = _key("", _player)
 
     opponents: tuple[tuple[str, ...], ...] = _key((), _tables)
     favour: float = _number(1.0, 10)
@@ -272,7 +273,7 @@ def layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
 def renamed(values: Mapping[str, Any], rename: Callable[[str], str]) -> dict[str, Any]:
     """Checked keys, with `rename` applied to each name that may stand for a file."""
     new = dict(values)
-    for key in {"init", "teacher", "network", "reward"} & set(new):
+    for key in {"init", "teacher", "drill", "network", "reward"} & set(new):
         new[key] = new[key] and rename(new[key])
     if "opponents" in new:
         new["opponents"] = tuple(tuple(map(rename, table)) for table in new["opponents"])
@@ -324,6 +325,10 @@ def _resolved(config: Config) -> Config:
         teacher = choose(teacher, (NOBODY, *built_in_names(ruleset)), "teacher")
     if teacher == NOBODY:
         config = dataclasses.replace(config, imitation_steps=0, pull=0.0, pull_steps=0)
+    if config.drill and (teacher == NOBODY or not any(config.drill in t for t in config.opponents)):
+        raise ValueError(
+            f"drill needs a teacher, and a table of opponents that seats {config.drill}"
+        )
     profiles = [(name,) for name in dict.fromkeys(ruleset.default_table)]
     usual = [(MIXED,), *profiles] if len(profiles) > 1 else profiles
     config = dataclasses.replace(

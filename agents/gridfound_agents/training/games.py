@@ -95,6 +95,9 @@ class Games:
             most -= len(rows)
         return np.concatenate(streams)
 
+    def drilled(self, streams: Indices) -> NDArray[np.bool_]:
+        return self._league.drills[self._seated.ravel()[streams // SEATS]]
+
     def advice(self) -> Indices:
         """The teacher's action in each of the latest decisions."""
         assert self._teacher is not None

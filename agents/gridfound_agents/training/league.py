@@ -95,6 +95,8 @@ class League:
         # The opponents' tables, then self-play, then each pool's, which have no seats until filled.
         self.tables = [*opponents, Table("self-play", [None] * SEATS), *[Table("", [])] * 2 * size]
         self.win_rates = np.zeros(len(self.tables))
+        self.drills = np.zeros(len(self.tables), bool)
+        self.drills[: len(config.opponents)] = [config.drill in each for each in config.opponents]
         self._games = np.zeros(len(self.tables), np.int64)
         self._odds: NDArray[np.float64] | None = None
 

@@ -11,6 +11,9 @@ from .optimiser import Optimiser
 from .rollout import Batch, Rollout
 from .schedule import Plan
 
+# The pull is this many times as strong in a drill.
+DRILL_PULL = 5
+
 
 def update(
     model: Model,
@@ -51,16 +54,17 @@ def _loss(
     terms = {"value_loss": (values - stored("target")).square().mean()}
     loss = config.value_weight * terms["value_loss"]
 
+    drilled = stored("drilled") * (not plan.imitating)
     if plan.pull:
         terms["teacher_loss"] = -advised.mean()
-        loss = loss + plan.pull * terms["teacher_loss"]
+        loss = loss - plan.pull * (advised * (1 + (DRILL_PULL - 1) * drilled)).mean()
 
     if not plan.imitating:
         advantages = stored("advantage")
         advantages = (advantages - advantages.mean()) / (advantages.std(correction=0) + 1e-8)
         ratio = (taken - stored("log_prob")).exp()
         clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
-        gain = torch.min(ratio * advantages, clipped * advantages).mean()
+        gain = (torch.min(ratio * advantages, clipped * advantages) * (1 - drilled)).mean()
         terms["entropy"], terms["clip_fraction"] = entropy.mean(), (ratio != clipped).float().mean()
         loss = loss - gain - plan.entropy * terms["entropy"]
     return loss, terms

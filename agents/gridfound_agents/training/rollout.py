@@ -22,7 +22,7 @@ STAGE_PRIOR = 5  # decisions
 DECISION = np.dtype(
     [(name, np.int64) for name in ("stream", "next", "parcels", "action", "advice", "stage")]
     + [(name, np.float32) for name in ("log_prob", "value", "reward", "potential", "nudge")]
-    + [(name, np.float32) for name in ("advantage", "target")],
+    + [(name, np.float32) for name in ("advantage", "target", "drilled")],
     align=True,
 )
 

@@ -144,12 +144,12 @@ STYLES = {
     "huckster": Style(hawking_share=40),
     # How a reeve plays beside a free rider. Otherwise it is a veteran.
     "reeve": Style(
-        relief_coolant_share=105,
+        relief_coolant_share=130,
         relief_power_share=65,
-        relief_lead=105,
+        relief_lead=115,
         relief_urgency=21,
-        relief_cushion=16,
-        relief_a_quarter=3,
+        relief_cushion=24,
+        relief_a_quarter=4,
         cushion=82,
         cushion_a_quarter=2,
         blame_share=6,
