@@ -18,6 +18,7 @@ from packaging.requirements import Requirement
 ROOT = Path(__file__).parents[2]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 EXTRAS = PYPROJECT["project"]["optional-dependencies"]
+PATIENCE = 600
 
 
 def requirements_of(*extras):
@@ -59,9 +60,9 @@ class Environment:
         self.run(*pip, "--no-index", "--no-build-isolation", "--no-compile", wanted)
         return self
 
-    def run(self, program, *arguments, status=0):
-        """All that one of the environment's programs prints. It cannot see the checkout."""
-        done = subprocess.run(
+    def start(self, program, *arguments):
+        """One of the environment's programs. It cannot see the checkout."""
+        return subprocess.Popen(
             [self._bin / program, *arguments],
             cwd=self.folder,
             env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
@@ -69,5 +70,13 @@ class Environment:
             stderr=subprocess.STDOUT,
             text=True,
         )
-        assert done.returncode == status, done.stdout
-        return done.stdout
+
+    def run(self, program, *arguments, status=0):
+        """All that it prints."""
+        with self.start(program, *arguments) as process:
+            try:
+                printed = process.communicate(timeout=PATIENCE)[0]
+            finally:
+                process.kill()
+        assert process.returncode == status, printed
+        return printed

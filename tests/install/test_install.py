@@ -9,7 +9,8 @@ import zipfile
 import pytest
 
 from gridfound_agents.cli import COMMANDS
-from install.environments import ROOT, Environment
+from gridfound_env import Replay
+from install.environments import PATIENCE, ROOT, Environment
 
 # Where each folder of the checkout lands.
 SHIPPED = {
@@ -19,6 +20,7 @@ SHIPPED = {
 }
 TRAIN = "train --config smoke --steps 3000 --set evaluation_games=4 --out run"
 EVALUATE = "evaluate --games 4 --workers 1 --json scores.json"
+HOST = "host --port 0 --people 1 --no-clock --rule quarters=1 --save room.json"
 RENDER = "render --rule quarters=1 --speed 30 --size 320x180 --fps 5 --out game.mp4"
 
 
@@ -65,6 +67,17 @@ def assert_films(environment, policy):
     assert (environment.folder / "game.mp4").read_bytes()[4:8] == b"ftyp"
 
 
+def assert_hosts_and_joins(environment):
+    with environment.start("gridfound", *HOST.split()) as host:
+        try:
+            address = next(w for line in host.stdout for w in line.split() if w.startswith("ws://"))
+            assert "Valuations" in gridfound(environment, f"join {address} --policy magnate")
+            assert host.wait(PATIENCE) == 0
+        finally:
+            host.kill()
+    assert Replay.load(environment.folder / "room.json").game().is_over
+
+
 def test_the_wheel_holds_every_preset_font_and_weights_file(repository, wheel):
     expected = {
         f"{target}/{path.relative_to(repository / source).as_posix()}"
@@ -109,6 +122,8 @@ for name in COMMANDS:
     [
         (TRAIN, "train"),
         (RENDER, "render"),
+        ("exploit champion", "train"),
+        ("host --port 0", "rooms"),
         ("play", "render"),
         ("dataset --policy random --out games-v0", "dataset"),
         ("evaluate --policy random --report report.html", "evaluate"),
@@ -156,10 +171,15 @@ def test_the_dataset_extra_is_enough_to_record(wheel, tmp_path):
     assert "2 episodes" in gridfound(environment, "dataset --policy champion --games 2 --out a-v0")
 
 
-def test_a_git_url_trains_scores_and_films(repository, tmp_path):
+def test_the_rooms_extra_is_enough_to_host_and_join(wheel, tmp_path):
+    assert_hosts_and_joins(Environment(tmp_path).install(wheel.as_uri(), "rooms"))
+
+
+def test_a_git_url_trains_scores_films_and_hosts(repository, tmp_path):
     # The pip that comes with Python 3.11 refuses extras beside a URL that names no host.
     url = f"git+{repository.as_uri()}".replace("file://", "file://localhost")
     environment = Environment(tmp_path).install(url, "all")
     gridfound(environment, TRAIN)
     assert_scores(environment, "--policy run --opponents champion champion champion")
     assert_films(environment, "run")
+    assert_hosts_and_joins(environment)

@@ -37,7 +37,8 @@ def test_views_and_events_have_exactly_their_declared_keys_and_types(charter):
         phases.add(view["phase"])
     assert phases >= {"grant", "land_auction", "shift", "production", "market", "account", "over"}
     assert msgspec.convert(events, list[event_type]) == events
-    values = {name for spec in engine_of(game).ruleset.events.values() for name in spec.values}
+    fullest = engine_of(Game(treaties=True) if charter == "quick" else game).ruleset
+    values = {name for spec in fullest.events.values() for name in spec.values}
     assert set(typing.get_type_hints(event_type)) == values | {
         "event",
         "seen_by",

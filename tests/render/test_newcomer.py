@@ -238,6 +238,8 @@ def run_windows(monkeypatch, scripts, *arguments):
 
 def test_the_start_screen_plays_on_enter_and_resumes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # Both starts fall in one second, and so want the same dated file.
+    monkeypatch.setattr("time.time", lambda: 1e9)
 
     def choose(hands):
         assert isinstance(hands.app, Start) and "To win" in hands.read()

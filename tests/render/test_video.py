@@ -169,7 +169,7 @@ def test_the_command_films_a_policy_and_its_replay_alike(tmp_path, monkeypatch):
         (["--replay", "r.json", "--overlay", "random"], "--seat"),
         (["--policy", "brokr"], "Did you mean 'broker'"),
         (["--opponents", *TABLE], "at most 3"),
-        (["--save-replay", "a.mp4"], "different files"),
+        (["--save-replay", "a.mp4"], "a.mp4 is named twice"),
     ],
 )
 def test_the_command_names_a_mistake(tmp_path, monkeypatch, capsys, arguments, cause):

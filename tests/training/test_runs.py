@@ -104,6 +104,18 @@ def test_imitation_ppo_and_self_play_each_learn(tmp_path):
     assert valuation(*alone, "steps=40_000", "learning_rate=0.01") > untrained + 200
 
 
+def test_in_a_drill_the_reward_teaches_the_actor_nothing(tmp_path):
+    def actor(*keys):
+        keys += "imitation_steps=0", "steps=1024", "self_play=0", "snapshots=0", "opponents=broker"
+        assert train(tmp_path, "--overwrite", *(f"--set={key}" for key in keys)) == 0
+        return load_policy(tmp_path / "run/latest.safetensors").tensors["logits.weight"]
+
+    def moved(*keys):
+        return abs(actor("reward=wealth", *keys) - actor("reward=win", *keys)).max()
+
+    assert moved("drill=broker") < 0.1 * moved()
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -113,6 +125,7 @@ def test_imitation_ppo_and_self_play_each_learn(tmp_path):
         (("--overwrite", "--init", "broker"), "init must be weights"),
         (("--overwrite", "--device", "gpu"), "unknown device 'gpu'"),
         (("--overwrite", "--set", "pool=0"), "pool must be"),
+        (("--overwrite", "--set", "drill=veteran"), "that seats veteran"),
         (("--overwrite", "--seeds", 2), "holds a single run"),
     ],
 )

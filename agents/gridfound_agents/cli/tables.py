@@ -1,6 +1,7 @@
 """What `play` and `host` share: dealing or loading a live game, its AI, and its file."""
 
 import argparse
+import itertools
 import os
 import shlex
 import subprocess
@@ -42,11 +43,18 @@ def add_window_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", type=options.size, metavar="WxH", help="the window's, in pixels")
 
 
+def _dated_name() -> str:
+    """Of two games begun within a second, the later is dated a second on."""
+    times = (time.localtime(second) for second in itertools.count(int(time.time())))
+    names = (SAVED.format(time.strftime("%Y%m%d-%H%M%S", each)) for each in times)
+    return next(name for name in names if not os.path.exists(name))
+
+
 def save_path(arguments: argparse.Namespace) -> Path:
     if arguments.resume and not arguments.save:
         path = check_writable(arguments.resume)
     else:
-        path = check_writable(arguments.save or SAVED.format(time.strftime("%Y%m%d-%H%M%S")))
+        path = check_writable(arguments.save or _dated_name())
     if is_stream(path):
         raise ValueError(f"{path} is not a plain file, and a game is saved to it again and again")
     if path.exists() and not (

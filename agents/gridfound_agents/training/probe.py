@@ -29,10 +29,6 @@ from . import command
 from .config import MAX_STEPS, Config, make_config
 from .folder import RunFolder
 
-with needs("train"):
-    from ..reports.plots import write_picture
-    from ..reports.study_plots import budget
-
 STEPS, GAMES = 6_000_000, 2000
 # Published figures rest on these. The other keys have their defaults.
 RECIPE = {"shaping": 0.8, "learning_rate": 0.0015, "win_bonus": 1, "rollout": 16_384, "batch": 2048}
@@ -65,6 +61,10 @@ def exploit(
     `keys` are training keys, with which it is no longer the standard probe. `more` is as for
     `arena.evaluate`. The result is a lower bound on what can be won against `policy`.
     """
+    with needs("train"):
+        from ..reports.plots import write_picture
+        from ..reports.study_plots import budget
+
     if not isinstance(policy, str | os.PathLike):
         raise ValueError("a run must store whom it meets, so give the policy by its name or path")
     if flag(resume, "resume") & flag(overwrite, "overwrite"):
