@@ -8,7 +8,7 @@ from ..game.game import engine_of
 from ..game.listening import witnessed
 from ..game.moves import Event, seat_number
 from ..players.lookup import find_player
-from ..players.protocols import PlayerLike
+from ..players.protocols import Player, PlayerLike
 from ..replays.replay import Playback, Replay
 from ..session.books import opening_of
 from ..session.tempo import tempo_of
@@ -48,7 +48,7 @@ class Film:
         self,
         replay: Replay,
         seat: int | None = None,
-        overlay: tuple[int, PlayerLike] | None = None,
+        overlay: tuple[int, PlayerLike | Player] | None = None,
     ) -> None:
         self.replay, self.seat = replay, None if seat is None else seat_number(seat)
         self._playback = Playback(replay)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..network.player import TrainedPolicy
-from ..weights import load_policy
+from ..weights import read_weights
 
 
 def _factory(name: str) -> Callable[..., TrainedPolicy]:
@@ -13,7 +13,7 @@ def _factory(name: str) -> Callable[..., TrainedPolicy]:
     def load(option: str | None = None) -> TrainedPolicy:
         if option is not None:
             raise ValueError(f"{name} takes no option, so leave out ':{option}'")
-        return load_policy(weights)
+        return read_weights(weights).as_trained()
 
     # Results record the hash of this file.
     load.weights = weights  # type: ignore[attr-defined]
