@@ -38,7 +38,8 @@ def numbers(results):
 def test_a_suite_gives_the_local_numbers_though_a_node_dies_midway(ray_cluster, tmp_path):
     (tmp_path / "mine.py").write_text(POLICY)
     policy = f"{tmp_path / 'mine.py'}:policy"
-    local = evaluate(policy, suite="heldout", games=70, **SHORT)
+    # Paths are stored from the folder of the results.
+    local = evaluate(policy, suite="heldout", games=70, json=tmp_path / "local.json", **SHORT)
 
     (doomed,) = ray_cluster.worker_nodes
     (tmp_path / doomed.node_id).touch()
