@@ -113,13 +113,13 @@ def test_batch_ppo_credits_a_decision_with_its_own_seats_pay_in_its_own_game():
 
 
 def test_batch_ppo_aims_a_first_decision_at_the_true_return():
-    collect = (example := runpy.run_path(str(EXAMPLES / "batch_ppo.py")))["collect"]
-    collect.__globals__.update(STEPS=1500, TRACE=1.0)
+    example = runpy.run_path(str(EXAMPLES / "batch_ppo.py"))
+    example["advantages_of"].__globals__.update(STEPS=400, TRACE=1.0)
     torch.manual_seed(0)
     env = gridfound_env.batch_env(1, strict=True, beat=10, rules={"quarters": 1})
     now = env.reset(seed=0)
     [seat] = env.game(0).to_act
-    (*_, returns), results, _ = collect(env, example["Network"](), now)
+    (*_, returns), results, _ = example["collect"](env, example["Network"](), now)
     assert returns[0] == pytest.approx(gain(results[0].valuations[seat]), abs=1e-4)
 
 
