@@ -139,5 +139,5 @@ def test_no_preset_meets_a_held_out_founder_or_rival(path, tmp_path, monkeypatch
     allowed = {"cooperative", "systems", "broker", "frontier", "computer", "none"}
     allowed |= {"specialist", "veteran", "reeve", "huckster", "honest"}
     allowed |= {"champion", "journeyman", "tycoon", "patron", "magnate"}
-    allowed |= {"runs/magnate-1", "runs/patron-1"}
+    allowed |= {"runs/magnate-1"}
     assert met | {config.teacher, config.init or "none"} <= allowed
