@@ -132,12 +132,10 @@ def test_games_pay_every_seat_and_keep_off_the_seeds_of_evaluation():
 
 
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.toml")), ids=lambda path: path.stem)
-def test_no_preset_meets_a_held_out_founder_or_rival(path, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_no_preset_meets_a_held_out_founder_or_rival(path):
     config = make_config(read_config(path, "preset"))
     met = {seat.name for table in opponent_tables(config) for seat in table.seats if seat}
     allowed = {"cooperative", "systems", "broker", "frontier", "computer", "none"}
     allowed |= {"specialist", "veteran", "reeve", "huckster", "honest"}
     allowed |= {"champion", "journeyman", "tycoon", "patron", "magnate"}
-    allowed |= {"runs/magnate-1"}
     assert met | {config.teacher, config.init or "none"} <= allowed
