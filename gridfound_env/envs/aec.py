@@ -60,7 +60,7 @@ class GridfoundAECEnv(FourFounders, AECEnv):
         )
 
     def observe(self, agent: str) -> Any:
-        engine = engine_of(self.game)
+        engine = engine_of(self._game or self.game)
         vector, mask = np.empty(self._width, np.float32), np.empty(self._actions, np.int8)
         row = _ROW.get(agent)
         if row is None:
@@ -69,12 +69,13 @@ class GridfoundAECEnv(FourFounders, AECEnv):
         return {"observation": vector, "action_mask": mask} if self._mask_in_observation else vector
 
     def step(self, action: Any) -> None:
-        # Not `with self._guard`, whose two calls would be a tenth of this step.
+        # Not `with self._guard`, whose two calls would be a tenth of this step. For the same
+        # reason the property `game` is asked only for its error.
         lock = self._guard.lock
         if not lock.acquire(False):
             raise RuntimeError(BUSY)
         try:
-            engine = engine_of(self.game)
+            engine = engine_of(self._game or self.game)
             if engine.turn[1]:
                 if not self.agents:
                     raise RuntimeError("the game is over: call reset()")

@@ -99,8 +99,8 @@ class Engine:
 
     def play(self, seat: int, action: int, moments: int) -> int:
         """Take a deciding seat's action, let time pass, and return the kernel's flags."""
-        moment = self.turn[2]
-        flags = self.advance(seat, action, moments)
+        moment, is_plain = self.turn[2], self.events is None and self.settings.regulator is None
+        flags = (self._advance if is_plain else self.advance)(seat, action, moments)
         if flags & ILLEGAL:
             if self.settings.strict:
                 raise self.illegal_action(seat, action)
