@@ -6,9 +6,9 @@ from gridfound_agents import shipped
 from gridfound_agents.arena import evaluate
 
 
-@pytest.mark.parametrize("name", ["champion", "steward", "classic-champion"])
-def test_each_is_within_two_megabytes(name):
-    assert Path(shipped.__file__).with_name(f"{name}.safetensors").stat().st_size <= 2_000_000
+def test_each_is_within_two_megabytes():
+    sizes = [each.stat().st_size for each in Path(shipped.__file__).parent.glob("*.safetensors")]
+    assert 0 < max(sizes) <= 2_000_000
 
 
 @pytest.mark.parametrize(
@@ -17,12 +17,21 @@ def test_each_is_within_two_megabytes(name):
         ("champion", "quick", 0.7),
         ("champion", "full", 0.6),
         ("classic-champion", "classic-standard", 0.4),
+        ("magnate", "quick", 0.7),
+        ("patron", "quick", 0.6),
+        ("classic-magnate", "classic-tournament", 0.6),
     ],
 )
-def test_the_champions_still_win(name, charter, target):
+def test_the_trained_players_still_win(name, charter, target):
     results = evaluate(name, games=64, charter=charter)
     assert results["win_rate"] >= target
     assert results["illegal_actions"] == 0
+
+
+def test_three_patrons_certify_beside_a_champion_and_keep_it_from_winning():
+    results = evaluate("champion", ["patron"] * 3, games=48, charter="full")
+    assert results["certified_rate"] >= 0.7
+    assert results["win_rate"] <= 0.25
 
 
 def test_four_stewards_are_mostly_certified():

@@ -31,7 +31,7 @@ _CHARTERS = {
 _RIVALS = {
     "Aimless": ("random", "random"),
     "Fair": (None, None),
-    "Strong": ("veteran", "classic-champion"),
+    "Strong": ("veteran", "classic-magnate"),
     "Trained network": ("magnate", "classic-magnate"),
 }
 # The scripted founders who talk. With pledges they take the silent ones' place.
