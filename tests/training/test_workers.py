@@ -20,6 +20,20 @@ def test_portions_cover_a_range_once():
         assert [n for rank in range(3) for n in Team(rank, 3).portion(count)] == list(range(count))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="threads are listed in /proc")
+def test_a_team_leaves_no_thread_that_could_abort_the_exit():
+    script = """
+import pathlib, torch
+from gridfound_agents.training.team import joined
+with joined(0, store=torch.distributed.HashStore(), rank=0, world_size=1):
+    torch.optim.Adam([torch.zeros(1, requires_grad=True)])
+print([each.read_text() for each in pathlib.Path("/proc/self/task").glob("*/comm")])
+"""
+    names = os.environ | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1)}
+    threads = subprocess.check_output([sys.executable, "-c", script], env=names, timeout=PATIENCE)
+    assert b"gloo" not in threads
+
+
 def test_a_killed_worker_stops_the_run_and_one_process_finishes_it(tmp_path, monkeypatch, capsys):
     started, popen, advance = [], subprocess.Popen, trainer.Trainer.advance
 

@@ -80,6 +80,10 @@ ALONE = Team()
 @contextlib.contextmanager
 def joined(local_rank: int, **how: Any) -> Iterator[Team]:
     """`how` goes to `init_process_group`, which otherwise reads what `torchrun` has set."""
+    # An optimiser imports this, whose default arguments would then hold the group for ever. Its
+    # threads would outlive the run, and can abort the process as it exits.
+    import torch.distributed.nn  # noqa: F401
+
     with _reaching():
         distributed.init_process_group("gloo", **how)
     try:
