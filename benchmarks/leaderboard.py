@@ -23,7 +23,7 @@ FIRST_TRAINED = ("champion", "steward")
 CONTENDERS = ("magnate", "patron", "champion", "veteran", "specialist", "frontier")
 # Rollouts are slow, so in the suites the planner plays few games, on a small budget.
 PLANNER, PLANNER_GAMES = "planner:32", {"standard": 20, "heldout": 16}
-EVERYONE = tuple(dict.fromkeys((*CONTENDERS, *FIRST_TRAINED, *FIRST_SCRIPTED, PLANNER)))
+FIRST_PLAYERS = (*FIRST_TRAINED, *FIRST_SCRIPTED, PLANNER)
 CLASSIC = ("classic-magnate", "classic-champion", "computer", "random")
 LADDER_GAMES, DUEL_GAMES, TOURNAMENT_GAMES = 200, 2000, 240
 
@@ -48,7 +48,7 @@ def games_a_table(results: Data) -> str:
 
 
 def ladder(memory: Memory) -> Iterator[Sheet]:
-    every = ranked(memory, CONTENDERS, "ladder", LADDER_GAMES)
+    every = ranked(memory, (*CONTENDERS, "tycoon"), "ladder", LADDER_GAMES)
     rows = [
         (
             name(results),
@@ -122,7 +122,7 @@ def standard(memory: Memory) -> Iterator[Sheet]:
             value(results, "certified_rate"),
             games_a_table(results),
         )
-        for results in ranked(memory, EVERYONE, "standard")
+        for results in ranked(memory, FIRST_PLAYERS, "standard")
     ]
     header = ("Policy", "Win rate", "Worst table", "At quick-mixed", "Certified", "Games a table")
     yield Sheet("The standard suite", header, rows)
@@ -137,7 +137,7 @@ def heldout(memory: Memory) -> Iterator[Sheet]:
             f"{value(sheets.worst_table(results), 'valuation_ratio')} ({results['worst_table']})",
             games_a_table(results),
         )
-        for results in ranked(memory, EVERYONE, "heldout")
+        for results in ranked(memory, FIRST_PLAYERS, "heldout")
     ]
     header = ("Policy", "Ratio to par", "Certified", "Worst table", "Games a table")
     yield Sheet("The held-out suite", header, rows)
