@@ -56,6 +56,9 @@ class Model:
     def calibrate(self, observations: Floats, masks: Mask) -> None:
         """Before it first learns, a network is shown a sample of decisions."""
 
+    def rescale(self, observations: Floats, masks: Mask) -> None:
+        """Make room for the values in this sample, if the network clips its inputs."""
+
     def to(self, device: torch.device) -> "Model":
         self.device = device
         self.module.to(device)

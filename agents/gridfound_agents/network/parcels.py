@@ -16,6 +16,8 @@ from .scoring import add_scores, add_scores_in_torch
 HIDDEN_LAYERS = ("actor_1", "actor_2", "critic_1", "critic_2")
 # A value that seldom varies must not be blown up when it does.
 LEAST_SPREAD = 0.15
+# The share of an input's values, where it is not zero, that rescaling brings within the limit.
+IN_RANGE = 0.98
 ROW_MULTIPLE = 32
 
 
@@ -41,6 +43,23 @@ class ParcelNetwork(nn.Module):
         summaries = torch.from_numpy(self.made_for.features(observations, masks).summaries)
         self.mean.copy_(summaries.mean(0))
         self.gain.copy_(1 / summaries.std(0, correction=0).clamp(min=LEAST_SPREAD))
+
+    @torch.no_grad()
+    def rescale_on(self, observations: Floats, masks: Mask) -> None:
+        """Shrink the inputs that are clipped, and keep the first layers' answers as near as can be.
+
+        A bid or an offer is zero in most decisions, so its spread says little of its range.
+        """
+        summaries = self.made_for.features(observations, masks).summaries
+        summaries = torch.from_numpy(summaries).to(self.mean.device)
+        standard = (summaries - self.mean) * self.gain
+        reach = standard.abs().where(summaries != 0, torch.nan).nanquantile(IN_RANGE, dim=0)
+        shrink = (INPUT_LIMIT / reach.nan_to_num()).clamp(max=1)
+        old, new = (each.clamp(-INPUT_LIMIT, INPUT_LIMIT) for each in (standard, standard * shrink))
+        slope = ((old * new).sum(0) / new.square().sum(0)).where(shrink < 1, 1)
+        self.gain.mul_(shrink)
+        for name in ("actor_1", "critic_1"):
+            self.get_parameter(f"{name}.weight").mul_(slope)
 
     def encode(
         self, observations: Floats, masks: Mask | None = None, room: Inputs | None = None
@@ -113,6 +132,9 @@ class ParcelModel(Model):
 
     def calibrate(self, observations: Floats, masks: Mask) -> None:
         self.module.standardise_on(observations, masks)
+
+    def rescale(self, observations: Floats, masks: Mask) -> None:
+        self.module.rescale_on(observations, masks)
 
 
 def widened(policy: TrainedPolicy, made_for: MadeFor) -> Tensors:

@@ -37,7 +37,7 @@ AUTO, AIMS = "auto", ("wins", "certified_wins", "district", "latest")
 NOT_STOCK = (
     *("network", "self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
-    *("grid_bonus", "shift_charge", "even_stages", "drill"),
+    *("grid_bonus", "shift_charge", "even_stages", "drill", "rescale_inputs"),
 )
 Check = Callable[[Any, str], Any]
 
@@ -152,6 +152,7 @@ class Config:
     network: str = _key("", _code)
     init: str = _key("", _player)
     width: int = _count(128, 2, MAX_WIDTH)
+    rescale_inputs: bool = _flag(False)
     greedy: bool = _flag(True)
 
     teacher: str = _key("", _player)

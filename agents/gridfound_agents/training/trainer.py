@@ -90,6 +90,10 @@ class Trainer(Learner):
         observations, masks = self._games.stagger()
         if is_new:
             self.model.calibrate(observations, masks)
+        if config.rescale_inputs and not self.steps:
+            self.model.rescale(observations, masks)
+            for weights in self.model.module.parameters():
+                team.copy_leader(weights.data)
         self._share_buffers()
         # A network that answers wrongly is found out before anything is written.
         observations, masks = observations[:3], masks[:3]

@@ -2,9 +2,11 @@
 
 from ...compiling.bits import NONE
 from ...compiling.jit import jit
+from ...core.turn import PASS
 from ..state import District, Private, State
 from ..words import Phase
 from .bidding import grant_advice, land_advice
+from .hawking import hawked_action
 from .needs import free_rider
 from .shift import shift_advice
 from .styles import PROFILES, VETERAN, Style, style_of
@@ -24,6 +26,9 @@ def advice(district: District, private: Private, seat: int, style: Style) -> int
     if style.relief_lead and free_rider(district, seat, style) == NONE:
         # Among rivals who pull their weight, such care for the grid would only be exploited.
         style = style_of(VETERAN)
+    whim = hawked_action(district, private, seat, style) if style.hawking_share else PASS
+    if whim != PASS:
+        return whim
     if district.phase == Phase.GRANT:
         return grant_advice(district, private, seat, style)
     if district.phase == Phase.LAND_AUCTION:

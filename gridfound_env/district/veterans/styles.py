@@ -132,7 +132,7 @@ class Style(NamedTuple):
     headroom: int = 12
     land_money: int = 718
 
-    # The share of its decisions on the exchange in which it tries a bad deal on its rivals.
+    # The share of its shifts, lots and decisions on the exchange in which it tries a bad deal.
     hawking_share: int = 0
 
 

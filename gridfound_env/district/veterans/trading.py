@@ -27,7 +27,6 @@ from ..production import MAX_FRAUDS
 from ..refusals import Refusal
 from ..state import District, Private
 from ..words import Phase, Side
-from .hawking import hawked_deal
 from .needs import MEAN_EXPORT_PRICE, running_costs
 from .orders import buy, sell
 from .outlook import forecast
@@ -40,9 +39,6 @@ SURVIVES_FRAUD = 92
 
 @jit
 def market_advice(district: District, private: Private, seat: int, style: Style) -> int:
-    deal = hawked_deal(district, private, seat, style) if style.hawking_share else PASS
-    if deal != PASS:
-        return deal
     order = market_order(district, seat, style)
     if order == PASS and district.founders[seat].side != Side.OUT:
         return WITHDRAW
