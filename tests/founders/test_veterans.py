@@ -170,3 +170,31 @@ def test_a_huckster_offers_contracts_and_never_below_the_depots_bid():
     play_phase(position.declaration("compute"), player="huckster")
     # The depot bids 50 and asks 60: the terms are midway, the ask, and twice the ask.
     assert set(position.events("proposal", "price")) == {55, 60, 120}
+
+
+def test_a_huckster_lists_its_land_in_some_shifts_and_never_below_800():
+    reserves = []
+    for quarter in range(1, 12):
+        position = Position(quarter=quarter, charter="full").own(0, "B2 B3", "compute")
+        reserves += play_phase(position.shift(0), player="huckster").events("listing", "reserve")
+    assert 0 < len(reserves) < 11
+    assert set(reserves) <= {800, 1200, 2000, 5000}
+
+
+def test_a_huckster_runs_a_lot_up_and_leaves_it_to_whoever_followed():
+    def most_paid(player):
+        prices = [0]
+        for label in ("A1", "A2", "A3", "A4", "B1", "B2", "B3", "B4", "D1", "D2", "D3", "D4"):
+            position = Position(quarter=6, beat=1).give(0, cash=5000).give(1, cash=5000)
+
+            def rivals(seat, position=position):
+                follows = seat == 1 and "land:outbid" in position.legal(1)
+                return "land:outbid" if follows else "pass"
+
+            play_phase(position.auction(label), rivals, player)
+            sales = position.events("land_sale", "buyer", "price")
+            prices += [price for buyer, price in sales if buyer == 1]
+        return max(prices)
+
+    # Its least false bid is 450 over the reserve. In the last quarter a parcel is worth about 500.
+    assert most_paid("veteran") < 700 <= most_paid("huckster")

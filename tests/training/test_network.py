@@ -61,6 +61,23 @@ def test_numpy_and_torch_agree(charter):
         np.testing.assert_allclose(values, worth.ravel(), atol=1e-4)
 
 
+def test_rescaling_tells_dear_bids_apart_and_leaves_other_inputs_alone():
+    seen = np.zeros((200, LAYOUT.size), np.float32)
+    masks = np.ones((200, len(RULESET.action_names)), bool)
+    network = Extractor(MadeFor("quick"), 8)
+    network.standardise_on(seen, masks)
+    LAYOUT.feature(seen, "founders", "land_bid")[:4, 1, 0] = 1, 1.5, 2, 2
+    gain = network.gain.clone()
+
+    def bids_read():
+        return network.encode(seen, masks).summaries[:4].max(axis=1)
+
+    assert bids_read().tolist() == [5, 5, 5, 5]
+    network.rescale_on(seen, masks)
+    np.testing.assert_allclose(bids_read(), [2.5, 3.75, 5, 5], rtol=1e-5)
+    assert (network.gain != gain).sum() == 1
+
+
 def test_sampling_is_legal_repeatable_and_follows_the_probabilities():
     observations, masks = decisions()
     policy, seeds = random_policy(greedy=False), np.arange(len(masks)) * 7919
