@@ -147,7 +147,8 @@ def test_a_gift_at_every_beat_does_not_keep_a_veteran_from_selling():
 
 @pytest.mark.parametrize(
     ("reliability", "cash", "coolant_site", "is_relieved"),
-    [(50, 500, "", True), (100, 500, "", False), (50, 20_000, "", False), (50, 500, "A5", False)],
+    # With three quarters left it is calm from 25 + 28 + 3 * 8 = 77.
+    [(76, 500, "", True), (77, 500, "", False), (50, 20_000, "", False), (50, 500, "A5", False)],
     ids=["needy", "safe grid", "leading", "no free rider"],
 )
 def test_a_reeve_supplies_a_free_rider_who_trails(reliability, cash, coolant_site, is_relieved):

@@ -126,6 +126,8 @@ def test_in_a_drill_the_reward_teaches_the_actor_nothing(tmp_path):
         (("--overwrite", "--device", "gpu"), "unknown device 'gpu'"),
         (("--overwrite", "--set", "pool=0"), "pool must be"),
         (("--overwrite", "--set", "drill=veteran"), "that seats veteran"),
+        (("--overwrite", "--set", "veto=acept"), "Did you mean 'accept'"),
+        (("--overwrite", "--set", "veto=accept", "--set", "pull=0"), "veto needs a teacher"),
         (("--overwrite", "--seeds", 2), "holds a single run"),
     ],
 )

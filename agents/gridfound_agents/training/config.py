@@ -37,7 +37,7 @@ AUTO, AIMS = "auto", ("wins", "certified_wins", "district", "latest")
 NOT_STOCK = (
     *("network", "self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
-    *("grid_bonus", "shift_charge", "even_stages", "drill", "rescale_inputs"),
+    *("grid_bonus", "shift_charge", "even_stages", "drill", "veto", "rescale_inputs"),
 )
 Check = Callable[[Any, str], Any]
 
@@ -162,6 +162,7 @@ class Config:
     pull_steps: int = _count(1_000_000)
     thrifty_teacher: bool = _flag(False)
     drill: str = _key("", _player)
+    veto: str = _key("", _text)
 
     opponents: tuple[tuple[str, ...], ...] = _key((), _tables)
     favour: float = _number(1.0, 10)
@@ -330,6 +331,11 @@ def _resolved(config: Config) -> Config:
         raise ValueError(
             f"drill needs a teacher, and a table of opponents that seats {config.drill}"
         )
+    if config.veto:
+        verbs = dict.fromkeys(name.partition(":")[0] for name in ruleset.action_names)
+        config = dataclasses.replace(config, veto=choose(config.veto, tuple(verbs), "veto"))
+        if not (config.pull and config.pull_steps):
+            raise ValueError("veto needs a teacher, and a pull toward it")
     profiles = [(name,) for name in dict.fromkeys(ruleset.default_table)]
     usual = [(MIXED,), *profiles] if len(profiles) > 1 else profiles
     config = dataclasses.replace(

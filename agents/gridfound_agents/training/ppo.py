@@ -10,9 +10,10 @@ from .config import Config
 from .optimiser import Optimiser
 from .rollout import Batch, Rollout
 from .schedule import Plan
+from .veto import actions_of, veto_loss
 
 # The pull is this many times as strong in a drill.
-DRILL_PULL = 5
+DRILL_PULL = 15
 
 
 def update(
@@ -58,6 +59,10 @@ def _loss(
     if plan.pull:
         terms["teacher_loss"] = -advised.mean()
         loss = loss - plan.pull * (advised * (1 + (DRILL_PULL - 1) * drilled)).mean()
+        if config.veto:
+            vetoed = actions_of(config.veto, model.made_for.ruleset.action_names)
+            terms["veto_loss"] = veto_loss(logits, batch.masks, batch.decisions["advice"], vetoed)
+            loss = loss + terms["veto_loss"]
 
     if not plan.imitating:
         advantages = stored("advantage")

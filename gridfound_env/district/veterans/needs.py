@@ -78,6 +78,9 @@ def _is_at_stake(district: District) -> bool:
 @jit
 def free_rider(district: District, seat: int, style: Style) -> int:
     """A rival who builds little but compute, makes no coolant, and has no power to spare."""
+    left = district.rules.quarters - district.quarter
+    if _in_hand(district) >= style.calm_cushion + left * style.calm_a_quarter:
+        return NONE
     for rival in range(SEATS):
         compute = count(sites_of(district, rival, Good.COMPUTE))
         sites = count(district.founders[rival].land & installed(district))

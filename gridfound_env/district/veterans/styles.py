@@ -69,6 +69,9 @@ class Style(NamedTuple):
     relief_urgency: int = 0
     relief_cushion: int = 0
     relief_a_quarter: int = 0
+    # It minds no free rider while it has this much reliability in hand, and more a quarter left.
+    calm_cushion: int = 28
+    calm_a_quarter: int = 8
 
     # Grants: what a tenth of a grade and own land next door each add to a quarter's income, and
     # what each step from the hub takes.
