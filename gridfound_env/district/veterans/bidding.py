@@ -5,7 +5,7 @@ from ...compiling.jit import jit
 from ...core.board import ALL_SEATS, CANAL, DRY_LAND, HUB, MANHATTAN
 from ...core.turn import PASS
 from ...core.yields import OUTFIT_FEE, adjacent_bonus
-from ..clocks import ticks_left
+from ..clocks import beats_left, ticks_left
 from ..encoding.actions import LAND, OUTBID, PARCEL, WITHDRAW, land_target
 from ..founders.bidding import MARGIN
 from ..founders.outlook import productions_left
@@ -119,6 +119,15 @@ def bid_over(district: District, seat: int, beaten: int, limit: int) -> int:
 
 
 @jit
+def bid_against(district: District, seat: int, style: Style, rivals: int, limit: int) -> int:
+    beaten = runner_up(district, style, rivals)
+    # A rival who saw the limit could come down to just above it at the last beat.
+    if beaten >= limit and beats_left(district):
+        limit = min(limit, max(limit - style.hidden_bid, district.lot.reserve))
+    return bid_over(district, seat, beaten, limit)
+
+
+@jit
 def land_advice(district: District, private: Private, seat: int, style: Style) -> int:
-    beaten = runner_up(district, style, ALL_SEATS & ~bit(seat))
-    return bid_over(district, seat, beaten, bid_limit(district, private, seat, style))
+    limit = bid_limit(district, private, seat, style)
+    return bid_against(district, seat, style, ALL_SEATS & ~bit(seat), limit)

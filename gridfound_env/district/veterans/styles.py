@@ -98,6 +98,8 @@ class Style(NamedTuple):
     # reserve it expects a rival who has never bought land to come in.
     trend_share: int = 125
     opening_guard: int = 214
+    # How much of its limit it hides until the last beat from a rival who is going beyond it.
+    hidden_bid: int = 100
 
     # Buying a utility: the share of its limit that it bids at first. The limit for power is this
     # share of a site's earnings.

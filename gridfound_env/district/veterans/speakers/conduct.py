@@ -16,7 +16,7 @@ from ...state import District, Speaker, State
 from ...treaties.keeping import bidding, open_pledges
 from ...treaties.terms import GRID, PEACE, SUPPLY, TERMS, clause
 from ...words import Phase
-from ..bidding import bid_limit, bid_over, runner_up
+from ..bidding import bid_against, bid_limit, bid_over
 from ..orders import buy, conceded
 from ..styles import RECORD, Style
 from ..utilities import is_scarce
@@ -46,8 +46,7 @@ def land_conduct(game: State, seat: int, style: Style, temper: Temper) -> int:
         if _can_lie_low(district, seat):
             return PASS if beats_left(district) else bid_over(district, seat, _top(district), limit)
     trusted = _standing_aside(game, seat) & ~offenders(game, seat, temper)
-    beaten = runner_up(district, style, ALL_SEATS & ~bit(seat) & ~trusted)
-    return bid_over(district, seat, beaten, limit)
+    return bid_against(district, seat, style, ALL_SEATS & ~bit(seat) & ~trusted, limit)
 
 
 @jit
