@@ -25,7 +25,8 @@ both_players = pytest.mark.parametrize("name", PLAYERS)
 @both_players
 def test_each_wins_most_games_at_the_mixed_table(name, charter):
     # A huckster spends two decisions in five on deals that these founders refuse.
-    assert wins(played((name, *MIXED), charter=charter)) >= (0.6 if name == "huckster" else 0.7)
+    least = 0.6 if (name, charter) == ("huckster", "quick") else 0.7
+    assert wins(played((name, *MIXED), charter=charter)) >= least
 
 
 @both_charters
