@@ -9,9 +9,10 @@ import functools
 import hashlib
 import os
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+
+from platformdirs import user_cache_dir
 
 from ..plumbing.files import write_atomically
 
@@ -64,21 +65,14 @@ class KernelFile:
 
 @functools.cache
 def cache_folder() -> Path | None:
-    """The first usable folder of: the one asked for, the user's cache, a temporary one."""
-    user = os.getuid() if hasattr(os, "getuid") else None
-    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
-    chosen = os.environ.get("GRIDFOUND_CACHE_DIR")
-    for name in filter(None, [chosen, f"{base}/gridfound", None if user is None else "temp"]):
-        with contextlib.suppress(OSError, RuntimeError):
-            shared = name == "temp"
-            path = f"{tempfile.gettempdir()}/gridfound-{user}" if shared else name
-            folder = Path(path).expanduser()
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Cached kernels are executable, so in a shared place trust only our own folder.
-            if shared and (folder.lstat().st_uid != user or folder.lstat().st_mode & 0o022):
-                continue
-            if os.access(folder, os.W_OK):
-                return folder
+    """The folder asked for, or else the user's own cache. None if it cannot be written."""
+    with contextlib.suppress(OSError, RuntimeError):
+        chosen = os.environ.get("GRIDFOUND_CACHE_DIR")
+        folder = Path(chosen or user_cache_dir("gridfound", appauthor=False)).expanduser()
+        # Cached kernels are executable, so the folder is private.
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
     return None
 
 
@@ -102,7 +96,8 @@ def _files(sources: tuple[Path, ...]) -> tuple[Path, ...]:
 
 @functools.cache
 def _announce(cached: bool) -> None:
-    later = "Later starts reuse it" if cached else "No folder is writable, so it cannot be kept"
+    unkept = "To keep the result, set GRIDFOUND_CACHE_DIR to a folder that can be written"
+    later = "Later starts reuse it" if cached else unkept
     print(
         f"GRIDFOUND is compiling its rules, which takes under a minute. {later}.",
         file=sys.stderr,

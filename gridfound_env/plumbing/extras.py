@@ -19,7 +19,6 @@ EXTRA_OF = {
     "PIL": "dataset",
     "h5py": "dataset",
     "minari": "dataset",
-    "msgspec": "rooms",
     "websockets": "rooms",
     "openai": "llm",
     "ray": "ray",

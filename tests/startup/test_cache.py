@@ -35,11 +35,10 @@ def start(tmp_path):
     (tmp_path / "tiny/rule.py").write_text(RULE.format(30))
     (tmp_path / "tiny/main.py").write_text(MAIN)
 
-    def run(prelude="", **variables):
-        code = f"{prelude}\nimport tiny.main"
+    def run(**variables):
         env = os.environ | {"GRIDFOUND_CACHE_DIR": str(tmp_path / "cache")} | variables
         done = subprocess.run(
-            [sys.executable, "-B", "-c", code],
+            [sys.executable, "-B", "-c", "import tiny.main"],
             cwd=tmp_path,
             env=env,
             capture_output=True,
@@ -70,22 +69,16 @@ def test_a_damaged_cache_file_is_compiled_again(start, tmp_path):
 
 def test_it_runs_where_nothing_is_writable(start, tmp_path):
     # Root can write anywhere, but nobody can make a folder inside a file.
-    blocked = str(tmp_path / "tiny/rule.py/cache")
-    result, said = start(
-        f"import tempfile; tempfile.tempdir = {blocked!r}",
-        GRIDFOUND_CACHE_DIR=blocked,
-        XDG_CACHE_HOME=blocked,
-    )
-    assert result == 31 and "No folder is writable" in said
+    result, said = start(GRIDFOUND_CACHE_DIR=str(tmp_path / "tiny/rule.py/cache"))
+    assert result == 31 and "set GRIDFOUND_CACHE_DIR" in said
 
 
-@pytest.mark.skipif(not hasattr(os, "getuid"), reason="needs POSIX owners")
-def test_a_temporary_folder_that_others_can_write_is_not_trusted(start, tmp_path):
-    blocked, planted = str(tmp_path / "tiny/rule.py/cache"), tmp_path / f"gridfound-{os.getuid()}"
-    variables = {"GRIDFOUND_CACHE_DIR": blocked, "XDG_CACHE_HOME": blocked, "TMPDIR": str(tmp_path)}
-    assert "Later starts reuse it" in start(**variables)[1]
-    planted.chmod(0o777)
-    assert "No folder is writable" in start(**variables)[1]
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have their own folders")
+def test_the_default_folder_is_private_and_in_the_users_cache(start, tmp_path):
+    start(GRIDFOUND_CACHE_DIR="", XDG_CACHE_HOME="", HOME=str(tmp_path))
+    folder = tmp_path / ".cache/gridfound"
+    assert len(list(folder.glob("tiny.entry-*.bin"))) == 1
+    assert folder.stat().st_mode & 0o077 == 0
 
 
 def test_an_edit_between_import_and_the_first_call_is_not_cached_as_the_new_code(start, tmp_path):
