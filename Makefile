@@ -27,10 +27,9 @@ AGILERL_NEEDS = accelerate dill fastrand lazy-loader peft transformers wandb
 # So does OpenEnv, which has an environment of its own.
 OPENENV_TESTS = tests/clients/test_text_clients.py
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
-CORE_TESTS = $(wildcard $(addprefix tests/,rules classic properties envs saves founders startup))
 # Those that lean most on other libraries, run again on the oldest versions.
-OLDEST_TESTS = tests/envs tests/dataset tests/docs/test_pages.py tests/arena/test_command.py \
-	tests/language/test_server.py
+OLDEST_TESTS = tests/envs tests/batch tests/players tests/plumbing tests/dataset tests/docs/test_pages.py \
+	tests/arena/test_command.py tests/language/test_server.py
 # `make bench RELEASE=../old` also measures a clone of an earlier release, in turn.
 AGAINST = $(if $(RELEASE),--release $(RELEASE))
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
@@ -70,7 +69,7 @@ test-openenv: $(OPENENV_SETUP) ## Play the text env through OpenEnv's server and
 		$(OPENENV_TESTS)
 
 test-core: $(CORE_SETUP) ## Test the game and its environments on the newest Python, without torch
-	$(if $(CORE_PYTHON),$(CORE_VENV)/bin/python $(PYTEST) $(CORE_TESTS),@echo "Skipped: there is no Python 3.13 or 3.14. Name one: make test-core CORE_PYTHON=...")
+	$(if $(CORE_PYTHON),$(CORE_VENV)/bin/python $(PYTEST) @tests/core.txt,@echo "Skipped: there is no Python 3.13 or 3.14. Name one: make test-core CORE_PYTHON=...")
 
 golden: $(SETUP) ## Rewrite the golden playthroughs, after a change to play that is meant
 	cd tests && $(abspath $(BIN))/python -m properties.playthrough

@@ -55,6 +55,4 @@ jobs:
           cache-dependency-path: requirements/*.txt
       # As `make test-core`, which needs a POSIX shell.
       - run: python -m pip install --constraint requirements/pinned.txt --editable ".[evaluate,render]" pytest pytest-xdist
-      - run: >-
-          python -m pytest --numprocesses auto --dist loadfile
-          tests/rules tests/classic tests/properties tests/envs tests/saves tests/founders
+      - run: python -m pytest --numprocesses auto --dist loadfile "@tests/core.txt"

@@ -13,6 +13,7 @@ Seat 0 leads and seat 3 is last, unless a test calls `rank`.
 
 import numpy as np
 
+from district.helpers import parcels
 from gridfound_env import Game
 from gridfound_env.classic import grant, land, market, production, round_events, rounds, turns
 from gridfound_env.classic.charts import reveal
@@ -21,7 +22,6 @@ from gridfound_env.classic.words import Card, Phase, PlayerEvent
 from gridfound_env.compiling.bits import members
 from gridfound_env.core.board import DRY_LAND, LABELS, write_grades
 from gridfound_env.game.game import engine_of
-from rules.helpers import parcels
 
 LEVELS = ("beginner", "standard", "tournament")
 GOODS = ("food", "energy", "smithore", "crystite")

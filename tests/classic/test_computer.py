@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from classic.helpers import GOODS, LEVELS, Position, cell, close_to
+from district.helpers import parcels
 from gridfound_env.classic import charts
 from gridfound_env.classic.computer import development, land, orders, trading, valuation
 from gridfound_env.classic.words import Good, Side
@@ -14,7 +15,6 @@ from gridfound_env.compiling.records import duplicate
 from gridfound_env.core.chance import mix
 from gridfound_env.game.settings import Settings
 from properties.helpers import faults, raw, walk
-from rules.helpers import parcels
 
 ALL = (0, 1, 2, 3)
 BLANK = (0,) * 5

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from classic.helpers import Position, close_to
+from district.helpers import refused
 from gridfound_env.classic.land import plots_for_sale
 from gridfound_env.core.chance import mix
-from rules.helpers import refused
 
 
 def claims(position, **targets):

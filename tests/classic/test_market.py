@@ -3,8 +3,8 @@
 import pytest
 
 from classic.helpers import GOODS, Position
+from district.helpers import refused
 from gridfound_env.classic.production import update_stocks
-from rules.helpers import refused
 
 
 def updated(position, good, output=0):

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from classic.helpers import ALL_EVENTS, MOUNTAINS, Position, cell, close_to
+from district.helpers import refused
 from gridfound_env.classic.jobs import pub_winnings
 from gridfound_env.classic.player_events import (
     apply_player_event,
@@ -18,7 +19,6 @@ from gridfound_env.compiling.bits import members
 from gridfound_env.core.board import LABELS
 from gridfound_env.core.chance import mix
 from gridfound_env.game.game import engine_of
-from rules.helpers import refused
 
 # In stakes, for a player with two food mules, one energy mule and three mining mules.
 STAKES = dict(  # noqa: C408

@@ -9,6 +9,7 @@ import pytest
 from scipy.stats import chisquare
 
 import gridfound_env
+from district.helpers import Position
 from gridfound_env.compiling.records import duplicate
 from gridfound_env.core.board import LABELS
 from gridfound_env.core.pilots import RANDOM
@@ -24,7 +25,6 @@ from properties.helpers import (
     record,
     take,
 )
-from rules.helpers import Position
 
 COUNT = 2000
 every_seat = pytest.mark.parametrize("seat", range(4))

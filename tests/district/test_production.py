@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.helpers import GOODS, Position
+from district.helpers import GOODS, Position
 
 SPRING, SUMMER, AUTUMN, WINTER = 1, 2, 3, 4
 

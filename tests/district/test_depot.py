@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import pytest
 
+from district.helpers import Position
 from gridfound_env.district.depot import repriced
-from rules.helpers import Position
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.helpers import Position, refused
+from district.helpers import Position, refused
 
 
 @pytest.mark.parametrize(("quarter", "units"), [(1, 3), (4, 3), (5, 4), (8, 4), (9, 5), (12, 5)])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.helpers import Position, refused
+from district.helpers import Position, refused
 
 
 def offered(price=20, quantity=5, after=0):

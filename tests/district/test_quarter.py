@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from rules.helpers import Position
+from district.helpers import Position
 
 
 def test_a_quarter_runs_in_the_manuals_order():

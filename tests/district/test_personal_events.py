@@ -1,6 +1,6 @@
 """What befalls a founder before a shift (§5, G18)."""
 
-from rules.helpers import GOODS, Position
+from district.helpers import GOODS, Position
 
 ALWAYS = {"event_percent": 100}
 

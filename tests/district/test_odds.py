@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+from district.helpers import BROWNFIELDS, Position
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.compiling.bits import members
 from gridfound_env.game.settings import Settings
-from rules.helpers import BROWNFIELDS, Position
 
 SAMPLES = 3000
 INCIDENTS = [

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.helpers import Position, refused
+from district.helpers import Position, refused
 
 
 def talk(quarter=1, **settings):

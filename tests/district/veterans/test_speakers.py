@@ -5,17 +5,17 @@ import functools
 import numpy as np
 import pytest
 
-from founders.helpers import (
+from district.founders.helpers import (
     assert_advice_is_fair,
     assert_advice_is_legal,
     own_positions,
     played,
     wins,
 )
+from district.helpers import Position
 from gridfound_env.district.treaties.terms import Kind
 from gridfound_env.game.settings import Settings
 from properties.helpers import raw
-from rules.helpers import Position
 
 SPEAKERS = ("honest", "cheat", "enforcer")
 GAMES = 400

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from game.fuzz import holder, leaves
 from gridfound_env import Game, Replay
 from gridfound_env.compiling.records import to_data
 from gridfound_env.game import saves
 from gridfound_env.game.game import engine_of
 from gridfound_env.game.settings import Settings
 from properties.helpers import every_charter, play_on, python, record
-from saves.fuzz import holder, leaves
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "game-v1.json"
 JUNK = [None, True, -1, 1.5, 2**64, 1e400, "", "pass", [], [[]], {}, {"self": 1}, [0, 0, 0, 0]]
@@ -160,7 +160,7 @@ def test_junk_of_any_type_in_any_place_raises_nothing_but_value_errors(path):
 
 @pytest.mark.parametrize("variant", ["quick", "classic-standard", "treaties"])
 def test_whatever_loads_plays_on_safely_to_its_end(variant):
-    done = python("-m", "saves.fuzz", variant, 700, NUMBA_BOUNDSCHECK="1")
+    done = python("-m", "game.fuzz", variant, 700, NUMBA_BOUNDSCHECK="1")
     assert done.returncode == 0, done.stderr
     assert 100 < int(done.stdout) < 600
 

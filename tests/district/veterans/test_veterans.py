@@ -2,17 +2,17 @@
 
 import pytest
 
-from founders.helpers import (
+from district.founders.helpers import (
     assert_advice_is_fair,
     assert_advice_is_legal,
     own_positions,
     played,
     wins,
 )
+from district.helpers import Position
 from gridfound_env.core.yields import Good
 from gridfound_env.game.settings import Settings
 from properties.helpers import positions
-from rules.helpers import Position
 
 PLAYERS = ("specialist", "veteran", "reeve", "huckster")
 MIXED = ("systems", "broker", "frontier")

@@ -4,10 +4,10 @@ import itertools
 
 import pytest
 
+from district.helpers import Position
 from gridfound_env import Game
 from gridfound_env.compiling.bits import members
 from gridfound_env.game.game import engine_of
-from rules.helpers import Position
 
 
 @pytest.mark.parametrize(

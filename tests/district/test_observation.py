@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from district.helpers import Position
 from gridfound_env.core.board import LABELS
 from gridfound_env.game.game import engine_of
-from rules.helpers import Position
 
 
 def reader(position, seat):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from district.helpers import Position
 from gridfound_env.core.board import LABELS
-from rules.helpers import Position
 
 RUNGS = {  # for a depot that bids 30 and asks 45
     "undercut": 29, "bid": 30, "low": 35, "high": 40, "ask": 45,

@@ -2,9 +2,9 @@
 
 import pytest
 
+from district.helpers import Position, refused
 from gridfound_env.core.board import LABELS
 from gridfound_env.district.land import timeout_pick
-from rules.helpers import Position, refused
 
 
 def test_grants_go_one_at_a_time_weakest_first_and_are_free():

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from district.helpers import Position, refused
 from gridfound_env import Game
 from gridfound_env.compiling.records import fields
 from gridfound_env.district.settings import CHARTERS
 from gridfound_env.district.state import Overrides
-from rules.helpers import Position, refused
 
 
 @pytest.mark.parametrize("quarters", [1, 24])

@@ -1,6 +1,6 @@
 """Edits saved games, recomputes their checksums, and plays on with whatever loads.
 
-From tests/: `NUMBA_BOUNDSCHECK=1 python -m saves.fuzz CHARTER EDITS`.
+From tests/: `NUMBA_BOUNDSCHECK=1 python -m game.fuzz CHARTER EDITS`.
 """
 
 import json
