@@ -1,15 +1,16 @@
 """Finding and reading the TOML files of presets and suites."""
 
 import filecmp
-import re
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from gridfound_env.plumbing.checks import choose, whole
-from gridfound_env.plumbing.files import PathLike, read_text, user_path
+from gridfound_env.plumbing.checks import choose
+from gridfound_env.plumbing.documents import read_toml
+from gridfound_env.plumbing.files import PathLike, user_path
 from gridfound_env.plumbing.notices import notice
+from gridfound_env.plumbing.values import parse_assignment, parse_values
+from gridfound_env.plumbing.values import parse_value as parse_value
 
 VERSION = 1
 MAX_BYTES = 2**20
@@ -45,60 +46,17 @@ def _differs(path: Path, built_in: Path | None) -> bool:
 
 
 def read_config(path: PathLike, what: str) -> dict[str, Any]:
-    """The file's tables and values, less its format `version`, which may be left out."""
-    text = re.sub(r"\r\n?", "\n", read_text(path, what, MAX_BYTES))
-    try:
-        values = tomllib.loads(text)
-    # TOMLDecodeError is a ValueError, as is Python's refusal of a number with thousands of digits.
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"the {what} {path} is not valid TOML: {error}") from None
-    key = next((key for key in values if key.lower() == "version"), "version")
-    if whole(values.pop(key, VERSION), f"the version of {path}", 1, 10**6) != VERSION:
-        raise ValueError(f"the {what} {path} is newer than this release, which reads {VERSION}")
-    return values
-
-
-def parse_value(text: str) -> Any:
-    """A value from the command line: TOML if it parses as such, or else the text itself."""
-    text = text.strip()
-    if re.fullmatch(r"\d{1,3}(,\d{3})+|\d+", text):
-        return int(text.replace(",", ""))
-    try:
-        return tomllib.loads(f"value = {text.lower() if text.isalpha() else text}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return text
-
-
-def parse_assignment(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ValueError(f"expected NAME=VALUE, not {text!r}")
-    return name.strip(), parse_value(value)
-
-
-def parse_values(text: str) -> list[Any]:
-    """Values parted by commas, with or without brackets round them. Each may be a list."""
-    whole_list, bracketed = parse_value(text), parse_value(f"[{text}]")
-    if isinstance(whole_list, list):
-        return whole_list
-    if isinstance(bracketed, list):
-        return bracketed
-    pieces = text.strip().removeprefix("[").removesuffix("]").split(",")
-    if any(re.fullmatch(r"\s*0\d\d\s*", each) for each in pieces):
-        raise ValueError(f"commas part the values in {text!r}, so write 1,000 as 1000")
-    return [parse_value(each) for each in pieces]
+    return read_toml(path, what, dict[str, Any])
 
 
 def parse_rules(texts: Iterable[str]) -> dict[str, Any]:
     """`NAME=VALUE` or `NAME=A,B,C`, of which the last counts for each name."""
     rules: dict[str, Any] = {}
     for text in texts:
-        (name, value), typed = parse_assignment(text), text.partition("=")[2].strip()
+        name, value = parse_assignment(text)
         if isinstance(value, str) and "," in value:
             value = parse_values(value)
-        elif re.fullmatch(r"\d\d+(,[1-9]\d\d)+", typed):
-            notice(f"{text} is read as the number {value}. For a list, write {name}=[{typed}]")
         if rules.get(name := name.lower(), value) != value:
-            notice(f"the rule {name} is given twice, and the last counts: {typed}")
+            notice(f"the rule {name} is given twice, and the last counts: {text}")
         rules[name] = value
     return rules

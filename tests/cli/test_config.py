@@ -68,7 +68,7 @@ def test_an_unknown_key_gets_the_nearest_one(read):
         ("a = " + "[" * 5000, "not valid TOML"),
         ("a = " + "9" * 5000, "not valid TOML"),
         ("version = 2", "newer than this release"),
-        ('version = "one"', "version of .* must be a whole number"),
+        ('version = "one"', "its version must be a whole number"),
         ('name = "Zoë"'.encode("latin-1"), "not UTF-8 or UTF-16"),
         (TEXT.encode("utf-16")[:-1], "not UTF-8 or UTF-16"),
         ("#" * (MAX_BYTES + 1), "larger than the limit of 1,048,576 bytes"),
@@ -117,7 +117,6 @@ def test_a_missing_config_is_never_replaced_by_a_preset(name, message, tmp_path,
 @pytest.mark.parametrize(
     ("text", "value"),
     [
-        ("2,000", 2000),
         ("2_000", 2000),
         ("007", 7),
         ("3e-4", 0.0003),

@@ -73,7 +73,7 @@ def test_a_mistake_is_named_and_writes_nothing(run, tmp_path, command, message):
 
 def test_names_counts_and_paths_as_people_type_them(run, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    command = "Evaluate --policy Broker --charter QUICK --games 8e0 --seed 1,000 --workers 1"
+    command = "Evaluate --policy Broker --charter QUICK --games 8e0 --seed 1_000 --workers 1"
     assert run([*command.split(), "--json", "~/mes résultats.json"])[0] == 0
     assert json.loads((tmp_path / "mes résultats.json").read_text())["games"] == 8
 

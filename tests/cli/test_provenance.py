@@ -88,17 +88,25 @@ def test_what_is_given_twice_is_pointed_out(printed):
     assert "4 games" in out and "quarters=1" in out
 
 
-def test_commas_make_a_list_unless_they_group_thousands():
-    typed = ["a=5,15,60", "b=1,250", "c=[500, 750]", "d=TRUE,false", "e=20,000"]
+def test_commas_make_a_list():
+    typed = ["a=5,15,60", "b=0,500", "c=[500, 750]", "d=TRUE,false", "e=500,750,1000"]
     assert list(parse_rules(typed).values()) == [
         [5, 15, 60],
-        1250,
+        [0, 500],
         [500, 750],
         [True, False],
-        20000,
+        [500, 750, 1000],
     ]
-    with pytest.warns(Notice, match=r"number 500750. For a list, write a=\[500,750\]"):
-        parse_rules(["a=500,750"])
+
+
+@pytest.mark.parametrize("option", ["--rule starting_cash=", "--games ", "--policy planner:"])
+def test_commas_that_may_group_thousands_are_refused_with_both_spellings(option, capsys):
+    try:
+        status = main(f"evaluate --policy random {option}500,750".split())
+    except SystemExit as refusal:
+        status = refusal.code
+    assert status == 2
+    assert "write 500750 for one number, or [500,750] for a list" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("typed", "tables"), [("classic", 3), ("classic.toml", 1)])

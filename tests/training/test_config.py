@@ -11,7 +11,7 @@ from gridfound_agents.training.schedule import plan_at
 
 def test_a_config_may_be_written_loosely(tmp_path):
     text = (
-        'Steps = 1e7\r\nImitation-Steps = "1,000"\r\nREWARD = "Wealth"\r\n'
+        'Steps = 1e7\r\nImitation-Steps = "1_000"\r\nREWARD = "Wealth"\r\n'
         'charters = "Quick, FULL"\r\nteacher = "Broker"\r\n'
         'greedy = "False"\r\n[Game]\r\nBeat = 2\r\n'
     )

@@ -13,7 +13,7 @@ from ..config import parse_rules, parse_value
 
 
 def count(low: int = 1, high: int = 10**12) -> Callable[[str], int]:
-    """An argparse type for whole numbers, written as 2000, 2_000, 2,000 or 2e3."""
+    """An argparse type for whole numbers, written as 2000, 2_000 or 2e3."""
 
     def parse(text: str) -> int:
         try:

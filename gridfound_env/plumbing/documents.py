@@ -1,0 +1,161 @@
+"""The one reader of versioned files: TOML that people type, and JSON that programs wrote.
+
+Each is read into any type that msgspec knows, such as a `Struct`, a dataclass or a `TypedDict`.
+"""
+
+import contextlib
+import io
+import json
+import math
+import reprlib
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import inspect
+
+from .checks import choose, flag, whole
+from .files import PathLike, user_path
+from .values import parse_value
+
+MAX_BYTES = 2**20
+T = TypeVar("T")
+
+
+def read_toml(path: PathLike, what: str, into: type[T], version: int = 1) -> T:
+    """A file that people type, as `from_typed` takes it. Its `version` may be left out."""
+    with reading(path, what):
+        text = _text(path, MAX_BYTES)
+        try:
+            values = tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"it is not valid TOML: {error}") from None
+        key = next((key for key in values if key.lower() == "version"), "version")
+        _check_version(values.pop(key, 1), version)
+        return from_typed(values, into)
+
+
+def read_json(
+    path: PathLike,
+    what: str,
+    into: type[T],
+    version: int = 1,
+    form: str | None = None,
+    limit: int = MAX_BYTES,
+) -> T:
+    """A file that a program wrote, of any version up to `version`, whose `format` is `form`."""
+    with reading(path, what):
+        try:
+            values = json.loads(_text(path, limit))
+        except json.JSONDecodeError as error:
+            cause = f"{error.msg} at line {error.lineno}"
+            raise ValueError(f"it is cut short or is not JSON ({cause})") from None
+        if not isinstance(values, dict) or (form and values.get("format") != form):
+            raise ValueError(f"it is not a GRIDFOUND {what}")
+        _check_version(values.get("version"), version)
+        return from_stored(values, into)
+
+
+@contextlib.contextmanager
+def reading(path: PathLike, what: str) -> Iterator[None]:
+    """Name the file in any refusal, such as those of the checks that follow a read."""
+    prefix = f"cannot load the {what} {user_path(path)}: "
+    try:
+        yield
+    except RecursionError:
+        raise ValueError(f"{prefix}it is nested too deeply") from None
+    except ValueError as error:
+        raise ValueError(prefix + str(error).removeprefix(prefix)) from None
+
+
+def from_typed(values: object, into: type[T]) -> T:
+    """Values as people type them, in a file, on a command line or as keywords.
+
+    Keys and `Literal` names take any letter case, and keys take `-` for `_`. A number or a flag
+    may be in quotes, and a count may be `3e6`. An unknown key is refused, with the nearest.
+    """
+    return from_stored(_respelled(values, inspect.type_info(into), ""), into)
+
+
+def from_stored(values: object, into: type[T]) -> T:
+    """Values as a program wrote them. Unknown keys are passed over, unless `into` forbids them."""
+    try:
+        return msgspec.convert(values, into)
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error).replace(" - at `$.", ", at `")) from None
+
+
+def _text(path: PathLike, limit: int) -> str:
+    try:
+        with user_path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise ValueError(error.strerror) from None
+    if len(data) > limit:
+        raise ValueError(f"it is larger than the limit of {limit:,} bytes")
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+    except UnicodeError:
+        raise ValueError("it is not UTF-8 or UTF-16 text. Save it as UTF-8") from None
+
+
+def _check_version(given: object, newest: int) -> None:
+    if (version := whole(given, "its version", 1, 10**6)) > newest:
+        raise ValueError(
+            f"it has format version {version}, newer than this release reads: {newest}"
+        )
+
+
+def _respelled(value: Any, kind: inspect.Type, name: str) -> Any:
+    """`value` as msgspec wants it for `kind`. What cannot be mended is left for it to refuse."""
+    match kind:
+        case inspect.Metadata():
+            return _respelled(value, kind.type, name)
+        case inspect.UnionType():
+            real = [each for each in kind.types if not isinstance(each, inspect.NoneType)]
+            return value if value is None or len(real) > 1 else _respelled(value, real[0], name)
+        case inspect.StructType() | inspect.DataclassType() | inspect.TypedDictType():
+            return _keyed(value, {each.encode_name: each.type for each in kind.fields}, name)
+        case inspect.CollectionType() if isinstance(value, list | tuple):
+            return [_respelled(x, kind.item_type, f"{name}[{i}]") for i, x in enumerate(value)]
+        case inspect.LiteralType() if all(isinstance(each, str) for each in kind.values):
+            return choose(value, map(str, kind.values), name)
+        case inspect.BoolType():
+            return flag(_unquoted(value, name), name)
+        case inspect.IntType():
+            low, high = -(2**63) if kind.ge is None else kind.ge, kind.le or 2**64 - 1
+            return whole(_unquoted(value, name), name, low, high)
+        case inspect.FloatType():
+            return _number(_unquoted(value, name), kind, name)
+    return value
+
+
+def _keyed(values: object, kinds: Mapping[str, inspect.Type], name: str) -> dict[str, Any]:
+    if not isinstance(values, Mapping):
+        raise ValueError(f"{name or 'it'} must be a table, not {reprlib.repr(values)}")
+    found: dict[str, Any] = {}
+    for typed, value in values.items():
+        key = choose(str(typed).replace("-", "_"), kinds, f"key of {name}" if name else "key")
+        path = f"{name}.{key}" if name else key
+        if key in found:
+            raise ValueError(f"{path} is set twice")
+        found[key] = _respelled(value, kinds[key], path)
+    return found
+
+
+def _unquoted(value: object, name: str) -> Any:
+    try:
+        return parse_value(value) if isinstance(value, str) else value
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def _number(value: Any, kind: inspect.FloatType, name: str) -> float:
+    low, high = -math.inf if kind.ge is None else kind.ge, math.inf if kind.le is None else kind.le
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high and abs(value) < 1e300):
+        raise ValueError(
+            f"{name} must be a number from {low:g} to {high:g}, not {reprlib.repr(value)}"
+        )
+    return float(value)
