@@ -1,10 +1,13 @@
 """Pointing out what is ambiguous or surprising, where a refusal would break a working program."""
 
 import contextlib
+import contextvars
 import sys
 import warnings
 from collections.abc import Iterator
 from typing import Any
+
+_KEPT = contextvars.ContextVar[list[str] | None]("notices", default=None)
 
 
 class Notice(UserWarning):
@@ -12,7 +15,22 @@ class Notice(UserWarning):
 
 
 def notice(message: str) -> None:
-    warnings.warn(message, Notice, stacklevel=3)
+    """Warn, but only once within `kept_notices`."""
+    with kept_notices() as kept:
+        if message not in kept:
+            kept.append(message)
+            warnings.warn(message, Notice, stacklevel=3)
+
+
+@contextlib.contextmanager
+def kept_notices() -> Iterator[list[str]]:
+    """Yield a growing list of the notices given since the outermost such block began."""
+    outer = _KEPT.get()
+    token = _KEPT.set(kept := [] if outer is None else outer)
+    try:
+        yield kept
+    finally:
+        _KEPT.reset(token)
 
 
 def printable(text: str) -> str:
@@ -34,6 +52,6 @@ def printed_notices(prefix: str) -> Iterator[None]:
             shown.add(str(message))
             print(prefix + printable(str(message)), file=sys.stderr)
 
-    with warnings.catch_warnings(action="always", category=Notice):
+    with warnings.catch_warnings(action="always", category=Notice), kept_notices():
         warnings.showwarning = show
         yield
