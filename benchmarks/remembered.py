@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from gridfound_agents.arena.api import Request
+from gridfound_agents.arena.api import ContestOptions
 from gridfound_agents.arena.conditions import conditions_of
 from gridfound_agents.arena.contest import Contest
 from gridfound_agents.arena.entrants import Entrant
 from gridfound_agents.arena.matches import Match
 from gridfound_agents.arena.measures import Data
 from gridfound_agents.arena.outcomes import Outcomes
-from gridfound_agents.arena.workers import Ledger, Workers
+from gridfound_agents.arena.workers import MatchRunner, Workers
 from gridfound_env.batch.kernel import Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
@@ -61,10 +61,12 @@ class Memory:
         suite: str | None = None,
         **options: Any,
     ) -> Data:
-        return self._results(Request(**options).evaluation(policy, opponents, suite, (), None))
+        return self._results(
+            ContestOptions(**options).evaluation(policy, opponents, suite, (), None)
+        )
 
     def tournament(self, players: Sequence[str], games: int) -> Data:
-        return self._results(Request(games).tournament(players))
+        return self._results(ContestOptions(games).tournament(players))
 
     def _results(self, contest: Contest) -> Data:
         results = contest.results({match: self._outcomes(match) for match in contest.matches})
@@ -74,9 +76,9 @@ class Memory:
     def _outcomes(self, match: Match) -> Outcomes:
         file = self._folder / f"{_key(match)}.npz"
         if not file.exists():
-            ledger, packed = Ledger([match]), io.BytesIO()
-            ledger.play(self._workers)
-            np.savez_compressed(packed, **ledger.outcomes()[match])
+            runner, packed = MatchRunner([match]), io.BytesIO()
+            runner.play(self._workers)
+            np.savez_compressed(packed, **runner.outcomes()[match])
             write_atomically(file, packed.getvalue())
         with np.load(file) as columns:
             return dict(columns)

@@ -184,17 +184,17 @@ def test_bad_input_fails_before_any_game(arguments, message, capsys):
 # `gridfound evaluate`, leaving a file in `counted` for each chunk that has come back to it.
 COUNTS = """
 import os, pathlib, sys
-from gridfound_agents.arena.workers import Ledger
+from gridfound_agents.arena.workers import MatchRunner
 from gridfound_agents.cli import main
 
-def play(ledger, workers, advance, play=Ledger.play):
+def play(runner, workers, advance, play=MatchRunner.play):
     def count(games):
         advance(games)
         pathlib.Path("counted", str(len(os.listdir("counted")))).touch()
 
-    play(ledger, workers, count)
+    play(runner, workers, count)
 
-Ledger.play = play
+MatchRunner.play = play
 sys.exit(main(["evaluate", *sys.argv[1:]]))
 """
 

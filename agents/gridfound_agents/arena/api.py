@@ -23,7 +23,7 @@ from .sweeps import Sweep
 from .workers import Workers
 
 
-class Request:
+class ContestOptions:
     """The keywords that every contest takes. All others are the game's settings."""
 
     def __init__(
@@ -104,8 +104,8 @@ def evaluate(
     `more` holds the settings of `Game`; `talk`, `trust_pickle` and `trust_code`; and the outputs
     `json`, `csv`, `by_quarter`, `report`, `replays`, `videos` and `transcripts`.
     """
-    request = Request(games, seed, workers, ray, **more)
-    return request.run(request.evaluation(policy, opponents, suite, compare, sweep))
+    options = ContestOptions(games, seed, workers, ray, **more)
+    return options.run(options.evaluation(policy, opponents, suite, compare, sweep))
 
 
 def mix(
@@ -119,8 +119,8 @@ def mix(
     **more: Any,
 ) -> Data:
     """Play `games` games with each of 0 to 4 seats of `a` among `b`. See `evaluate`."""
-    request = Request(games, seed, workers, ray, **more)
-    return request.run(request.mix(a, b))
+    options = ContestOptions(games, seed, workers, ray, **more)
+    return options.run(options.mix(a, b))
 
 
 def tournament(
@@ -133,5 +133,5 @@ def tournament(
     **more: Any,
 ) -> Data:
     """Rate `policies` against each other over `games` games in all. See `evaluate`."""
-    request = Request(games, seed, workers, ray, **more)
-    return request.run(request.tournament(policies))
+    options = ContestOptions(games, seed, workers, ray, **more)
+    return options.run(options.tournament(policies))

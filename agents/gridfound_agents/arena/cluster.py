@@ -11,14 +11,14 @@ import ray
 from gridfound_env import PlayerError, __version__
 
 from .entrants import Packed
-from .workers import Finished, Job, play_job
+from .workers import Finished, Task, play_task
 
 RETRIES = 5
 CONNECT_SECONDS = 5
 
 
 def play_on_cluster(
-    address: str, jobs: Sequence[Job], packed: Sequence[Sequence[Packed]]
+    address: str, tasks: Sequence[Task], packed: Sequence[Sequence[Packed]]
 ) -> Finished:
     joined_here = not ray.is_initialized()
     if joined_here:
@@ -26,9 +26,9 @@ def play_on_cluster(
         ray.init(address=address, logging_level="ERROR")
     pending: list[Any] = []
     try:
-        task = ray.remote(num_cpus=1, max_retries=RETRIES)(_play_on_node)
+        play = ray.remote(num_cpus=1, max_retries=RETRIES)(_play_on_node)
         players = [ray.put(each) for each in packed]
-        pending = [task.remote(job, players[job.match], __version__) for job in jobs]
+        pending = [play.remote(task, players[task.match], __version__) for task in tasks]
         while pending:
             (done,), pending = ray.wait(pending)
             # Arrays come as views of Ray's shared memory, which goes when we leave the cluster.
@@ -60,7 +60,7 @@ def _check_address(address: str) -> None:
         raise ConnectionError(f"no Ray cluster answers at {address}: {error}") from None
 
 
-def _play_on_node(job: Job, packed: Sequence[Packed], version: str) -> Any:
+def _play_on_node(task: Task, packed: Sequence[Packed], version: str) -> Any:
     if version != __version__:
         raise ValueError(f"a Ray node has gridfound {__version__}, and this machine has {version}")
-    return play_job(job, packed)
+    return play_task(task, packed)

@@ -15,7 +15,7 @@ from .matches import MAX_GAMES, Match
 from .measures import Data, counts, estimates, mean_of, of_the_games, profile, with_intervals
 from .methods import Method
 from .outcomes import Outcomes, joined
-from .suites import Suite, Table
+from .suites import Suite, SuiteTable
 
 Estimates = dict[str, Estimate]
 
@@ -61,7 +61,7 @@ class Evaluation(Contest):
         rows = (*(run for runs in self._tested for run in runs), *self._references)
         super().__init__(terms, (match for row in rows for match in row), suite.path)
 
-    def _match(self, table: Table, tested: Sequence[PlayerLike]) -> Match:
+    def _match(self, table: SuiteTable, tested: Sequence[PlayerLike]) -> Match:
         """`tested` holds one player for all the tested seats, or one for each."""
         specs, seats = [*tested, *table.opponents], SEATS - len(table.opponents)
         lineup = (*(place % len(tested) for place in range(seats)), *range(len(tested), len(specs)))
@@ -78,7 +78,7 @@ class Evaluation(Contest):
             by_quarter=self.terms.by_quarter,
         )
 
-    def _reference_matches(self, table: Table) -> list[Match]:
+    def _reference_matches(self, table: SuiteTable) -> list[Match]:
         """The same games, with the scripted founders taking each tested seat in turn."""
         if self.suite.score != "valuation_ratio":
             return []
@@ -181,7 +181,7 @@ def _mean_of_tables(tables: Sequence[Scored]) -> Scored:
 
 
 def _score_table(
-    table: Table, matches: Sequence[Match], references: Sequence[Match], played: Played
+    table: SuiteTable, matches: Sequence[Match], references: Sequence[Match], played: Played
 ) -> Scored:
     """`matches` holds one for each run."""
     runs, rivals = [played[match] for match in matches], matches[0].entrants[1:]
@@ -207,7 +207,7 @@ def _score_table(
     return Scored(data, by_run)
 
 
-def _par(table: Table, references: Sequence[Outcomes]) -> Estimate:
+def _par(table: SuiteTable, references: Sequence[Outcomes]) -> Estimate:
     seats = SEATS - len(table.opponents)
     par = average([mean_of(each, each["valuation"], each["seated"] < seats) for each in references])
     if not par.value:

@@ -88,9 +88,10 @@ class Match:
             return POLICY_CHUNK
         return SCRIPTED_CHUNK
 
-    def chunks(self) -> Iterator[Chunk]:
+    def chunks(self, start: int = 0) -> Iterator[Chunk]:
+        """Its games, from the one numbered `start`."""
         seeds, lineups, size = np.array(self.seeds), np.array(self.lineups), self.chunk_size
-        for first in range(0, self.games, size):
+        for first in range(start, self.games, size):
             games = np.arange(first, min(first + size, self.games))
             numbers, rotations = np.divmod(games, self.rotations)
             places: Any = (np.arange(SEATS) - rotations[:, None]) % SEATS

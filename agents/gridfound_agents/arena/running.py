@@ -8,7 +8,7 @@ from gridfound_env.plumbing.stopping import uninterrupted
 from .contest import Contest
 from .measures import Data
 from .outputs import Outputs, Progress, no_progress
-from .workers import Ledger, Workers
+from .workers import MatchRunner, Workers
 
 
 def run_contest(
@@ -24,7 +24,7 @@ def run_contest(
     then raised again, with the results so far, or None, as its `results`.
     """
     outputs.prepare(contest)
-    ledger, results = Ledger(contest.matches), None
+    runner, results = MatchRunner(contest.matches), None
     failures: list[BaseException] = []
 
     def attempt(step: Callable[[], object]) -> None:
@@ -35,18 +35,18 @@ def run_contest(
 
     def play() -> None:
         with progress("Playing", sum(match.games for match in contest.matches)) as advance:
-            ledger.play(workers, advance)
+            runner.play(workers, advance)
 
     def sum_up() -> None:
         nonlocal results
         with uninterrupted():
-            results = contest.results(ledger.outcomes(), outputs.json_folder)
+            results = contest.results(runner.outcomes(), outputs.json_folder)
 
     attempt(play)
     attempt(sum_up)
     if (found := results) is not None:
         films = None if failures else progress
-        attempt(lambda: outputs.write(contest, found, ledger.outcomes(), films))
+        attempt(lambda: outputs.write(contest, found, runner.outcomes(), films))
         if show:
             attempt(lambda: show(found))
     attempt(contest.terms.entrants.close)

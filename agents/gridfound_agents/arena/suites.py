@@ -26,7 +26,7 @@ MAX_TABLES = 256
 
 
 @dataclass(frozen=True)
-class Table:
+class SuiteTable:
     """The tested policy fills every seat that `opponents` leave."""
 
     name: str
@@ -39,7 +39,7 @@ class Table:
 @dataclass(frozen=True)
 class Suite:
     name: str | None  # None for a lone table
-    tables: tuple[Table, ...]
+    tables: tuple[SuiteTable, ...]
     score: str = "win_rate"
     path: Path | None = None
     # The settings and rules that replace every table's own.
@@ -49,7 +49,7 @@ class Suite:
 def lone_table(opponents: Iterable[PlayerLike] | None, settings: Mapping[str, Any]) -> Suite:
     checked = Settings(**settings)
     given = checked.ruleset.default_opponents if opponents is None else opponents
-    return Suite(None, (Table(checked.charter, checked, _opponents(given), DEFAULT_GAMES),))
+    return Suite(None, (SuiteTable(checked.charter, checked, _opponents(given), DEFAULT_GAMES),))
 
 
 def read_suite(name: PathLike, overrides: Mapping[str, Any]) -> Suite:
@@ -82,7 +82,7 @@ def _as_applied(overrides: Mapping[str, Any], settings: Settings) -> dict[str, A
 
 def _table(
     number: int, entry: object, suite: Mapping[str, Any], overrides: Mapping[str, Any], folder: Path
-) -> Table:
+) -> SuiteTable:
     try:
         values = _keyed(entry, ("name", "rung", "opponents", "games", "settings"))
         settings = Settings(
@@ -98,7 +98,7 @@ def _table(
         games = values.get("games", suite.get("games", DEFAULT_GAMES))
         games = parse_value(games) if isinstance(games, str) else games
         games = whole(games, "games", 1, MAX_GAMES)
-        return Table(name.strip(), settings, opponents, games, rung and rung.strip())
+        return SuiteTable(name.strip(), settings, opponents, games, rung and rung.strip())
     except ValueError as error:
         raise ValueError(f"table {number}: {error}") from None
 

@@ -32,7 +32,7 @@ WORTH_SHARING = 5.0
 TRIAL_SECONDS = 0.5
 
 
-class Job(NamedTuple):
+class Task(NamedTuple):
     match: int
     chunk: Chunk
 
@@ -52,7 +52,7 @@ class Workers:
             object.__setattr__(self, "count", whole(self.count, "workers", 1, MAX_WORKERS))
 
 
-class Ledger:
+class MatchRunner:
     """The games finished so far, which outlive an interruption."""
 
     def __init__(self, matches: Sequence[Match]) -> None:
@@ -72,8 +72,8 @@ class Ledger:
 
 def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
     # The matches advance together, so that an interrupted suite has some games of each.
-    jobs = [Job(index, chunk) for index, match in enumerate(matches) for chunk in match.chunks()]
-    waiting = deque(sorted(jobs, key=lambda job: int(job.chunk.numbers[0])))
+    tasks = [Task(index, chunk) for index, match in enumerate(matches) for chunk in match.chunks()]
+    waiting = deque(sorted(tasks, key=lambda task: int(task.chunk.numbers[0])))
     if limits := [each.concurrency for m in matches for each in m.text_players if each.waits]:
         yield from _play_side_by_side(matches, waiting, workers, min(limits))
         return
@@ -94,7 +94,7 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
     following = {"initializer": follow_parent, "initargs": (os.getpid(),)}
     with joblib.parallel_config("loky", inner_max_num_threads=1, **following):
         pool = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
-        finished = pool(joblib.delayed(play_job)(job, packed[job.match]) for job in waiting)
+        finished = pool(joblib.delayed(play_task)(task, packed[task.match]) for task in waiting)
         try:
             # With `yield from`, joblib would be closed, and would complain, before the `finally`.
             for each in finished:  # noqa: UP028
@@ -118,8 +118,8 @@ def _compile_for(matches: Sequence[Match]) -> None:
             batch.reset([0])
 
 
-def _play_here(matches: Sequence[Match], waiting: deque[Job], count: int | None) -> Finished:
-    """Take jobs from `waiting` for as long as other processes are not wanted."""
+def _play_here(matches: Sequence[Match], waiting: deque[Task], count: int | None) -> Finished:
+    """Take tasks from `waiting` for as long as other processes are not wanted."""
     alone = (count or joblib.cpu_count()) == 1
     started, played = time.monotonic(), 0
     while waiting and (alone or count is None):
@@ -133,20 +133,20 @@ def _play_here(matches: Sequence[Match], waiting: deque[Job], count: int | None)
 
 
 def _play_side_by_side(
-    matches: Sequence[Match], waiting: deque[Job], workers: Workers, count: int
+    matches: Sequence[Match], waiting: deque[Task], workers: Workers, count: int
 ) -> Finished:
     if workers.ray is not None or (workers.count or 1) > 1:
         notice("a language model's games stay in this process, where its calls are counted")
 
-    def play(job: Job, aside: Aside) -> tuple[int, Outcomes]:
-        players = [entrant.player for entrant in matches[job.match].entrants]
-        return job.match, play_chunk(job.chunk, players, aside)
+    def play(task: Task, aside: Aside) -> tuple[int, Outcomes]:
+        players = [entrant.player for entrant in matches[task.match].entrants]
+        return task.match, play_chunk(task.chunk, players, aside)
 
     yield from side_by_side(play, waiting, count)
 
 
-def play_job(job: Job, packed: Sequence[Packed]) -> tuple[int, Outcomes]:
-    return job.match, play_chunk(job.chunk, [_unpacked(each) for each in packed])
+def play_task(task: Task, packed: Sequence[Packed]) -> tuple[int, Outcomes]:
+    return task.match, play_chunk(task.chunk, [_unpacked(each) for each in packed])
 
 
 _unpacked = functools.lru_cache(maxsize=64)(Packed.unpacked)

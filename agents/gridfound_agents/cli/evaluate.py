@@ -6,7 +6,7 @@ from typing import Any
 
 from gridfound_env.plumbing.imports import NamedFunction
 
-from ..arena.api import Request
+from ..arena.api import ContestOptions
 from ..arena.contest import Contest
 from ..arena.matches import MAX_GAMES, OPEN
 from ..arena.outputs import Outputs
@@ -98,25 +98,23 @@ def given_outputs(arguments: argparse.Namespace) -> dict[str, Any]:
 def run(arguments: argparse.Namespace) -> None:
     names = ["games", "seed", "workers", "ray", "trust_pickle", "trust_code", "talk"]
     given = {name: getattr(arguments, name) for name in names} | given_outputs(arguments)
-    request = Request(**given, **options.game_settings(arguments))
-    contest = _plan(request, arguments)
-    run_contest(contest, request.workers, request.outputs, progress_bar, print_results)
+    asked = ContestOptions(**given, **options.game_settings(arguments))
+    contest = _plan(asked, arguments)
+    run_contest(contest, asked.workers, asked.outputs, progress_bar, print_results)
 
 
-def _plan(request: Request, arguments: argparse.Namespace) -> Contest:
+def _plan(asked: ContestOptions, arguments: argparse.Namespace) -> Contest:
     if arguments.policy is not None:
         sweep = None if arguments.sweep is None else _sweep(arguments.sweep)
         compare = arguments.compare or ()
-        return request.evaluation(
+        return asked.evaluation(
             arguments.policy, arguments.opponents, arguments.suite, compare, sweep
         )
     other = "--mix" if arguments.mix else "--tournament"
     for name in ("opponents", "suite", "compare", "sweep"):
         if getattr(arguments, name) is not None:
             raise ValueError(f"--{name} goes with --policy, not with {other}")
-    return (
-        request.mix(*arguments.mix) if arguments.mix else request.tournament(arguments.tournament)
-    )
+    return asked.mix(*arguments.mix) if arguments.mix else asked.tournament(arguments.tournament)
 
 
 def _sweep(text: str) -> dict[str, list[Any]]:

@@ -17,7 +17,7 @@ from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike, made_folder, real_path, user_path
 from gridfound_env.plumbing.outputs import check_outputs
 
-from ..arena.api import Request
+from ..arena.api import ContestOptions
 from ..arena.entrants import Entrant
 from ..arena.estimates import mean_by_seed
 from ..arena.exploits import Exploit, Response
@@ -70,7 +70,7 @@ def exploit(
     if flag(resume, "resume") & flag(overwrite, "overwrite"):
         raise ValueError("resume and overwrite rule each other out")
     name, steps = os.fspath(policy), whole(steps, "steps", CURVE_POINTS, MAX_STEPS)
-    request = Request(whole(games, "games", 1, MAX_GAMES), seed, workers, **more)
+    request = ContestOptions(whole(games, "games", 1, MAX_GAMES), seed, workers, **more)
     settings, terms = Settings(**request.settings), request.terms
     target = terms.entrants.find(name, settings)
     folder = _usual_folder(name, settings) if out is None else user_path(out)
@@ -132,7 +132,7 @@ def _starts(name: str, target: Entrant, settings: Settings) -> dict[str, dict[st
 
 
 def _shared_keys(
-    name: str, steps: int, request: Request, keys: Mapping[str, Any]
+    name: str, steps: int, request: ContestOptions, keys: Mapping[str, Any]
 ) -> list[dict[str, Any]]:
     if taken := [key for key in keys if key.lower().replace("-", "_") in RESERVED]:
         raise ValueError(f"the probe sets {taken[0]} itself. To choose that, use train --exploit")
