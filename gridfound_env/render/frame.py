@@ -45,7 +45,7 @@ class Gauge(NamedTuple):
     mark: float | None = None  # the share that must be reached, if it is not the whole
 
 
-class Card(NamedTuple):
+class FounderCard(NamedTuple):
     valuation: int
     cash: int
     stocks: tuple[tuple[GoodStyle, int, int], ...]  # each good, with the units held and needed
@@ -95,12 +95,12 @@ def draw_clock(canvas: Canvas, left: float | None, whole: float = 0) -> None:
     canvas.text(str(math.ceil(left)), _CLOCK, 19, colour, bold=True, align="centre", width=36)
 
 
-def draw_cards(canvas: Canvas, cast: Cast, cards: Sequence[Card]) -> None:
+def draw_cards(canvas: Canvas, cast: Cast, cards: Sequence[FounderCard]) -> None:
     for seat, card in enumerate(cards):
         canvas.layer(CARDS[seat], _draw_card, seat, cast, card)
 
 
-def _draw_card(canvas: Canvas, seat: int, cast: Cast, card: Card) -> None:
+def _draw_card(canvas: Canvas, seat: int, cast: Cast, card: FounderCard) -> None:
     rect, colour = CARDS[seat], SEAT_COLOURS[seat]
     canvas.box(rect, mix(PANEL, colour, 0.12) if card.active else PANEL, 12)
     if card.active:

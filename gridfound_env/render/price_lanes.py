@@ -65,7 +65,7 @@ def axis_of(view: View) -> Axis:
     return Axis(view["market"]["depot_bid"], view["market"]["depot_ask"])
 
 
-class Quote(NamedTuple):
+class LaneQuote(NamedTuple):
     selling: bool
     price: float
     target: int | None = None
@@ -140,7 +140,7 @@ def draw_bystander(canvas: Canvas, seat: int, below: bool = False) -> None:
     canvas.sprite(disc((0, 0, 0, 90)), at, 46)
 
 
-def draw_quote(canvas: Canvas, axis: Axis, seat: int, quote: Quote) -> None:
+def draw_quote(canvas: Canvas, axis: Axis, seat: int, quote: LaneQuote) -> None:
     x, y, colour = _marker_x(seat), axis.height(quote.price), SEAT_COLOURS[seat]
     if quote.target is not None and abs((goal := axis.height(quote.target)) - y) > 26:
         canvas.dots((x, y), (x, goal + (18 if goal < y else -18)), colour, 3, 8)

@@ -8,7 +8,7 @@ from ..session.books import changes_in
 from .art import GoodStyle
 from .canvas import Canvas
 from .charts import draw_parts, draw_reasons, draw_valuations
-from .frame import NEWS_LINES, Card, draw_cards, draw_clock, draw_news
+from .frame import NEWS_LINES, FounderCard, draw_cards, draw_clock, draw_news
 from .shot import Headline, Shot, View
 from .speech import news_of
 from .theme import DESK, INFO, STAGE, between, ease
@@ -28,7 +28,7 @@ def draw_founders(
     draw_clock(canvas, left if view["seconds"] else None, view["seconds"])
     worths = [founder["valuation"] for founder in standing["founders"]]
     cards = [
-        Card(
+        FounderCard(
             founder["valuation"],
             founder["cash"],
             tuple(

@@ -38,43 +38,43 @@ class Hello(_FromClient):
     program: bool = False
 
 
-class Request(_FromClient):
+class RoomRequest(_FromClient):
     id: Count
 
 
-class Claim(Request):
+class Claim(RoomRequest):
     """Take this seat, or with null the first that is free. Before the start it may be named."""
 
     seat: Seat | None = None
     name: Name = ""
 
 
-class Release(Request):
+class Release(RoomRequest):
     """Give a seat up. The moderator may also free one whose owner is away."""
 
     seat: Seat
 
 
-class Rename(Request):
+class Rename(RoomRequest):
     """Name a seat that the client holds, before the start."""
 
     seat: Seat
     name: Name
 
 
-class Start(Request):
+class Start(RoomRequest):
     """The moderator starts or resumes the game."""
 
 
-class Pause(Request):
+class Pause(RoomRequest):
     """The moderator pauses everyone."""
 
 
-class Checkpoint(Request):
+class Checkpoint(RoomRequest):
     """The moderator has the host write a checkpoint now."""
 
 
-class Say(Request):
+class Say(RoomRequest):
     """Chat, to one seat or with null to all."""
 
     seat: Seat
@@ -82,7 +82,7 @@ class Say(Request):
     to: Seat | None = None
 
 
-class Command(Request):
+class Command(RoomRequest):
     """A person's exact command. With `queue`, a job waits for the trip or job under way."""
 
     stage: Count
@@ -92,14 +92,14 @@ class Command(Request):
     queue: bool = False
 
 
-class Proceed(Request):
+class Proceed(RoomRequest):
     """A person is ready to go on, or with `hurry` to run to the end of the phase."""
 
     stage: Count
     hurry: bool = False
 
 
-class Answer(Request):
+class Answer(RoomRequest):
     """A program's action for an `ask`, or with `arguments` its exact command."""
 
     seat: Seat

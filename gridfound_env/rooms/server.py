@@ -33,20 +33,20 @@ _GOING_AWAY = 1001
 _SILENT = logging.Logger("rooms", logging.CRITICAL)
 
 
-class Line(NamedTuple):
+class Link(NamedTuple):
     connection: ServerConnection
     changed: asyncio.Event  # there may be something to send
     sending: asyncio.Lock
 
 
-class Server:
+class RoomServer:
     def __init__(
         self, room: Room, password: str = "", report: Callable[[str], object] = lambda line: None
     ) -> None:
         self.room, self._password, self._report = room, password, report
         self._sockets = Counter[str]()
         self._guessing: dict[str, asyncio.Lock] = {}
-        self._lines: dict[Member, Line] = {}
+        self._lines: dict[Member, Link] = {}
         self._received = asyncio.Event()
 
     async def run(
@@ -96,7 +96,7 @@ class Server:
                 for member in sorted(self._lines, key=lambda each: not each.seats):
                     self._lines[member].changed.set()
 
-    async def _see_out(self, member: Member, line: Line) -> None:
+    async def _see_out(self, member: Member, line: Link) -> None:
         if not self.room.session.game.is_over:
             return await _close(line.connection, _GOING_AWAY, "the host has stopped")
         with contextlib.suppress(ConnectionClosed, TimeoutError):
@@ -120,7 +120,7 @@ class Server:
     async def _converse(self, connection: ServerConnection) -> None:
         member, welcome = self.room.admit(await self._greet(connection))
         earlier = self._lines.get(member)
-        self._lines[member] = line = Line(connection, asyncio.Event(), asyncio.Lock())
+        self._lines[member] = line = Link(connection, asyncio.Event(), asyncio.Lock())
         try:
             async with asyncio.TaskGroup() as tasks:
                 if earlier:
@@ -174,7 +174,7 @@ class Server:
             if allowance < 0:
                 raise RefusedError(f"flooding: the limit is {MESSAGES_A_SECOND} messages a second")
 
-    async def _tell(self, line: Line, member: Member) -> None:
+    async def _tell(self, line: Link, member: Member) -> None:
         """Messages are made only when the last have gone, so a slow reader has no backlog."""
         while await line.changed.wait() and self._is_current(line.connection, member):
             line.changed.clear()
@@ -183,7 +183,7 @@ class Server:
             except TimeoutError:
                 raise RefusedError("it does not read what it is sent") from None
 
-    async def _send(self, line: Line, member: Member) -> None:
+    async def _send(self, line: Link, member: Member) -> None:
         async with asyncio.timeout(READING_SECONDS), line.sending:
             for message in [protocol.encode(each) for each in self.room.outgoing(member)]:
                 await line.connection.send(message, text=True)

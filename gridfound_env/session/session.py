@@ -18,7 +18,7 @@ from ..replays.replay import UNNAMED, Replay
 from .books import opening_of
 from .tempo import View, may_skip, scene_of, tempo_of
 from .thinking import Thinking
-from .timing import Order, Timing
+from .timing import HeldCommand, Timing
 
 # What concerns no person takes this many times as long as it would in a video.
 LEISURE = 2
@@ -78,8 +78,8 @@ class Session:
         self._ready, self._early, self._hurrying = set[int](), set[int](), set[int]()
         self._hurried = self._resting = False
         self._answers: dict[int, Answer] = {}
-        self._queued: Order | None = None
-        self._deferred: list[Order] = []
+        self._queued: HeldCommand | None = None
+        self._deferred: list[HeldCommand] = []
         self._said: list[list[float]] = [[] for _ in range(SEATS)]
         self._commands = Counter(m.seat for m in engine_of(game).history() or () if m.arguments)
         self._asked: Game | None = None  # the game as it last stood when a person was to decide
@@ -199,7 +199,8 @@ class Session:
 
         With `queue`, a job that cannot be done yet waits until the trip or job under way ends.
         """
-        reason, order = self.refusal(seat, name, arguments), Order(seat, name, dict(arguments))
+        reason = self.refusal(seat, name, arguments)
+        order = HeldCommand(seat, name, dict(arguments))
         if self.paused:
             return "the game is paused"
         if self.holders[seat] is not Outsider.PERSON:
@@ -380,7 +381,7 @@ class Session:
         self._resting = rests and bool(waited_for) and not (self._timed or self._hurried)
         return True
 
-    def _carry_out(self, order: Order) -> bool:
+    def _carry_out(self, order: HeldCommand) -> bool:
         if reason := self.refusal(order.seat, order.name, order.arguments):
             self._note("refused", order.seat, [order.seat], reason=reason)
             return False

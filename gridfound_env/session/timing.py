@@ -5,7 +5,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Order:
+class HeldCommand:
     """An exact command that waits for its instant."""
 
     seat: int
@@ -27,4 +27,4 @@ class Timing:
     paused: bool
     stalled: bool  # a slow agent is thinking
     timed: bool
-    queued: Order | None  # the watcher's next job
+    queued: HeldCommand | None  # the watcher's next job

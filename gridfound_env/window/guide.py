@@ -7,7 +7,7 @@ from pygame import Rect
 from ..render.frame import draw_panel
 from ..render.prose import first_name
 from ..render.theme import GOLD, GOOD, HEADER, STAGE, TEXT
-from .match import Match
+from .match import LiveMatch
 from .widgets import Ui
 
 _CARD = Rect(STAGE.x + 132, STAGE.y + 84, 600, 296)
@@ -22,7 +22,7 @@ _CLOCKS = " From now on the clock at the top runs. The pause screen can switch i
 class Guide:
     """A phase that the first quarter lacks, as it may an auction, gets its card when it comes."""
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         self.match = match
         self.is_open = False  # a card is up, and the game must wait
         self._read: set[str] = set()

@@ -7,7 +7,7 @@ from ..render.theme import GOOD, WARNING
 from ..session.controller import LocalController
 from ..session.session import Session
 from .guide import Guide
-from .match import Match
+from .match import LiveMatch
 from .play import Play, dialog_button
 from .widgets import Ui
 
@@ -23,7 +23,7 @@ class LocalPlay(Play):
     ) -> None:
         """The game is kept at `path`, as a replay from which it can also be resumed."""
         # People at one screen share what they know. With none, it is all-seeing.
-        super().__init__(Match(LocalController(session, session.people or None), adviser))
+        super().__init__(LiveMatch(LocalController(session, session.people or None), adviser))
         self.session, self.path, self._keeps_chat = session, path, keeps_chat
         self.timed = self.match.timing.timed
         self._has_run = not session.paused

@@ -15,7 +15,7 @@ from ..session.books import changes_in
 from ..session.controller import Controller
 from ..session.session import Outsider
 from ..session.tempo import tempo_of
-from ..session.timing import Order
+from ..session.timing import HeldCommand
 from .hints import suggestion, why
 from .notices import Notices
 from .widgets import Ui
@@ -33,7 +33,7 @@ class Controls(abc.ABC):
     # Those are names, or the starts of names, between bars. With none, it is the map.
     lessons: ClassVar[dict[str, tuple[str, str, str]]] = {}
 
-    def __init__(self, match: "Match") -> None:
+    def __init__(self, match: "LiveMatch") -> None:
         self.match = match
 
     def account(self, shot: Shot) -> str:
@@ -60,7 +60,7 @@ class Controls(abc.ABC):
         """A suggested action in words. `after` is how it would leave the game."""
 
 
-class Match:
+class LiveMatch:
     def __init__(self, controller: Controller, adviser: Player) -> None:
         self.controller, self._adviser = controller, adviser
         self.view = self._before = controller.view()
@@ -95,7 +95,7 @@ class Match:
         return any(labels[seat] == Outsider.PERSON and seat not in own for seat in concerned)
 
     @property
-    def queued(self) -> Order | None:
+    def queued(self) -> HeldCommand | None:
         return self.timing.queued
 
     def update(self, seconds: float) -> None:

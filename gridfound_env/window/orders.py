@@ -14,7 +14,7 @@ from ..render.price_lanes import LANES, axis_of, draw_target
 from ..render.prose import first_name
 from ..render.shot import Shot, View
 from ..render.theme import CARDS, DESK, SEAT_COLOURS, TEXT, Point
-from .match import Match
+from .match import LiveMatch
 from .widgets import Field, Hotspot, Ui, grid
 
 # So that people who share a keyboard can all move their prices at once.
@@ -24,7 +24,7 @@ _SNAP = 9
 
 
 @dataclass
-class Draft:
+class OrderDraft:
     """An order as its owner is setting it. It takes effect only while it is live."""
 
     side: str | None
@@ -66,10 +66,10 @@ class OrderDesk(abc.ABC):
     bid_step: ClassVar[int]
     how_to_raise: ClassVar = "Raise your price with ↑"
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         self.match = match
         self._auction: object = None
-        self._drafts: dict[int, Draft] = {}
+        self._drafts: dict[int, OrderDraft] = {}
 
     def _founder(self, seat: int) -> View:
         return self.match.view["founders"][seat]
@@ -80,7 +80,7 @@ class OrderDesk(abc.ABC):
     def _start_auction(self) -> None:
         self._drafts = {}
 
-    def _draft(self, seat: int) -> Draft:
+    def _draft(self, seat: int) -> OrderDraft:
         view = self.match.view
         auction = (
             view["quarter"],
@@ -107,17 +107,18 @@ class OrderDesk(abc.ABC):
             draft.price = best_price(view, seat, draft.side)
         return draft
 
-    def _fresh_draft(self, seat: int, side: str | None = None) -> Draft:
+    def _fresh_draft(self, seat: int, side: str | None = None) -> OrderDraft:
         """Sell the surplus or buy the shortfall, at the best price on offer."""
         view, founder = self.match.view, self._founder(seat)
         if view["lot"]:
-            return Draft("buy", view["lot"]["reserve"])
+            return OrderDraft("buy", view["lot"]["reserve"])
         market = view["market"]
         spare = founder["stock"][market["good"]] - founder["reserve"][market["good"]]
         side = side or ("sell" if spare > 0 else "buy" if spare else None)
         if side == "sell":
-            return Draft(side, best_price(view, seat, side), min(max(spare, 1), self.max_units))
-        return Draft(side, best_price(view, seat, "buy"), max(-spare, 1))
+            units = min(max(spare, 1), self.max_units)
+            return OrderDraft(side, best_price(view, seat, side), units)
+        return OrderDraft(side, best_price(view, seat, "buy"), max(-spare, 1))
 
     @abc.abstractmethod
     def _enter(self, seat: int) -> None:
@@ -250,5 +251,5 @@ class OrderDesk(abc.ABC):
             price = max(price, best_price(self.match.view, seat, side))
         if not live:
             self._draft(seat)
-            self._drafts[seat] = Draft(side, price, order["quantity"], priced=True)
+            self._drafts[seat] = OrderDraft(side, price, order["quantity"], priced=True)
         return f"bid {price:,}" if after["lot"] else f"{kind} {order['quantity']} at {price:,}"

@@ -24,9 +24,9 @@ from ..render.theme import (
     TEXT,
 )
 from ..session.tempo import may_skip
-from .match import Match
+from .match import LiveMatch
 from .notices import draw_notices
-from .talk import ChatBox, Log
+from .talk import ChatBox, LogPanel
 from .widgets import Hotspot, Ui, ignoring_place
 
 _KEYS = (
@@ -48,9 +48,9 @@ class Play(abc.ABC):
     menu = "Pause"
     menu_keys: ClassVar[tuple[tuple[str, str], ...]] = (("Esc", "Pause"), ("Ctrl+S", "Save"))
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         self.match, self.done = match, False
-        self.chat, self.log = ChatBox(match), Log(match)
+        self.chat, self.log = ChatBox(match), LogPanel(match)
         self._margin_is_open = False
 
     @abc.abstractmethod

@@ -11,9 +11,9 @@ from ..render.prose import first_name
 from ..render.theme import GOLD, GOOD, MUTED, RAISED, SEAT_COLOURS, TEXT, WARNING
 from ..rooms import protocol
 from ..rooms.client import Client
-from .match import Match
+from .match import LiveMatch
 from .play import DIALOG, Play, dialog_button
-from .widgets import Entry, Ui
+from .widgets import TextField, Ui
 
 _TITLES = {"lobby": "Take your seats", "resume": "Reclaim your seats", "paused": "Paused"}
 _STATES = {
@@ -31,7 +31,7 @@ class RoomPlay(Play):
 
     def __init__(self, client: Client, adviser: Player, invitation: str = "") -> None:
         """`invitation` is how others join, if this window's own process is the host."""
-        super().__init__(Match(client, adviser))
+        super().__init__(LiveMatch(client, adviser))
         self.client, self._invitation = client, invitation or client.url
         self._is_open = self._shows_keys = False
         self._renaming: tuple[int, str] | None = None
@@ -150,5 +150,5 @@ class RoomPlay(Play):
             self._renaming = None
 
         keys = {"return": partial(finish, True), "escape": partial(finish, False)}
-        entry = Entry(self._renaming[1], protocol.MAX_NAME, change, keys)
+        entry = TextField(self._renaming[1], protocol.MAX_NAME, change, keys)
         ui.entry(Rect(row.x + 66, row.y + 6, 420, 28), entry, prompt="Type a name, then Enter")

@@ -8,7 +8,7 @@ from pygame import Rect
 from ..render.art import crown, logo, verdict
 from ..render.frame import draw_panel
 from ..render.theme import CAPTION, GOOD, MUTED, TEXT, WARNING
-from .widgets import Entry, Ui
+from .widgets import TextField, Ui
 
 _GOALS = (
     "To win, end with the highest valuation: your cash, goods, land and pods.",
@@ -18,7 +18,7 @@ _CHOICES, _ELSEWHERE = Rect(16, 176, 808, 496), Rect(836, 176, 428, 496)
 _FIELDS = {"address": "ws://host:port", "password": "Its password, if it has one"}
 
 
-class Start:
+class StartScreen:
     """It ends with `wish` as play, resume, host or join, or as None if the window was closed."""
 
     def __init__(self, rows: Mapping[str, Sequence[str]], saved: str | None) -> None:
@@ -105,6 +105,6 @@ class Start:
                 "tab": partial(setattr, self, "_field", other),
                 "escape": partial(setattr, self, "_field", ""),
             }
-            entry = Entry(self.typed[name], 200, partial(self.typed.__setitem__, name), keys)
+            entry = TextField(self.typed[name], 200, partial(self.typed.__setitem__, name), keys)
             ui.entry(rect, entry, self._field == name, prompt)
         ui.button(Rect(row.x, _ELSEWHERE.bottom - 70, row.w, 50), "Join", "j", join)

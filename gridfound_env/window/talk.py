@@ -12,8 +12,8 @@ from ..render.prose import first_name
 from ..render.shot import Shot
 from ..render.speech import news_of
 from ..render.theme import BACKDROP, CAPTION, FAINT, GOLD, MUTED, STAGE
-from .match import Match
-from .widgets import Action, Entry, Hotspot, Ui
+from .match import LiveMatch
+from .widgets import Action, Hotspot, TextField, Ui
 
 _LOG_ROWS, _LOG_PITCH = 17, 25
 
@@ -21,7 +21,7 @@ _LOG_ROWS, _LOG_PITCH = 17, 25
 class ChatBox:
     """It takes the place of the bottom line, so that the clock and the stage stay in view."""
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         self.match, self.is_open = match, False
         self._text = ""
         self._to: int | None = None
@@ -40,7 +40,7 @@ class ChatBox:
         ui.button(Rect(CAPTION.topleft, (190, 34)), f"To {whom}", "tab", self._next, colour=colour)
         close = partial(setattr, self, "is_open", False)
         keys: dict[str, Action] = {"return": self._send, "escape": close, "tab": self._next}
-        entry = Entry(self._text, MAX_CHARACTERS, partial(setattr, self, "_text"), keys)
+        entry = TextField(self._text, MAX_CHARACTERS, partial(setattr, self, "_text"), keys)
         ui.entry(Rect(CAPTION.x + 196, CAPTION.y, 810, 34), entry)
         ui.button(Rect(1028, CAPTION.y, 124, 34), "Send", "return", self._send)
         ui.button(Rect(1158, CAPTION.y, 106, 34), "Close", "escape", close)
@@ -58,8 +58,8 @@ class ChatBox:
             self._text = ""
 
 
-class Log:
-    def __init__(self, match: Match) -> None:
+class LogPanel:
+    def __init__(self, match: LiveMatch) -> None:
         self.match, self.is_open = match, False
         self._back = 0  # rows scrolled back from the newest
 

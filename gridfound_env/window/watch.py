@@ -17,7 +17,7 @@ SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
 TIMELINE = Rect(604, CAPTION.centery - 4, 460, 8)
 
 
-class Watch:
+class ReplayViewer:
     def __init__(self, film: Film, speed: float = 1) -> None:
         self.film, self.speed = film, speed
         self.length = film.span()[1]

@@ -42,7 +42,7 @@ class Field(NamedTuple):
     step: int = 1
 
 
-class Entry(NamedTuple):
+class TextField(NamedTuple):
     """A line of text that a person is typing. While one is declared, it alone has the keys."""
 
     text: str
@@ -68,7 +68,7 @@ class Ui:
         self.hotspots: dict[str, Hotspot] = {}
         self._keys: dict[str, tuple[Action, bool]] = {}
         self._fields: dict[str, Field] = {}
-        self._entry: Entry | None = None
+        self._entry: TextField | None = None
 
     def area(self, hotspot: Hotspot) -> bool:
         """Returns whether the mouse is over it. Later areas lie on top."""
@@ -139,7 +139,7 @@ class Ui:
         taken = canvas.text(text, (rect.right - 40, rect.centery), 18, bold=True, align="right")
         canvas.text(field.name, (rect.x + 40, rect.centery), 13, MUTED, width=rect.w - 82 - taken)
 
-    def entry(self, rect: Rect, entry: Entry, active: bool = True, prompt: str = "") -> None:
+    def entry(self, rect: Rect, entry: TextField, active: bool = True, prompt: str = "") -> None:
         """Shows the end of a text that is too long for it."""
         canvas, text = self.canvas, entry.text[-160:]
         canvas.box(rect, INK, 8)
@@ -233,7 +233,7 @@ class Ui:
                 self._held[event.key] = name, _REPEAT_DELAY
             action()
 
-    def _edit(self, entry: Entry, name: str, key: int) -> None:
+    def _edit(self, entry: TextField, name: str, key: int) -> None:
         if name == "backspace":
             self._held[key] = name, _REPEAT_DELAY
             self._type(entry.text[:-1])

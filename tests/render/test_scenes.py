@@ -11,7 +11,7 @@ from gridfound_env import Replay
 from gridfound_env.render.canvas import Canvas
 from gridfound_env.render.district.art import GOODS
 from gridfound_env.render.film import Film
-from gridfound_env.render.frame import Card, draw_cards, draw_frame
+from gridfound_env.render.frame import FounderCard, draw_cards, draw_frame
 from gridfound_env.render.shot import Shot, scenes_of
 from gridfound_env.render.theme import SEAT_COLOURS
 from render.helpers import LONG_NAMES, TABLE, Proof, short_replay
@@ -84,7 +84,7 @@ def test_nothing_overlaps_or_clips_with_long_names_and_large_numbers(cash):
 @pytest.mark.parametrize("size", [(1280, 720), (1024, 600)])
 def test_a_card_holds_the_largest_stocks_and_shortages(size):
     stocks = tuple(zip(GOODS.values(), (102, 44, 9, 50), (5, 45, 10, 0), strict=True))
-    cards = [Card(9_999_999, 9_999_999, stocks, leads=True, active=True)] * 4
+    cards = [FounderCard(9_999_999, 9_999_999, stocks, leads=True, active=True)] * 4
     draw_cards(proof := Proof(size), SCENES.cast(LONG_NAMES, ["long-" * 9] * 4), cards)
     proof.check()
     assert {"102", "44/45", "9/10"} <= set(proof.asked)

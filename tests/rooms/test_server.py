@@ -33,7 +33,7 @@ BOT = Path(__file__).parents[2] / "examples" / "room_bot.py"
 def serving(room, password=""):
     """Yields the room's address, and the lines that its host is told."""
     port, stop, told = Future(), threading.Event(), []
-    run = server.Server(room, password, told.append).run
+    run = server.RoomServer(room, password, told.append).run
     thread = threading.Thread(
         target=lambda: asyncio.run(run(server.LOOPBACK, 0, port.set_result, stop.is_set))
     )
@@ -151,7 +151,7 @@ def test_it_listens_on_loopback_and_beyond_that_only_with_a_password(tmp_path, m
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("GRIDFOUND_ROOM_PASSWORD", raising=False)
-    monkeypatch.setattr(server.Server, "run", run)
+    monkeypatch.setattr(server.RoomServer, "run", run)
     monkeypatch.setattr(socket, "gethostbyname_ex", lambda name: (name, [], ["192.0.2.7"]))
     assert main(["host"]) == main(["host", "--lan"]) == main(["host", "--lan"]) == 0
     assert served[0] == ("127.0.0.1", "")

@@ -11,7 +11,7 @@ import pytest
 from gridfound_agents.cli import main
 from gridfound_env import Replay
 from gridfound_env.window.local import LocalPlay
-from gridfound_env.window.start import Start
+from gridfound_env.window.start import StartScreen
 from gridfound_env.window.window import Window
 from render.helpers import Hands, Sitting
 
@@ -242,7 +242,7 @@ def test_the_start_screen_plays_on_enter_and_resumes(tmp_path, monkeypatch):
     monkeypatch.setattr("time.time", lambda: 1e9)
 
     def choose(hands):
-        assert isinstance(hands.app, Start) and "To win" in hands.read()
+        assert isinstance(hands.app, StartScreen) and "To win" in hands.read()
         hands.press("r")
         assert not hands.app.done
         hands.click("Aimless")

@@ -3,7 +3,7 @@ import pytest
 
 from gridfound_agents.cli import main
 from gridfound_env.render.film import Film
-from gridfound_env.window.watch import TIMELINE, Watch
+from gridfound_env.window.watch import TIMELINE, ReplayViewer
 from gridfound_env.window.window import Window
 from render.helpers import Hands, Proof, short_replay
 
@@ -15,7 +15,7 @@ def film():
 
 @pytest.fixture
 def hands(film):
-    hands = Hands(Watch(film))
+    hands = Hands(ReplayViewer(film))
     yield hands
     hands.window.close()
 

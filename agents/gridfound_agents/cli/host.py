@@ -127,7 +127,7 @@ class Host:
 
     def serve(self, listening: Callable[[int], object], stopping: Callable[[], bool]) -> None:
         """However it ends, a game that has begun is kept."""
-        from gridfound_env.rooms.server import Server
+        from gridfound_env.rooms.server import RoomServer
 
         arguments, room = self._arguments, self.room
 
@@ -136,7 +136,7 @@ class Host:
             listening(port)
             _report(f"Checkpoints go to {self._path}")
 
-        server = Server(room, self.password, _report)
+        server = RoomServer(room, self.password, _report)
         try:
             asyncio.run(server.run(self.address, arguments.port, opened, stopping, self._tls))
         finally:

@@ -80,10 +80,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _ask(window: "Window", given: argparse.Namespace) -> None:
     """Show the start screen until what it is asked for can be done."""
-    from gridfound_env.window.start import Start
+    from gridfound_env.window.start import StartScreen
 
     saved = max(Path().glob(tables.SAVED.format("*")), default=None)
-    start = Start(_ROWS, saved.name if saved else None)
+    start = StartScreen(_ROWS, saved.name if saved else None)
     start.chosen["Rivals"] = "Fair"
     while True:
         window.run(start)

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from gridfound_env.render.film import Film
     from gridfound_env.render.video import checked_size, checked_speed
-    from gridfound_env.window.watch import Watch
+    from gridfound_env.window.watch import ReplayViewer
     from gridfound_env.window.window import Window
 
     speed, size = checked_speed(arguments.speed), arguments.size and checked_size(arguments.size)
@@ -34,4 +34,4 @@ def run(arguments: argparse.Namespace) -> None:
         # The title card stands while the film is cut.
         film.draw(window.canvas(), 0)
         window.show()
-        window.run(Watch(film, speed))
+        window.run(ReplayViewer(film, speed))

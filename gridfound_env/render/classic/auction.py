@@ -5,7 +5,7 @@ from ..art import depot
 from ..canvas import Canvas
 from ..panels import moving_quote, target_of
 from ..price_lanes import (
-    Quote,
+    LaneQuote,
     Trade,
     axis_of,
     draw_bystander,
@@ -33,7 +33,7 @@ def draw_auction(canvas: Canvas, shot: Shot) -> None:
     for seat, player in enumerate(view["founders"]):
         if player["quote"]["live"]:
             selling, locked = player["quote"]["side"] == "sell", bool(lock) and seat in lock[:2]
-            quote = Quote(selling, moving_quote(shot, seat), target_of(player) or None, locked)
+            quote = LaneQuote(selling, moving_quote(shot, seat), target_of(player) or None, locked)
             draw_quote(canvas, axis, seat, quote)
         else:
             draw_bystander(canvas, seat, below=player["quote"]["side"] == "buy")

@@ -5,7 +5,7 @@ from ..art import depot
 from ..canvas import Canvas
 from ..panels import moving_quote, target_of
 from ..price_lanes import (
-    Quote,
+    LaneQuote,
     Trade,
     axis_of,
     draw_bystander,
@@ -32,7 +32,7 @@ def draw_exchange(canvas: Canvas, shot: Shot) -> None:
         if founder["quote"]:
             selling, price = founder["quote"]["side"] == "sell", moving_quote(shot, seat)
             draw_quote(
-                canvas, axis, seat, Quote(selling, price, target_of(founder), seat in locked)
+                canvas, axis, seat, LaneQuote(selling, price, target_of(founder), seat in locked)
             )
         else:
             draw_bystander(canvas, seat)

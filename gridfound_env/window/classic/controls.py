@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from ...render.classic import scenes
 from ...render.shot import Shot, View
-from ..match import Controls, Match
+from ..match import Controls, LiveMatch
 from ..widgets import Ui
 from .order_controls import OrderControls
 from .plot_controls import PlotControls
@@ -81,7 +81,7 @@ class ClassicControls(Controls):
         ),
     }
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         super().__init__(match)
         self._plots, self._orders = PlotControls(match), OrderControls(match)
 

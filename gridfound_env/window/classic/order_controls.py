@@ -12,7 +12,7 @@ from ...render.panels import BID_TRACKS, bid_at
 from ...render.prose import first_name
 from ...render.shot import Shot
 from ...render.theme import DESK, MUTED, SEAT_COLOURS
-from ..orders import Draft, OrderDesk
+from ..orders import OrderDesk, OrderDraft
 from ..widgets import Field, Ui, grid
 
 _SMALL_PRINT = Rect(DESK.x + 16, DESK.y + 174, DESK.w - 32, 66)
@@ -25,7 +25,7 @@ class OrderControls(OrderDesk):
         lot = self.match.view["lot"]
         return bool(lot) and lot["seller"] == seat
 
-    def _draft(self, seat: int) -> Draft:
+    def _draft(self, seat: int) -> OrderDraft:
         draft, side = super()._draft(seat), self._founder(seat)["quote"]["side"]
         if self.match.view["phase"] == "market" and draft.side not in (side, None):
             draft = self._drafts[seat] = self._fresh_draft(seat, side)

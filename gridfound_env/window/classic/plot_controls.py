@@ -11,7 +11,7 @@ from ...render.classic.art import GOODS
 from ...render.frame import draw_panel
 from ...render.shot import Shot, View
 from ...render.theme import DESK, FAINT, MUTED, SEAT_COLOURS, TEXT
-from ..match import Match
+from ..match import LiveMatch
 from ..widgets import Hotspot, Ui, grid, ignoring_place
 
 # Each command's label and key.
@@ -36,7 +36,7 @@ def base_of(plot: View, good: str) -> str:
 
 
 class PlotControls:
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         self.match = match
         self.chosen = LABELS[HUB]
         self._turn: object = None

@@ -11,14 +11,14 @@ from ...render.frame import draw_panel
 from ...render.prose import first_name
 from ...render.shot import Shot
 from ...render.theme import DESK, MUTED
-from ..match import Match
+from ..match import LiveMatch
 from ..widgets import Field, Ui, grid
 
 
 class ContractControls:
     """An offer has a form of its own, so that setting its price cannot move a live quote."""
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         self.match, self.is_open = match, False
         self._price = self._units = 1
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 from ...render.board import TILES
 from ...render.district import production, scenes
 from ...render.shot import Shot, View
-from ..match import Controls, Match
+from ..match import Controls, LiveMatch
 from ..widgets import Ui
 from .map_controls import MapControls
 from .order_controls import OrderControls
@@ -105,7 +105,7 @@ class DistrictControls(Controls):
         ),
     }
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         super().__init__(match)
         self._map, self._orders = MapControls(match), OrderControls(match)
         self._shift = ShiftControls(match, self._map)

@@ -13,7 +13,7 @@ from ...render.district.art import GOODS
 from ...render.frame import draw_panel
 from ...render.shot import Shot, View
 from ...render.theme import DESK, FAINT, GOOD, INK, MUTED, RAISED, SEAT_COLOURS, STAGE, TEXT, mix
-from ..match import MESSAGE_SECONDS, Match
+from ..match import MESSAGE_SECONDS, LiveMatch
 from ..widgets import Action, Hotspot, Ui, grid, ignoring_place
 
 _OVERLAYS = (None, *GOODS)
@@ -31,7 +31,7 @@ def base_of(parcel: View, service: str) -> str:
 
 
 class MapControls:
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         self.match = match
         self.overlay: str | None = None
         self.cursor = LABELS[HUB]

@@ -13,8 +13,8 @@ from ...render.panels import BID_TRACKS, bid_at
 from ...render.prose import first_name
 from ...render.shot import Shot, View
 from ...render.theme import DESK, MUTED
-from ..match import Match
-from ..orders import Draft, OrderDesk, best_price, lowest_ask
+from ..match import LiveMatch
+from ..orders import OrderDesk, OrderDraft, best_price, lowest_ask
 from ..widgets import Ui, grid
 from .contract_controls import ContractControls
 from .map_controls import base_of
@@ -26,7 +26,7 @@ class OrderControls(OrderDesk):
     max_price, max_units, bid_step = MAX_PRICE, MAX_ORDER, _BID_STEP
     how_to_raise = "Press B to outbid in turn"
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         super().__init__(match)
         self._contracts = ContractControls(match)
 
@@ -96,7 +96,7 @@ class OrderControls(OrderDesk):
         return "accept the offer" if kind == "accept" else super().hint(action, after)
 
 
-def _advice(view: View, seat: int, draft: Draft) -> str:
+def _advice(view: View, seat: int, draft: OrderDraft) -> str:
     founder, market = view["founders"][seat], view["market"]
     good, lock = market["good"], market["lock"]
     if lock and seat in (lock["buyer"], lock["seller"]):

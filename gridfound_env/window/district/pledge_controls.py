@@ -11,7 +11,7 @@ from ...render.frame import draw_panel
 from ...render.prose import first_name
 from ...render.shot import Shot, View
 from ...render.theme import DESK, SEAT_COLOURS, TEXT
-from ..match import Match
+from ..match import LiveMatch
 from ..widgets import Ui, grid
 
 # Each kind's goods, and the test of keeping it.
@@ -36,7 +36,7 @@ _PERSONAL = ("supply", "peace")
 
 
 class PledgeControls:
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: LiveMatch) -> None:
         self.match = match
         self._turn: object = None
         self._verb, self._kind = "pledge", ""

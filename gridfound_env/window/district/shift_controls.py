@@ -14,7 +14,7 @@ from ...render.district.art import GOODS
 from ...render.frame import draw_panel
 from ...render.shot import Shot, View
 from ...render.theme import DESK, MUTED, SEAT_COLOURS, TEXT, WARNING
-from ..match import Match
+from ..match import LiveMatch
 from ..widgets import Field, Ui, grid
 from .map_controls import MapControls, base_of, draw_base
 
@@ -45,7 +45,7 @@ _CONFIRM_SECONDS = 3
 
 
 class ShiftControls:
-    def __init__(self, match: Match, site_map: MapControls) -> None:
+    def __init__(self, match: LiveMatch, site_map: MapControls) -> None:
         self.match, self._map = match, site_map
         self._listing: str | None = None  # the parcel chosen, while the listing form is open
         self._reserve = PARCEL_VALUE
