@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from gridfound_agents.arena.estimates import average, mean_by_seed, student_quantile
-from gridfound_agents.arena.measures import gini, prices_by_quarter
+from gridfound_agents.arena.measures import gini, prices_by_quarter, with_intervals
 from gridfound_agents.arena.outcomes import joined
 
 
@@ -13,9 +13,9 @@ def estimate(values):
     return mean_by_seed(values.ravel(), np.ones(values.size), numbers)
 
 
-@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 5, 6, 10, 30, 1000])
+@pytest.mark.parametrize("freedom", [1, 1.01, 1.35, 1.7, 2, 2.5, 3, 4, 4.1, 5, 10, 30, 1000, 10**6])
 def test_student_quantile_agrees_with_scipy(freedom):
-    assert student_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=2e-4)
+    assert student_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-5)
 
 
 def test_the_interval_is_students_on_the_means_of_the_seeds():
@@ -50,6 +50,35 @@ def test_rates_that_never_vary_are_not_certain():
     assert never.rate_interval() == pytest.approx((0, bound), abs=1e-4)
     assert always.rate_interval() == pytest.approx((1 - bound, 1), abs=1e-4)
     assert (always - always).gap_interval() == pytest.approx((-bound, bound), abs=1e-4)
+
+
+def test_a_bounded_mean_that_never_varies_is_not_certain():
+    last, bound = estimate(np.full((100, 4), 4)), 1.984**2 / (100 + 1.984**2)
+    assert last.interval((1, 4)) == pytest.approx((4 - 3 * bound, 4), abs=1e-4)
+    gap = with_intervals({"mean_rank": last - last}, are_differences=True)
+    assert gap["mean_rank_ci"] == pytest.approx([-3 * bound, 3 * bound], abs=1e-4)
+
+
+def test_a_table_that_varies_does_not_hide_the_doubt_of_one_that_never_did():
+    never, seldom = estimate(np.zeros((3, 4))), estimate(np.eye(200, 4))
+    alone = never.rate_interval()[1]
+    assert alone / 2 < average([never, seldom]).rate_interval()[1] < alone / 2 + 0.01
+
+
+def test_certified_wins_are_never_given_more_room_than_wins():
+    luck = np.random.default_rng(5)
+    for _ in range(300):
+        won, certified = luck.random((2, luck.integers(2, 7), 4)) < luck.random((2, 1, 1)) ** 2
+        rates = {
+            "win_rate": won,
+            "certified_rate": certified,
+            "certified_win_rate": won & certified,
+        }
+        found = with_intervals({name: estimate(each) for name, each in rates.items()})
+        for name in rates:
+            low, high = found[f"{name}_ci"]
+            assert low <= found[name] <= high and low < high
+            assert (np.array(found["certified_win_rate_ci"]) <= [low, high]).all()
 
 
 def test_one_seed_says_nothing_of_the_spread():

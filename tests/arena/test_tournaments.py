@@ -39,6 +39,22 @@ def test_known_ratings_are_recovered():
     )
 
 
+def test_seeds_that_all_agree_leave_a_rating_in_doubt():
+    for seeds in (3, 30):
+        ratings, intervals = rate(csr_array(np.tile([0.0, 16, 0, 0], (seeds, 1))), seed=0)
+        assert intervals[0][0] + 50 < ratings[0] < intervals[0][1] - 50
+
+
+def test_a_ratings_interval_covers_it_with_four_seeds(monkeypatch):
+    monkeypatch.setattr("gridfound_agents.arena.tournaments.RESAMPLES", 60)
+    # Equal players, whose seeds favour one or the other.
+    luck = np.random.default_rng(0)
+    wins = luck.binomial(16, luck.beta(4, 4, (100, 4)))
+    samples = np.stack([0 * wins, wins, 16 - wins, 0 * wins], axis=2).astype(float)
+    intervals = [rate(csr_array(each), seed=0)[1][0] for each in samples]
+    assert np.mean([low < 1000 < high for low, high in intervals]) >= 0.9
+
+
 def test_a_tournament_ranks_its_field():
     results = tournament(["random", "frontier", "cornerer"], games=80)
     assert [each["policy"] for each in results["players"]] == ["frontier", "cornerer", "random"]

@@ -1,10 +1,10 @@
 """Means with 95% intervals, for which the seed and not the game is the unit of evidence."""
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,20 @@ CONFIDENCE = 0.95
 # Less than this is rounding error.
 NO_VARIANCE = 1e-24
 Interval = tuple[float, float]
+
+
+class Unanimous(NamedTuple):
+    """A mean on which all seeds agreed, as a term of an estimate. It shows no spread."""
+
+    weight: float
+    value: float
+    seeds: int
+
+    def reach(self, low: float, high: float) -> list[float]:
+        """How far down and up other seeds could move the estimate, if each counts as one trial."""
+        share, pull = (self.value - low) / (high - low), student_quantile(self.seeds - 1) ** 2
+        ends = _wilson(min(max(share, 0), 1), pull / self.seeds)
+        return sorted(self.weight * (end - share) * (high - low) for end in ends)
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,7 @@ class Estimate:
     between_runs: tuple[tuple[float, int], ...] = ()
     # The part of the seeds' variance that those hold already.
     overlap: float = 0.0
+    unanimous: tuple[Unanimous, ...] = ()
 
     @property
     def _of_seeds(self) -> float:
@@ -52,33 +67,43 @@ class Estimate:
         weighted = self._of_seeds * for_seeds**2 + of_runs * student_quantile(freedom) ** 2
         return math.sqrt(weighted / (self._of_seeds + of_runs))
 
-    def interval(self) -> Interval | None:
-        """Student's interval, or None from a single seed."""
+    def interval(self, bounds: Interval | None = None) -> Interval | None:
+        """Student's interval, or None from a single seed. `bounds` are those of each value."""
         if self.seeds < 2:
             return None
         reach = self._quantile * self.standard_error
-        return self.value - reach, self.value + reach
+        return self._widened(reach, reach, bounds)
 
     def rate_interval(self) -> Interval:
         """Wilson's interval, at the number of independent trials that would vary as much."""
         if self.seeds < 2:
             return 0.0, 1.0
         rate, variance = self.value, self.standard_error**2
-        # When all seeds agree, their spread says nothing, and each counts as one trial.
-        trials = rate * (1 - rate) / variance if variance > NO_VARIANCE else self.seeds
-        pull = self._quantile**2 / trials
-        centre = (rate + pull / 2) / (1 + pull)
-        reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
-        return max(min(centre - reach, rate), 0.0), min(max(centre + reach, rate), 1.0)
+        pull = self._quantile**2 * variance / (rate * (1 - rate)) if 0 < rate < 1 else 0.0
+        low, high = _wilson(rate, pull)
+        low, high = self._widened(rate - low, high - rate, (0, 1))
+        return max(low, 0.0), min(high, 1.0)
 
-    def gap_interval(self) -> Interval:
-        """For a difference between rates, which seeds that all agree cannot pin down exactly."""
+    def gap_interval(self, bounds: Interval = (0, 1)) -> Interval:
+        """For a difference between measures with these bounds, which are a rate's by default."""
+        span = float(bounds[1] - bounds[0])
         if self.seeds < 2:
-            return -1.0, 1.0
+            return -span, span
         t = self._quantile
-        varies = self.standard_error**2 > NO_VARIANCE
-        reach = t * self.standard_error if varies else t**2 / (self.seeds + t**2)
-        return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
+        if self.standard_error**2 > NO_VARIANCE:
+            low, high = self._widened(t * self.standard_error, t * self.standard_error, bounds)
+        else:
+            low, high = (self.value + sign * span * t**2 / (self.seeds + t**2) for sign in (-1, 1))
+        return max(low, -span), min(high, span)
+
+    def _widened(self, down: float, up: float, bounds: Interval | None) -> Interval:
+        """The interval with this reach, and the doubt that its unanimous terms leave."""
+        terms = self.unanimous
+        if not terms and self.standard_error**2 <= NO_VARIANCE:
+            terms = (Unanimous(1, self.value, self.seeds),)
+        reaches = [(down, up), *(term.reach(*bounds) for term in terms if bounds)]
+        down, up = (math.hypot(*side) for side in zip(*reaches, strict=True))
+        return self.value - down, self.value + up
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return _combined(self.value - other.value, (self, other), (1, -1))
@@ -94,7 +119,9 @@ def mean_by_seed(totals: NDArray[Any], counts: NDArray[Any], numbers: NDArray[An
     seeds, size = int(np.count_nonzero(counts)), math.fsum(counts)
     value = math.fsum(totals) / size
     unbiased = math.sqrt(seeds / max(seeds - 1, 1))
-    return Estimate(value, (totals - value * counts) * unbiased / size, seeds)
+    errors = (totals - value * counts) * unbiased / size
+    agreed = () if math.fsum(errors**2) > NO_VARIANCE else (Unanimous(1, value, seeds),)
+    return Estimate(value, errors, seeds, unanimous=agreed)
 
 
 def average(estimates: Sequence[Estimate]) -> Estimate:
@@ -113,36 +140,44 @@ def across_runs(runs: Sequence[Estimate]) -> Estimate:
     mean = average(runs)
     spread = math.fsum((run.value - mean.value) ** 2 for run in runs) / (count * (count - 1))
     unshared = math.fsum((run - mean).standard_error ** 2 for run in runs) / (count * (count - 1))
-    return Estimate(mean.value, mean.errors, mean.seeds, ((spread, count - 1),), unshared)
+    # More runs on the same seeds say no more about other seeds.
+    agreed = _scaled(mean.unanimous, math.sqrt(count))
+    return Estimate(mean.value, mean.errors, mean.seeds, ((spread, count - 1),), unshared, agreed)
 
 
 def _combined(value: float, parts: Sequence[Estimate], slopes: Sequence[float]) -> Estimate:
     errors = np.zeros(max(len(part.errors) for part in parts))
     between: list[tuple[float, int]] = []
-    overlap = 0.0
+    overlap, agreed = 0.0, tuple[Unanimous, ...]()
     for part, slope in zip(parts, slopes, strict=True):
         errors[: len(part.errors)] += slope * part.errors
         # Different methods' runs are independent.
         between += [(slope**2 * variance, freedom) for variance, freedom in part.between_runs]
         overlap += slope**2 * part.overlap
-    return Estimate(value, errors, min(part.seeds for part in parts), tuple(between), overlap)
+        agreed += _scaled(part.unanimous, slope)
+    seeds = min(part.seeds for part in parts)
+    return Estimate(value, errors, seeds, tuple(between), overlap, agreed)
 
 
+def _scaled(terms: Sequence[Unanimous], factor: float) -> tuple[Unanimous, ...]:
+    return tuple(term._replace(weight=factor * term.weight) for term in terms)
+
+
+def _wilson(rate: float, pull: float) -> Interval:
+    """Wilson's interval, where `pull` is the squared quantile over the number of trials."""
+    centre = (rate + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    return (min(centre - reach, rate) if rate else 0.0), max(centre + reach, rate)
+
+
+@functools.lru_cache(maxsize=1024)
 def student_quantile(freedom: float) -> float:
-    """The 97.5% point of Student's t, to three figures or better, without needing SciPy."""
-    if freedom <= 4:
-        known = (2.776445, 3.182446, 4.302653, 12.706205)
-        if freedom == int(freedom):
-            return known[-int(freedom)]
-        # Between whole numbers, its logarithm is nearly straight in 1 / freedom.
-        return math.exp(np.interp(1 / freedom, (1 / 4, 1 / 3, 1 / 2, 1), np.log(known)))
-    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
-    # The Cornish-Fisher expansion.
-    terms = (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return sum(term / freedom**power for power, term in enumerate(terms))
+    """The 97.5% point of Student's t, to five figures, from 1 degree of freedom up.
+
+    The base install has no SciPy. With t = √freedom × tan(angle), the density is a power of the
+    angle's cosine, which is summed here as far as t = 13.
+    """
+    angles, step = np.linspace(0, math.atan(13 / math.sqrt(freedom)), 8192, retstep=True)
+    scale = math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.sqrt(math.pi)
+    shares = np.cumsum(np.cos(angles + step / 2) ** (freedom - 1)) * step * scale
+    return math.sqrt(freedom) * math.tan(np.interp(CONFIDENCE / 2, shares, angles + step))

@@ -12,6 +12,7 @@ from .outcomes import FOUNDER_GROUPS, Outcomes, group
 Data = dict[str, Any]
 Seats = NDArray[np.bool_]
 RATES = ("win_rate", "certified_win_rate", "certified_rate")
+BOUNDS = dict.fromkeys(RATES, (0, 1)) | {"mean_rank": (1, 4), "reliability": (0, 100)}
 
 
 def mean_of(outcomes: Outcomes, values: NDArray[Any], seats: Seats) -> Estimate:
@@ -43,11 +44,19 @@ def gini(valuations: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def with_intervals(found: Mapping[str, Estimate], are_differences: bool = False) -> Data:
+    """Each measure, and beside it `NAME_ci`."""
     data: Data = {}
     for name, estimate in found.items():
-        for_rates = estimate.gap_interval if are_differences else estimate.rate_interval
-        interval = for_rates() if name in RATES else estimate.interval()
+        interval = estimate.interval(None if are_differences else BOUNDS.get(name))
+        if name in RATES:
+            interval = estimate.gap_interval() if are_differences else estimate.rate_interval()
+        elif interval and are_differences and name in BOUNDS:
+            interval = estimate.gap_interval(BOUNDS[name])
         data[name], data[f"{name}_ci"] = estimate.value, interval and list(interval)
+    # A certified win is both a win and a certified game, so each interval bounds the other.
+    if not are_differences and (both := data.get("certified_win_rate_ci")):
+        for wider in filter(None, map(data.get, ("win_rate_ci", "certified_rate_ci"))):
+            wider[0], both[1] = max(wider[0], both[0]), min(wider[1], both[1])
     return data
 
 

@@ -4,6 +4,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import Any
 
 import choix
@@ -18,7 +19,7 @@ from gridfound_env.plumbing.checks import whole
 
 from .conditions import conditions_of
 from .contest import Contest, Played, Terms
-from .estimates import CONFIDENCE
+from .estimates import CONFIDENCE, student_quantile
 from .matches import MAX_GAMES, Lineup, Match
 from .measures import Data, counts, estimates, of_the_games, profile, with_intervals
 from .outcomes import Outcomes
@@ -117,16 +118,20 @@ def rate(ahead: csr_array, seed: int) -> tuple[NDArray[np.float64], list[list[fl
     seeds, players, by_pair = ahead.shape[0], math.isqrt(ahead.shape[1]), ahead.T
     prior = PRIOR_DRAWS / 2 / (players - 1) * (1 - np.eye(players))
 
-    def fit(weights: NDArray[Any]) -> NDArray[np.float64]:
-        wins = (by_pair @ weights).reshape(players, players) + prior
+    def fit(weights: NDArray[Any], prior_weight: float = 1) -> NDArray[np.float64]:
+        wins = (by_pair @ weights).reshape(players, players) + prior_weight * prior
         return MEAN_RATING + POINTS * choix.ilsr_pairwise_dense(wins, max_iter=10_000, tol=1e-6)
 
     ratings = fit(np.ones(seeds))
     if seeds < 2:
         return ratings, [None] * players
     luck, tail = np.random.default_rng(seed), (1 - CONFIDENCE) / 2
+    # The prior's weight is drawn too, or seeds that all agree would leave no doubt.
     fits = [
-        fit(np.bincount(luck.integers(seeds, size=seeds), minlength=seeds))
-        for _ in range(RESAMPLES)
+        fit(np.bincount(luck.integers(seeds, size=seeds), minlength=seeds), weight)
+        for weight in luck.gamma(PRIOR_DRAWS, 1 / PRIOR_DRAWS, RESAMPLES)
     ]
-    return ratings, np.quantile(fits, (tail, 1 - tail), axis=0).T.tolist()
+    # Resamples of a few seeds spread too little, by the ratio of Student's interval to the normal.
+    stretch = student_quantile(seeds - 1) / -NormalDist().inv_cdf(tail) / math.sqrt(1 - 1 / seeds)
+    ends = ratings + stretch * (np.quantile(fits, (tail, 1 - tail), axis=0) - ratings)
+    return ratings, ends.T.tolist()
