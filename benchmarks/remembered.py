@@ -24,6 +24,7 @@ from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
 from gridfound_env.game.settings import Settings
 from gridfound_env.plumbing.files import write_atomically
+from gridfound_env.plumbing.notices import kept_notices
 
 SAMPLE_GAMES = 32
 
@@ -54,6 +55,7 @@ class Memory:
         self._folder, self._workers = folder, Workers(workers)
         folder.mkdir(parents=True, exist_ok=True)
 
+    @kept_notices()
     def evaluate(
         self,
         policy: str,

@@ -27,6 +27,10 @@ MAX_BYTES = 64 * 2**20
 MAX_WIDTH = 2048
 # It keeps the names of a user's tensors apart from the potential's.
 _OWN = "network/"
+OTHER_MODELS = (
+    "Weights are what `gridfound train` writes. To play another model, write a policy that loads "
+    "it, and name that as file.py:object"
+)
 
 
 class Weights(NamedTuple):
@@ -111,7 +115,10 @@ def weights_file(path: PathLike) -> Path:
 
 
 def read_weights(source: Path) -> Weights:
-    tensors, about = read_tensors(source, "weights", MAX_BYTES)
+    try:
+        tensors, about = read_tensors(source, "weights", MAX_BYTES)
+    except ValueError as error:
+        raise ValueError(f"{error}. {OTHER_MODELS}") from None
     try:
         return _checked(tensors, about)
     except ValueError as error:

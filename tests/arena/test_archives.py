@@ -117,11 +117,11 @@ def trained(games):
         ("rl_model_20_steps.zip", "rl_model_vecnormalize_20_steps.pkl"),
     ],
 )
-def test_the_statistics_of_vec_normalize_are_used_or_missed_aloud(name, statistics, tmp_path):
+def test_the_statistics_of_vec_normalize_are_used_and_needed(name, statistics, tmp_path):
     games = VecNormalize(GridfoundVecEnv(2, **BRIEF))
     model = trained(games)
-    with pytest.warns(Notice, match="will not play as trained. Save its VecNormalize as"):
-        plain = loaded(model, tmp_path, name)
+    with pytest.raises(ValueError, match=r"on plain ones\. Save its VecNormalize as"):
+        loaded(model, tmp_path, name)
     games.save(tmp_path / statistics)
     with pytest.warns(Notice, match=f"plays with the statistics .*{statistics}"):
         policy = loaded(model, tmp_path, name)
@@ -129,13 +129,13 @@ def test_the_statistics_of_vec_normalize_are_used_or_missed_aloud(name, statisti
     expected, _ = model.predict(games.normalize_obs(seen), deterministic=True)
     anything = np.ones((len(seen), 221), np.int8)
     assert (policy(seen, anything) == expected).all()
-    assert (plain(seen, anything) != expected).any()
+    assert (model.predict(seen, deterministic=True)[0] != expected).any()
     assert policy.files == [tmp_path / statistics]
 
 
-def test_only_rescaled_observations_are_pointed_out(tmp_path):
+def test_only_rescaled_observations_are_refused(tmp_path):
     (tmp_path / "vecnormalize.pkl").write_text("of another model")
-    with pytest.warns(Notice, match="trained on rescaled observations"):
+    with pytest.raises(ValueError, match=r"trained on rescaled observations.*file\.py:object"):
         env = NormalizeObservation(gymnasium.make("Gridfound-v0", mask_in="info"))
         loaded(made(PPO, env), tmp_path)
     with pytest.raises(ValueError, match=r"cannot load .*vecnormalize.pkl as a VecNormalize"):

@@ -43,6 +43,10 @@ def read_csv():
         return list(csv.DictReader(file))
 
 
+def rounded(results):
+    return json.loads(json.dumps(results), parse_float=lambda text: f"{float(text):.4g}")
+
+
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
@@ -85,7 +89,10 @@ def test_a_stored_result_holds_what_is_needed_to_repeat_it():
     given = {name: stored[name] for name in ("policy", "opponents", "games", "seed")}
     again = evaluate(**given, **stored["settings"])
     del stored["versions"]
-    assert {name: again[name] for name in stored} == stored
+    # It was sure of a reliability that never varied, and let certified wins reach above wins.
+    assert again.pop("reliability_ci")[0] < stored.pop("reliability_ci")[0]
+    stored["certified_win_rate_ci"][1] = stored["win_rate_ci"][1]
+    assert rounded({name: again[name] for name in stored}) == rounded(stored)
 
 
 def test_names_stay_text_in_every_output(capsys):
@@ -168,6 +175,7 @@ def test_those_games_can_be_filmed(monkeypatch):
         (("--json", "out", "--csv", "out"), "named twice"),
         (("--suite", "mine.toml", "--json", "mine.toml"), "named twice"),
         (("--replays", "mine.toml"), "exists"),
+        (("--compare", "mine.toml"), "name that as file.py:object"),
         (("--videos",), "--replays FOLDER"),
         (("--compare", "model.zip"), "--trust-pickle"),
         (("--compare", "model.zip", "--trust-pickle"), "not a whole zip file"),

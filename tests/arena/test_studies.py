@@ -51,7 +51,7 @@ def test_methods_whose_runs_alone_differ_give_welchs_interval():
     first, second = [3.0, 5.0, 10.0], [1.0, 2.0, 2.5, 6.0]
     gap = method([[each] * 9 for each in first]) - method([[each] * 9 for each in second])
     welch = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
-    assert gap.interval() == pytest.approx(tuple(welch), rel=0.01)
+    assert gap.interval() == pytest.approx(tuple(welch), rel=1e-5)
 
 
 def test_runs_that_agree_give_the_interval_of_one():
@@ -105,6 +105,8 @@ def test_which_players_count_as_one_method():
     assert grouped("x", ["y", "z", ["v", "w"]]) == ["x", "y", "z", "v w"]
     with pytest.raises(ValueError, match="listed twice"), pytest.warns(Notice):
         evaluate(["b", "./b/seed-1"], **SHORT)
+    with pytest.raises(ValueError, match="To compare them, name one after --compare"):
+        evaluate(["a", "b"])
     with pytest.raises(ValueError, match="holds several runs"):
         evaluate("broker", ["b"])
     with pytest.warns(Notice) as given:

@@ -1,6 +1,7 @@
 import contextlib
 import itertools
 import random
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,9 @@ import pytest
 
 from arena.test_evaluation import by_hand
 from gridfound_agents.arena import evaluate
+from gridfound_agents.arena.conditions import HELD_OUT
 from gridfound_agents.arena.suites import read_suite
-from gridfound_agents.config import CONFIGS, read_config
+from gridfound_agents.config import CONFIGS
 from gridfound_env import Game
 from gridfound_env.players.lookup import find_player
 
@@ -44,7 +46,7 @@ def test_standard_has_both_charters_against_each_profile_and_the_mixed_table():
 def test_heldout_meets_no_standard_opponent_and_fills_up_to_four_seats():
     tables = read_suite("heldout", {}).tables
     met = {name for table in tables for name in table.opponents}
-    assert met == {"cornerer", "freerider", "overbidder", "gouger"}
+    assert met == {"cornerer", "freerider", "overbidder", "gouger"} < set(HELD_OUT)
     assert {4 - len(table.opponents) for table in tables} == {1, 3, 4}
 
 
@@ -110,13 +112,14 @@ def test_suites_are_read_as_people_save_them(retyped, tmp_path):
     [
         ("", "needs from 1 to 256"),
         ("version = 2", "newer than this release"),
-        ("tables = [1]", "table 1: expected a TOML table"),
-        ("[[tables]]\noponents = []", "table 1: .*Did you mean 'opponents'"),
-        ("[[tables]]\ngames = 1\nGames = 2", "given twice"),
+        ("tables = [1]", r"tables\[0\] must be a table"),
+        ("[[tables]]\noponents = []", "Did you mean 'opponents'"),
+        ("[[tables]]\ngames = 1\nGames = 2", "set twice"),
         ("[[tables]]\nsettings = {beat = 1, Beat = 2}", "given twice"),
-        ("[[tables]]\nopponents = [1]", "must be text"),
+        ("[[tables]]\nopponents = [1]", r"Expected `str`.*opponents\[0\]"),
+        ("[[tables]]\nname = ' '", r"tables\[0\].name"),
         ("[[tables]]\ngames = 0", "games must be"),
-        ("[[tables]]\nsettings = 3", "expected a TOML table"),
+        ("[[tables]]\nsettings = 3", r"Expected `object`.*tables\[0\].settings"),
         ("[[tables]]\nsettings.charter = 'quik'", "Did you mean 'quick'"),
         ("score = 'wins'\n[[tables]]", "unknown score"),
         ("[[tables]]\nname = 'a'\n[[tables]]\nname = 'a'", "two tables are named 'a'"),
@@ -187,9 +190,29 @@ def test_the_ladder_seats_rivals_that_no_preset_trains_against():
     assert ladder.score == "certified_win_rate"
     assert {len(table.opponents) for table in ladder.tables} == {0, 1, 3}
     held_out = {name for t in ladder.tables if t.rung == "held-out" for name in t.opponents}
-    assert held_out == {"warden", "baron"}
+    assert held_out == {"warden", "baron"} < set(HELD_OUT)
     for preset in CONFIGS.glob("*.toml"):
-        keys = str(read_config(preset, "preset"))
+        keys = str(tomllib.loads(preset.read_text()))
         assert not any(name in keys for name in held_out), preset
     for table in ladder.tables:
         assert all(find_player(name, table.settings.ruleset) for name in table.opponents)
+
+
+def test_a_few_games_on_the_ladder_give_intervals_that_agree():
+    results = evaluate("random", suite="ladder", games=12)
+    wins, certified_wins, ranks = (
+        results[f"{name}_ci"] for name in ("win_rate", "certified_win_rate", "mean_rank")
+    )
+    # It won nothing at twelve tables, on three seeds each. That doubt belongs to all three.
+    assert 0.7 * wins[1] < certified_wins[1] <= wins[1] < 0.4
+    assert ranks[0] < results["mean_rank"] - wins[1]
+
+
+def test_a_player_that_is_both_here_and_beside_the_suite_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("theirs").mkdir()
+    Path("theirs/suite.toml").write_text("[[tables]]\nopponents = ['bot.py:act']")
+    for folder in (".", "theirs"):
+        Path(folder, "bot.py").write_text(f"act = {folder!r}")
+    with pytest.raises(ValueError, match=r"bot\.py:act is in both"):
+        read_suite("theirs/suite.toml", {})

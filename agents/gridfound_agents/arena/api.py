@@ -8,6 +8,7 @@ from gridfound_env.game.settings import Settings
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike
+from gridfound_env.plumbing.notices import kept_notices
 
 from .contest import Contest, Terms
 from .entrants import Entrants
@@ -82,6 +83,7 @@ class ContestOptions:
         return run_contest(contest, self.workers, self.outputs)
 
 
+@kept_notices()
 def evaluate(
     policy: MethodLike,
     opponents: Sequence[PlayerLike] | None = None,
@@ -108,6 +110,7 @@ def evaluate(
     return options.run(options.evaluation(policy, opponents, suite, compare, sweep))
 
 
+@kept_notices()
 def mix(
     a: PlayerLike,
     b: PlayerLike,
@@ -123,6 +126,7 @@ def mix(
     return options.run(options.mix(a, b))
 
 
+@kept_notices()
 def tournament(
     policies: Sequence[PlayerLike],
     *,

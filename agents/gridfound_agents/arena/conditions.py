@@ -1,17 +1,32 @@
 """The conditions of play in words: what was changed from a charter, or since training."""
 
+import contextlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import safetensors
 
 from gridfound_env.game.settings import Settings
+from gridfound_env.plumbing.documents import from_stored, read_toml
+from gridfound_env.plumbing.notices import notice
 
-from ..config import read_config
-
+# The suites' rivals that measure play against strangers, which no training should meet.
+HELD_OUT = ("cornerer", "freerider", "overbidder", "gouger", "warden", "baron")
+# Those that move what a district can be worth at the end.
+WEALTH_RULES = ("quarters", "starting_cash", "starting_cash_by_seat")
 _UNREADABLE = (safetensors.SafetensorError, OSError, ValueError, LookupError, TypeError)
+
+
+class Training(msgspec.Struct):
+    """What a weights file says of how it was trained."""
+
+    steps: int
+    charters: list[str]
+    game: dict[str, Any]
+    met: list[str] = []
 
 
 def conditions_of(settings: Settings) -> dict[str, Any]:
@@ -47,37 +62,62 @@ def described(conditions: Mapping[str, Any]) -> str:
     return ", ".join(filter(None, (conditions["charter"], in_words(changes(conditions)))))
 
 
-def _training(weights: Path) -> dict[str, Any]:
+def point_out_target(settings: Settings) -> None:
+    """Say so if rules change the wealth in a game, but not the wealth that certifies it."""
+    rules, charter, target = settings.rules, settings.charter, "certification_valuation"
+    moved = [n for n in WEALTH_RULES if n in rules and not _is_usual(charter, n, rules[n])]
+    if moved and target not in rules and settings.ruleset.overridable:
+        notice(
+            f"{moved[0]} is changed, but a district still certifies at the {charter} charter's "
+            f"valuation of {settings.ruleset.overridable.charters[charter][target]:,}. To change "
+            f"that too, set the rule {target}"
+        )
+
+
+def _training(weights: Path) -> Training:
     with safetensors.safe_open(weights, "numpy") as file:
-        return dict(json.loads(file.metadata()["gridfound"])["training"])
+        return from_stored(json.loads(file.metadata()["gridfound"])["training"], Training)
+
+
+def _config(run: Path) -> dict[str, Any]:
+    return read_toml(run / "config.toml", "run's config", dict[str, Any])
 
 
 def unfinished(run: Path) -> str | None:
     """How far a run folder's training has come, if it has further to go."""
     try:
-        done = _training(run / "latest.safetensors")["steps"]
-        planned = read_config(run / "config.toml", "run's config")["steps"]
+        done, planned = _training(run / "latest.safetensors").steps, _config(run)["steps"]
         return f"has trained only {done:,} of its {planned:,} steps" if done < planned else None
     except _UNREADABLE:
         return None
+
+
+def held_out_met(weights: Path) -> set[str]:
+    """The held-out players that these weights played against, learned from or began as."""
+    names: list[Any] = []
+    with contextlib.suppress(*_UNREADABLE):
+        if not (names := _training(weights).met):
+            # Before 1.2, only a run's config named them.
+            config = _config(weights.parent)
+            for each in (*config["opponents"], *map(config.get, ("teacher", "init", "drill"))):
+                names += each if isinstance(each, list) else [each]
+    return {str(name).strip().lower() for name in names}.intersection(HELD_OUT)
 
 
 def unlike_training(weights: Path, settings: Settings) -> str | None:
     """How these games differ from those that the weights were trained on, if they say."""
     try:
         training = _training(weights)
-        charters, game = list(training["charters"]), dict(training["game"])
-        regulator = game.pop("regulator", None) or training.get("regulator")
+        charters, regulator = training.charters, training.game.pop("regulator", None)
         charter = settings.charter if settings.charter in charters else charters[0]
-        trained = Settings(**game | {"charter": charter}).of_play()
+        trained = Settings(**training.game | {"charter": charter}).of_play()
     except _UNREADABLE:
         return None
     played = conditions_of(settings)
     if regulator:
         # Its path depends on where each command was typed.
-        name = str(regulator["name"] if isinstance(regulator, dict) else regulator)
-        same = Path(name).name == Path(str(played.get("regulator"))).name
-        trained["regulator"] = played["regulator"] if same else name
+        same = Path(str(regulator)).name == Path(str(played.get("regulator"))).name
+        trained["regulator"] = played["regulator"] if same else str(regulator)
     before, now = changes(trained), changes(played)
     if charter == settings.charter and all(
         _was_met(charter, name, before.get(name), now.get(name)) for name in before | now
@@ -106,4 +146,5 @@ def _is_usual(charter: str, rule: str, value: Any) -> bool:
         stated = Settings(charter=charter, rules={rule: value})
     except ValueError:
         return False
-    return stated.template.tobytes() == Settings(charter=charter).template.tobytes()
+    usual = Settings(charter=charter).template
+    return not len(stated.draws) and stated.template.tobytes() == usual.tobytes()

@@ -12,6 +12,7 @@ from gridfound_env.plumbing.checks import MAX_SEED, choose, whole
 from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.imports import NamedFunction
 from gridfound_env.plumbing.names import StoredName, source_of
+from gridfound_env.plumbing.notices import kept_notices, notice
 
 from .entrants import Entrants
 from .matches import OPEN, TALK, Match
@@ -41,6 +42,8 @@ class Terms:
 
 class Contest:
     kind: str
+    # Of a folder of seeds: those that have no weights to score.
+    missing_runs: tuple[str, ...] = ()
 
     def __init__(self, terms: Terms, matches: Iterable[Match], suite: Path | None = None) -> None:
         self.terms, self.matches = terms, list(matches)
@@ -56,7 +59,7 @@ class Contest:
         for match in self.matches:
             match.talk = self.terms.talk
         if not any("treaties" in match.settings.ruleset.added for match in self.matches):
-            self.terms.entrants.note(
+            notice(
                 f"without --treaties nobody pledges, so talk={self.terms.talk} only silences chat"
             )
 
@@ -78,17 +81,19 @@ class Contest:
             return None
         matches, entrants = self.matches, self.terms.entrants
         finished = sum(len(outcomes["seed"]) for outcomes in played.values())
-        for note in _illegal_notes(played):
-            entrants.note(note)
+        with kept_notices() as notes:
+            for note in _illegal_notes(played):
+                notice(note)
         libraries = ["numpy", "numba", *(["torch"] if "torch" in sys.modules else [])]
         return {
             "format": f"gridfound-{self.kind}",
             "version": FORMAT_VERSION,
-            "complete": finished == sum(match.games for match in matches),
+            "complete": finished == sum(each.games for each in matches) and not self.missing_runs,
+            **({"missing_runs": list(self.missing_runs)} if self.missing_runs else {}),
             **summary,
             **({} if self.terms.talk == OPEN else {"talk": self.terms.talk}),
             **({"text_players": usage} if (usage := text_usage(played)) else {}),
-            "notes": list(entrants.notes),
+            "notes": list(notes),
             "seed": self.terms.seed,
             "seeds": max(matches, key=lambda match: match.games / match.rotations).seeds,
             "weights_sha256": entrants.digests(),

@@ -2,9 +2,9 @@
 
 import contextlib
 import functools
+import itertools
 import os
 import uuid
-import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -19,9 +19,9 @@ from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike, user_path
 from gridfound_env.plumbing.imports import trusting_code
 from gridfound_env.plumbing.names import Source, StoredName, source_of
-from gridfound_env.plumbing.notices import Notice, notice
+from gridfound_env.plumbing.notices import notice
 
-from .conditions import unfinished, unlike_training
+from .conditions import point_out_target, unfinished, unlike_training
 
 TRUST_ADVICE = (
     "is a Stable-Baselines3 archive, and loading one runs any code that it holds. If you trust "
@@ -43,9 +43,7 @@ class Packed:
     def unpacked(self) -> Player:
         if isinstance(self.source, bytes):
             return cloudpickle.loads(self.source)
-        # The parent has given the notices already.
-        with warnings.catch_warnings(action="ignore", category=Notice):
-            player = find_player(recall_player(self.source), self.settings.ruleset)
+        player = find_player(recall_player(self.source), self.settings.ruleset)
         return replace(player, name=self.name)
 
 
@@ -97,52 +95,47 @@ class Entrants:
     """Finds each player once, however many tables it sits at, and points out what is odd."""
 
     def __init__(self, trust_pickle: bool = False, trust_code: bool = False) -> None:
-        self.notes: list[str] = []
         self._trust_pickle = flag(trust_pickle, "trust_pickle")
         self._trust_code = flag(trust_code, "trust_code")
         # Each spec is kept beside its entrant, so that its id is not reused.
         self._found: dict[tuple[object, Ruleset], tuple[PlayerLike, Entrant]] = {}
+        self._digests: dict[str, str | None] = {}
 
     def find(self, spec: PlayerLike, settings: Settings) -> Entrant:
-        if isinstance(spec, str) and spec.strip().lower() in ("random", *settings.ruleset.scripted):
-            spec = spec.strip().lower()
         key = os.fspath(spec) if isinstance(spec, str | os.PathLike) else id(spec), settings.ruleset
         if key not in self._found:
             with self.trusting():
-                entrant = _enter(spec, settings, self._trust_pickle)
-            self._point_out_twins(entrant, settings.ruleset)
-            if (
-                entrant.is_a_run
-                and entrant.source.path
-                and (how := unfinished(entrant.source.path))
-            ):
-                self.note(f"{entrant.name} {how}")
-            self._found[key] = spec, entrant
+                new = self._told_apart(_enter(spec, settings, self._trust_pickle), settings.ruleset)
+            self._found[key] = spec, new
+            # Hashed now, as they were read.
+            self._digests |= {str(each): Source(each).sha256() for each in new.other_files}
+            if new.is_a_run and new.source.path and (how := unfinished(new.source.path)):
+                notice(f"{new.name} {how}")
         entrant = self._found[key][1]
         weights = entrant.source.file
         if entrant.is_a_run and weights and (how := unlike_training(weights, settings)):
-            self.note(f"{entrant.name} {how}")
+            notice(f"{entrant.name} {how}")
+        point_out_target(settings)
         return entrant
 
     def trusting(self) -> contextlib.AbstractContextManager[object]:
         """Within this, weights of a user's network load if that was allowed."""
         return trusting_code(self._trust_code)
 
-    def note(self, message: str) -> None:
-        """Give a notice, and keep it for the results."""
-        if message not in self.notes:
-            self.notes.append(message)
-            notice(message)
-
-    def _point_out_twins(self, new: Entrant, ruleset: Ruleset) -> None:
-        for (_, played), (_, old) in self._found.items():
-            if played is not ruleset:
-                continue
-            if (digest := _digest(new)) and digest == _digest(old):
-                if new.name != old.name:
-                    self.note(f"{old.name} and {new.name} hold the same weights")
-            elif new.name == old.name:
-                self.note(f"two players are both called {new.name}, and only their order differs")
+    def _told_apart(self, new: Entrant, ruleset: Ruleset) -> Entrant:
+        """Results are kept by name, so two players never share one."""
+        others = {old.name: old for (_, of), (_, old) in self._found.items() if of is ruleset}
+        if namesake := others.get(name := new.name):
+            if new.stored and namesake.stored and new.stored.sha256 == namesake.stored.sha256:
+                return namesake
+            if new.player.pilot is not None:
+                raise ValueError(f"a player of yours is called {name}, as a built-in one here is")
+            name = next(n for at in itertools.count(2) if (n := f"{name} #{at}") not in others)
+            notice(f"two players are both called {new.name}, so the later is shown as {name}")
+        for old in others.values():
+            if _digest(new) and _digest(new) == _digest(old):
+                notice(f"{old.name} and {name} hold the same weights")
+        return replace(new, player=replace(new.player, name=name))
 
     def _all(self) -> list[Entrant]:
         return [entrant for _, entrant in self._found.values()]
@@ -151,8 +144,7 @@ class Entrants:
         close_players(each.player for each in self._all())
 
     def digests(self) -> dict[str, str]:
-        found = {each.name: _digest(each) for each in self._all()}
-        found |= {str(f): Source(f).sha256() for each in self._all() for f in each.other_files}
+        found = {each.name: _digest(each) for each in self._all()} | self._digests
         return {name: digest for name, digest in found.items() if digest}
 
     def sources(self, folder: PathLike) -> dict[str, dict[str, str]]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from gridfound_env.core.board import SEATS
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import whole
+from gridfound_env.plumbing.notices import notice
 
-from .conditions import conditions_of
+from .conditions import conditions_of, held_out_met
 from .contest import Contest, Played, Terms
 from .estimates import Estimate, across_runs, average
 from .matches import MAX_GAMES, Match
@@ -48,7 +49,8 @@ class Evaluation(Contest):
             [[self._match(table, [run]) for table in tables] for run in method.runs]
             for method in methods
         ]
-        self._names = list(map(_name, methods, self._tested))
+        self._methods, self._names = methods, list(map(_name, methods, self._tested))
+        self.missing_runs = tuple(run for method in methods for run in method.missing)
         self._check_runs()
         if any(len(method.runs) > 1 for method in methods):
             for name, runs in zip(self._names, self._tested, strict=True):
@@ -96,9 +98,16 @@ class Evaluation(Contest):
             for run, place in zip(runs, places, strict=True):
                 if places.count(place) > 1:
                     raise ValueError(f"{run.name} is listed twice, and a run counts only once")
+        rivals = {each.name for match in self._tested[0][0] for each in match.entrants[1:]}
+        for run in (run for runs in methods for run in runs if run.is_a_run):
+            if run.source.file and (met := sorted(held_out_met(run.source.file) & rivals)):
+                notice(
+                    f"{run.name} met {' and '.join(met)} in training, so its score here is not "
+                    "against held-out rivals"
+                )
         alone = [runs[0].name for runs in methods if len(runs) == 1 and runs[0].is_a_run]
         if alone and sum(runs[0].is_a_run for runs in methods) > 1:
-            self.terms.entrants.note(
+            notice(
                 f"one run stands for {' and for '.join(alone)}, so differences leave out the luck "
                 "of training. To compare methods, train each with --seeds"
             )
@@ -112,10 +121,10 @@ class Evaluation(Contest):
 
     def scores(self, played: Played) -> list[Scored | None]:
         """Of each method, or None if it has finished no table."""
-        pairs = zip(self._names, self._tested, strict=True)
-        return [self._score_method(name, runs, played) for name, runs in pairs]
+        return [self._score_method(index, played) for index in range(len(self._methods))]
 
-    def _score_method(self, name: str, every: list[list[Match]], played: Played) -> Scored | None:
+    def _score_method(self, index: int, played: Played) -> Scored | None:
+        name, every = self._names[index], self._tested[index]
         runs = [run for run in every if any(match in played for match in run)]
         columns = zip(self.suite.tables, self._references, *runs, strict=True)
         tables = [
@@ -127,7 +136,7 @@ class Evaluation(Contest):
             return None
         scored = tables[0] if self.suite.name is None else self._score_suite(tables)
         data = {"policy": name, **scored.data}
-        if len(every) > 1:
+        if len(every) > 1 or self._methods[index].missing:
             data["runs"] = [
                 {
                     "policy": run[0].entrants[0].name,

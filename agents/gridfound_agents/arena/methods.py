@@ -1,23 +1,30 @@
 """A method is one player, or several runs of one recipe that are scored together."""
 
-import json
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import msgspec
+
 from gridfound_env.players.lookup import is_built_in
 from gridfound_env.players.protocols import PlayerLike
-from gridfound_env.plumbing.files import PathLike, read_text, user_path
+from gridfound_env.plumbing.documents import read_json
+from gridfound_env.plumbing.files import user_path
 from gridfound_env.plumbing.names import RUN_WEIGHTS, SEEDS_FILES, seed_runs
 from gridfound_env.plumbing.notices import notice
 
-MAX_RUNS = 100
+MAX_RUNS, SEEDS = 100, SEEDS_FILES[0]
 MethodLike = PlayerLike | Sequence[PlayerLike]
 
 
 class Method(NamedTuple):
     runs: tuple[PlayerLike, ...]
     folder: str | None = None  # that `train --seeds` made
+    missing: tuple[str, ...] = ()  # that folder's runs that have no weights
+
+
+class _Seeds(msgspec.Struct):
+    seeds: list[int]
 
 
 def methods_of(policy: MethodLike, compare: Sequence[MethodLike]) -> list[Method]:
@@ -39,40 +46,43 @@ def methods_of(policy: MethodLike, compare: Sequence[MethodLike]) -> list[Method
 
 def _method(given: MethodLike) -> Method:
     listed: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
-    folders = [_seed_runs(each) for each in listed]
-    runs = [run for each, found in zip(listed, folders, strict=True) for run in found or [each]]
+    folders = [each for each in listed if _holds_seeds(each)]
+    if len(folders) > 1:
+        raise ValueError(
+            f"{folders[0]} and {folders[1]} each hold a method's runs. To compare them, name one "
+            f"after --compare. To pool them, list their runs: {os.path.join(folders[0], 'seed-*')}"
+        )
+    trained, missing = _seed_runs(os.fspath(folders[0])) if folders else ([], [])
+    runs = [run for each in listed for run in (trained if _holds_seeds(each) else [each])]
     if not 1 <= len(runs) <= MAX_RUNS:
         raise ValueError(f"a method is a list of 1 to {MAX_RUNS} runs, not of {len(runs)}")
-    if len(listed) > 1 and sum(map(bool, folders)) > 1:
-        notice("the runs of several folders count as one method. To compare them, use --compare")
-    is_folder = len(listed) == 1 and folders[0]
-    return Method(tuple(runs), os.fspath(listed[0]) if is_folder else None)
+    name = os.fspath(folders[0]) if folders and len(listed) == 1 else None
+    return Method(tuple(runs), name, tuple(missing))
 
 
-def _seed_runs(given: object) -> list[str]:
-    """The runs in a folder that `train --seeds` made, or nothing."""
+def _holds_seeds(given: object) -> bool:
+    """Whether it is a folder that `train --seeds` made."""
     if not isinstance(given, str | os.PathLike) or not os.fspath(given) or is_built_in(given):
-        return []
-    runs = [] if os.path.exists(user_path(given) / RUN_WEIGHTS) else seed_runs(given)
-    runs = _listed(given, runs)
-    trained = [run for run in runs if os.path.exists(user_path(run) / RUN_WEIGHTS)]
-    if runs and not trained:
-        raise ValueError(f"no run in {os.fspath(given)} has weights yet")
-    for run in runs:
-        if run not in trained:
-            notice(f"{run} has no weights yet, and is left out")
-    return trained
+        return False
+    is_listed, is_a_run = (os.path.exists(user_path(given) / n) for n in (SEEDS, RUN_WEIGHTS))
+    return not is_a_run and (is_listed or bool(seed_runs(given)))
 
 
-def _listed(folder: PathLike, runs: list[str]) -> list[str]:
-    """A folder that was overwritten with fewer seeds still holds the rest of its old runs."""
-    if not runs or not os.path.exists(about := user_path(folder) / SEEDS_FILES[0]):
-        return runs
-    text = read_text(about, "list of seeds", 2**20)
-    try:
-        names = {f"seed-{seed}" for seed in json.loads(text)["seeds"]}
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise ValueError(f"{about} is truncated or damaged") from None
-    if strays := [run for run in runs if os.path.basename(run) not in names]:
+def _seed_runs(folder: str) -> tuple[list[str], list[str]]:
+    """Its runs that have weights, and those that have none."""
+    planned = found = seed_runs(folder)
+    if os.path.exists(about := user_path(folder) / SEEDS):
+        seeds = read_json(about, "list of seeds", _Seeds).seeds
+        planned = [os.path.join(folder, f"seed-{seed}") for seed in seeds]
+    # A folder that was overwritten with fewer seeds still holds the rest of its old runs.
+    if strays := [run for run in found if run not in planned]:
         notice(f"{about} does not list {', '.join(strays)}, which are left out")
-    return [run for run in runs if run not in strays]
+    missing = [run for run in planned if not os.path.exists(user_path(run) / RUN_WEIGHTS)]
+    if not (trained := [run for run in planned if run not in missing]):
+        raise ValueError(f"no run in {folder} has weights yet")
+    if missing:
+        notice(
+            f"only {len(trained)} of the {len(planned)} runs in {folder} can be scored: there are "
+            f"no weights yet in {', '.join(map(os.path.basename, missing))}"
+        )
+    return trained, missing

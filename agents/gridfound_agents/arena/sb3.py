@@ -18,6 +18,8 @@ from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.plumbing.files import user_path
 from gridfound_env.plumbing.notices import notice
 
+WRAP_ADVICE = "Write a policy that rescales them and asks the model, and name it as file.py:object"
+
 
 class ArchivedPolicy:
     """Takes the legal action that a model of Stable-Baselines3 or sb3-contrib likes best."""
@@ -54,12 +56,11 @@ class ArchivedPolicy:
         places = _statistics_places(user_path(path))
         found = next((each for each in places if had_vec_normalize and each.is_file()), None)
         if found is None:
-            advice = f" Save its VecNormalize as {places[0]}" if had_vec_normalize else ""
-            notice(
-                f"{path} was trained on rescaled observations and is given plain ones, so it "
-                f"will not play as trained.{advice}"
+            advice = f"Save its VecNormalize as {places[0]}" if had_vec_normalize else WRAP_ADVICE
+            raise ValueError(
+                f"{path} was trained on rescaled observations, and would not play as trained on "
+                f"plain ones. {advice}"
             )
-            return
         try:
             self._normalizer = pickle.loads(found.read_bytes())
         except Exception as error:

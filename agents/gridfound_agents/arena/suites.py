@@ -5,24 +5,42 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
 
 from gridfound_env.core.board import SEATS
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import is_built_in
 from gridfound_env.players.protocols import PlayerLike
-from gridfound_env.plumbing.checks import choose, whole
+from gridfound_env.plumbing.documents import read_toml, reading
 from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.names import source_of
-from gridfound_env.plumbing.notices import notice
 
-from ..config import CONFIGS, find_config, parse_value, read_config
+from ..config import CONFIGS, find_config
 from .conditions import conditions_of
 from .matches import MAX_GAMES
 
-SCORES = ("win_rate", "certified_win_rate", "valuation_ratio")
 DEFAULT_GAMES = 400
 MAX_TABLES = 256
+Score = Literal["win_rate", "certified_win_rate", "valuation_ratio"]
+Games = Annotated[int, Meta(ge=1, le=MAX_GAMES)]
+Name = Annotated[str, Meta(pattern=r"\S")]
+
+
+class _TableEntry(Struct):
+    name: Name | None = None
+    rung: Name | None = None
+    opponents: list[Name] | None = None
+    games: Games | None = None
+    settings: dict[str, Any] = {}
+
+
+class _SuiteFile(Struct):
+    tables: list[_TableEntry] = []
+    score: Score = "win_rate"
+    games: Games = DEFAULT_GAMES
+    settings: dict[str, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -40,7 +58,7 @@ class SuiteTable:
 class Suite:
     name: str | None  # None for a lone table
     tables: tuple[SuiteTable, ...]
-    score: str = "win_rate"
+    score: Score = "win_rate"
     path: Path | None = None
     # The settings and rules that replace every table's own.
     overrides: dict[str, Any] = field(default_factory=dict)
@@ -48,59 +66,35 @@ class Suite:
 
 def lone_table(opponents: Iterable[PlayerLike] | None, settings: Mapping[str, Any]) -> Suite:
     checked = Settings(**settings)
-    given = checked.ruleset.default_opponents if opponents is None else opponents
-    return Suite(None, (SuiteTable(checked.charter, checked, _opponents(given), DEFAULT_GAMES),))
+    table = SuiteTable(checked.charter, checked, _opponents(opponents, checked), DEFAULT_GAMES)
+    return Suite(None, (table,))
 
 
 def read_suite(name: PathLike, overrides: Mapping[str, Any]) -> Suite:
     """A built-in suite or a file. `overrides` are settings that replace every table's own."""
     path = find_config(name, "suite", CONFIGS / "suites")
-    values = read_config(path, "suite")
-    try:
-        values = _keyed(values, ("score", "games", "settings", "tables"))
-        entries = values.get("tables")
-        if not isinstance(entries, list) or not 1 <= len(entries) <= MAX_TABLES:
+    file, tables = read_toml(path, "suite", _SuiteFile), dict[str, SuiteTable]()
+    with reading(path, "suite"):
+        if not 1 <= len(file.tables) <= MAX_TABLES:
             raise ValueError(f"it needs from 1 to {MAX_TABLES} [[tables]]")
-        tables = tuple(
-            _table(number, entry, values, overrides, path.parent)
-            for number, entry in enumerate(entries, 1)
-        )
-        names = [table.name for table in tables]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise ValueError(f"two tables are named {twice!r}")
-        score = choose(values.get("score", SCORES[0]), SCORES, "score")
-        return Suite(path.stem, tables, score, path, _as_applied(overrides, tables[0].settings))
-    except ValueError as error:
-        raise ValueError(f"in the suite {path}: {error}") from None
+        for number, entry in enumerate(file.tables, 1):
+            if (title := (entry.name or f"table {number}").strip()) in tables:
+                raise ValueError(f"two tables are named {title!r}")
+            try:
+                settings = Settings(**merged(file.settings, entry.settings, overrides))
+                named = entry.opponents and [_located(n, path.parent) for n in entry.opponents]
+                opponents, rung = _opponents(named, settings), entry.rung and entry.rung.strip()
+            except ValueError as error:
+                raise ValueError(f"table {number}: {error}") from None
+            tables[title] = SuiteTable(title, settings, opponents, entry.games or file.games, rung)
+    applied = _as_applied(overrides, settings)
+    return Suite(path.stem, tuple(tables.values()), file.score, path, applied)
 
 
 def _as_applied(overrides: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
     given, conditions = merged(overrides), conditions_of(settings)
     rules = {name: conditions["rules"][name] for name in given.pop("rules", ())}
     return {name: conditions[name] for name in given if name in conditions} | rules
-
-
-def _table(
-    number: int, entry: object, suite: Mapping[str, Any], overrides: Mapping[str, Any], folder: Path
-) -> SuiteTable:
-    try:
-        values = _keyed(entry, ("name", "rung", "opponents", "games", "settings"))
-        settings = Settings(
-            **merged(suite.get("settings", {}), values.get("settings", {}), overrides)
-        )
-        opponents = _opponents(values.get("opponents", settings.ruleset.default_opponents))
-        name = values.get("name", f"table {number}")
-        rung = values.get("rung")
-        texts = name, *opponents, name if rung is None else rung
-        if not all(isinstance(text, str) and text.strip() for text in texts):
-            raise ValueError("its name, rung and opponents must be text, and not empty")
-        opponents = tuple(_located(str(each), folder) for each in opponents)
-        games = values.get("games", suite.get("games", DEFAULT_GAMES))
-        games = parse_value(games) if isinstance(games, str) else games
-        games = whole(games, "games", 1, MAX_GAMES)
-        return SuiteTable(name.strip(), settings, opponents, games, rung and rung.strip())
-    except ValueError as error:
-        raise ValueError(f"table {number}: {error}") from None
 
 
 def _located(player: str, folder: Path) -> str:
@@ -113,11 +107,15 @@ def _located(player: str, folder: Path) -> str:
     if not (ours := here.sha256()):
         return moved
     if ours != theirs:
-        notice(f"the suite's {player} is taken from the working folder, not from {folder}")
+        raise ValueError(
+            f"{player} is in both the working folder and {folder}, and the two differ. Write its "
+            "whole path, or work in another folder"
+        )
     return player
 
 
-def _opponents(given: Any) -> tuple[PlayerLike, ...]:
+def _opponents(given: Iterable[PlayerLike] | None, settings: Settings) -> tuple[PlayerLike, ...]:
+    given = settings.ruleset.default_opponents if given is None else given
     if not isinstance(given, list | tuple) or len(given) >= SEATS:
         raise ValueError(
             f"opponents must be a list of at most {SEATS - 1} players, not {reprlib.repr(given)}"
@@ -132,10 +130,6 @@ def _lowered(values: object) -> dict[str, Any]:
     if len(lowered) < len(values):
         raise ValueError(f"a key is given twice, in different letter cases: {', '.join(values)}")
     return lowered
-
-
-def _keyed(values: object, keys: Iterable[str]) -> dict[str, Any]:
-    return {choose(key, keys, "key"): value for key, value in _lowered(values).items()}
 
 
 def merged(*layers: object) -> dict[str, Any]:

@@ -54,7 +54,8 @@ class Sweep(Contest):
                     match.shown_as = f"{number:02}-{self.name}-{as_typed(shown)}-{match.shown_as}"
             self._points.append((shown, evaluation))
         matches = (match for _, evaluation in self._points for match in evaluation.matches)
-        super().__init__(terms, matches, self._points[0][1].suite.path)
+        super().__init__(terms, matches, evaluation.suite.path)
+        self.missing_runs = evaluation.missing_runs
 
     def summary(self, played: Played) -> Data | None:
         points: list[Data] = []

@@ -4,6 +4,7 @@ One game runs at a time, until it waits. So no other player is ever called from 
 """
 
 import contextlib
+import contextvars
 import queue
 import threading
 from collections import deque
@@ -50,7 +51,9 @@ def side_by_side(play: Callable[[J, Aside], R], jobs: deque[J], count: int) -> I
         count = min(count, len(jobs))
         for _ in range(count):
             # A stop does not wait for the server.
-            threading.Thread(target=work, daemon=True).start()
+            threading.Thread(
+                target=contextvars.copy_context().run, args=[work], daemon=True
+            ).start()
         for _ in range(count):
             yield from iter(finished.get, None)
     if failures:

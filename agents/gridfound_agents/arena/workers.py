@@ -17,7 +17,7 @@ from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
 from gridfound_env.plumbing.checks import whole
 from gridfound_env.plumbing.extras import needs
-from gridfound_env.plumbing.notices import notice
+from gridfound_env.plumbing.notices import Notice, kept_notices, notice
 from gridfound_env.plumbing.stopping import follow_parent
 
 from .entrants import Packed
@@ -37,7 +37,13 @@ class Task(NamedTuple):
     chunk: Chunk
 
 
-Finished = Generator[tuple[int, Outcomes], None, None]
+class Done(NamedTuple):
+    match: int
+    outcomes: Outcomes
+    notices: Sequence[str] = ()  # that another process kept for this one to give
+
+
+Finished = Generator[Done, None, None]
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,9 @@ class MatchRunner:
 
     def play(self, workers: Workers, on_games: Callable[[int], object] | None = None) -> None:
         with contextlib.closing(_finish(self.matches, workers)) as finished:
-            for index, outcomes in finished:
+            for index, outcomes, notices in finished:
+                for each in notices:
+                    notice(each)
                 self._parts[self.matches[index]].append(outcomes)
                 if on_games:
                     on_games(len(outcomes["seed"]))
@@ -128,7 +136,7 @@ def _play_here(matches: Sequence[Match], waiting: deque[Task], count: int | None
         if not alone and tried and spent / played * len(waiting) > WORTH_SHARING:
             return
         index, chunk = waiting.popleft()
-        yield index, play_chunk(chunk, [entrant.player for entrant in matches[index].entrants])
+        yield Done(index, play_chunk(chunk, [each.player for each in matches[index].entrants]))
         played += 1
 
 
@@ -138,15 +146,19 @@ def _play_side_by_side(
     if workers.ray is not None or (workers.count or 1) > 1:
         notice("a language model's games stay in this process, where its calls are counted")
 
-    def play(task: Task, aside: Aside) -> tuple[int, Outcomes]:
+    def play(task: Task, aside: Aside) -> Done:
         players = [entrant.player for entrant in matches[task.match].entrants]
-        return task.match, play_chunk(task.chunk, players, aside)
+        return Done(task.match, play_chunk(task.chunk, players, aside))
 
     yield from side_by_side(play, waiting, count)
 
 
-def play_task(task: Task, packed: Sequence[Packed]) -> tuple[int, Outcomes]:
-    return task.match, play_chunk(task.chunk, [_unpacked(each) for each in packed])
+def play_task(task: Task, packed: Sequence[Packed]) -> Done:
+    with warnings.catch_warnings(action="ignore", category=Notice):
+        # The parent has given those of loading already.
+        players = [_unpacked(each) for each in packed]
+        with kept_notices() as notices:
+            return Done(task.match, play_chunk(task.chunk, players), notices)
 
 
 _unpacked = functools.lru_cache(maxsize=64)(Packed.unpacked)

@@ -5,6 +5,7 @@ import dataclasses
 from typing import Any
 
 from gridfound_env.plumbing.imports import NamedFunction
+from gridfound_env.plumbing.values import parse_values
 
 from ..arena.api import ContestOptions
 from ..arena.contest import Contest
@@ -12,7 +13,6 @@ from ..arena.matches import MAX_GAMES, OPEN
 from ..arena.outputs import Outputs
 from ..arena.running import run_contest
 from ..arena.workers import MAX_WORKERS
-from ..config import parse_values
 from ..reports.terminal import print_results
 from . import options
 from .progress import progress_bar

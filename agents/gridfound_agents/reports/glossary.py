@@ -133,6 +133,10 @@ def games_played(results: Data) -> str:
     talk = {"mute": " with talk muted", "shuffle": " with talk shuffled"}.get(
         results.get("talk", "")
     )
-    return f"{results['games']:,} games{talk or ''}" + (
-        "" if results["complete"] else " (interrupted)"
-    )
+    missing = len(results.get("missing_runs", ()))
+    why = f" (incomplete: {plural(missing, 'run')} missing)" if missing else " (interrupted)"
+    return f"{plural(results['games'], 'game')}{talk or ''}{'' if results['complete'] else why}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

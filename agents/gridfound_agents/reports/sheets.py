@@ -14,6 +14,7 @@ from .glossary import (
     games_played,
     interval,
     kind_of,
+    plural,
     titles,
     value,
     with_interval,
@@ -38,7 +39,7 @@ def _score_line(results: Data) -> str:
         return f"{best['policy']} leads at {with_interval(best, 'rating')} after {games} ({game})"
     policy, wins = results["policy"], with_interval(results, "win_rate")
     if "runs" in results:
-        policy += f" ({len(results['runs'])} runs)"
+        policy += f" ({plural(len(results['runs']), 'run')})"
     if "suite" not in results:
         rivals, game = ", ".join(results["opponents"]) or "itself", described(results["settings"])
         return f"{policy} wins {wins} of {games} against {rivals} ({game})"
@@ -109,7 +110,8 @@ def _measures(results: Data) -> Sheet:
     ]
     rows.append(("Illegal actions", f"{results['illegal_actions']:,}", ""))
     title = "Means over the tables" if "suite" in results else "Measures"
-    note = "Intervals cover the luck of training, and of the games." if "runs" in results else ""
+    several = len(results.get("runs", ())) > 1
+    note = "Intervals cover the luck of training, and of the games." if several else ""
     return Sheet(title, ("", "Value", "95% interval"), rows, note)
 
 
