@@ -20,7 +20,7 @@ from ..plumbing.checks import choose
 from ..text.clerk import Clerk
 from ..text.orders import Scene, require_words
 from ..text.prompts import Prompt
-from ..text.replies import CAUSES, MAX_REPLY
+from ..text.replies import CAUSES, MAX_REPLY, checked_reply
 from . import common
 from .guard import Guard
 from .multi_agent import AGENTS, METADATA, SEAT_OF
@@ -108,8 +108,8 @@ class GridfoundTextEnv(AECEnv):
                     raise RuntimeError("the game is over: call reset()")
                 self._was_dead_step(action)
                 return
-            agent = self.agent_selection
-            self._clerks[SEAT_OF[agent]].take(action, Scene(self.game, SEAT_OF[agent]))
+            agent, reply = self.agent_selection, checked_reply(action)
+            self._clerks[SEAT_OF[agent]].take(reply, Scene(self.game, SEAT_OF[agent]))
             self._guard.attempt(self._run_to_a_prompt)
             self._cumulative_rewards[agent] = 0.0
             self._book(pay=True)

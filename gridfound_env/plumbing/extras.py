@@ -20,6 +20,7 @@ EXTRA_OF = {
     "h5py": "dataset",
     "minari": "dataset",
     "websockets": "rooms",
+    "httpx2": "llm",
     "openai": "llm",
     "ray": "ray",
 }

@@ -10,7 +10,8 @@ from .exchange import Exchange
 from .land import Grant, Lot
 from .orders import NAMES, Given, Orders, Scene
 from .prompts import Prompt, compose, no_request, request
-from .replies import CAUSES, BadReplyError, Schema, list_of, one_of, read_orders, record, words
+from .replies import CAUSES, ENDINGS, BadReplyError, read_orders
+from .schemas import Schema, list_of, one_of, record, words
 from .shift import Shift
 from .talk import Talk
 
@@ -19,7 +20,7 @@ PROMPTS_A_QUARTER = 11
 # A message alone does not use the last prompts, which a failed plan or an offer may need.
 KEPT_FROM_CHAT = 2
 MAX_MESSAGES, MAX_NOTES = 3, 300
-TALLIES = ("prompts", "second_tries", *(f"defaults.{cause}" for cause in CAUSES))
+TALLIES = ("prompts", "second_tries", *ENDINGS, *(f"defaults.{cause}" for cause in CAUSES))
 
 _ORDERS: dict[str, type[Orders]] = {
     "talk": Talk,
@@ -33,6 +34,7 @@ _ORDERS: dict[str, type[Orders]] = {
 
 class Turn(NamedTuple):
     quarter: int
+    moment: int
     prompt: Prompt
     reply: str
     problem: str | None
@@ -111,8 +113,11 @@ class Clerk:
         """How things stand, for a seat that is not being asked."""
         return compose(scene, self._events, self._messages, self._notes, no_request(scene))
 
-    def take(self, reply: object, scene: Scene) -> None:
-        """A bad reply leaves another prompt open, and a second one leads to the default."""
+    def take(self, reply: str, scene: Scene) -> list[str]:
+        """A bad reply leaves another prompt open, and a second one leads to the default.
+
+        It returns the tallies that the reply has added to.
+        """
         prompt, problem = self._open, None
         assert prompt is not None and prompt.schema is not None
         try:
@@ -123,18 +128,20 @@ class Clerk:
             self._notes = given.get("notes", self._notes)
         except BadReplyError as error:
             problem = error
-        self.tally.update(getattr(reply, "usage", {}))
-        text = str(reply) if isinstance(reply, str) else ""
+        when = self._occasion[0], scene.view["moment"]
         reason = None if problem is None else str(problem)
-        self.transcript.append(Turn(self._occasion[0], prompt, text, reason))
+        self.transcript.append(Turn(*when, prompt, str(reply), reason))
+        counted = [problem.ending] if problem and problem.ending else []
         if problem and not self._is_second_try:
             self._ask(scene, f"The reason: {problem}")
-            return
-        self._open, self._events = None, []
-        if problem:
-            self.tally[f"defaults.{problem.cause}"] += 1
-            self._remark(f"Your last reply could not be used, so {self.orders.default}")
-        self._collect_remarks()
+        else:
+            self._open, self._events = None, []
+            if problem:
+                counted.append(f"defaults.{problem.cause}")
+                self._remark(f"Your last reply could not be used, so {self.orders.default}")
+            self._collect_remarks()
+        self.tally.update(counted)
+        return counted
 
     def _checked_chat(self, messages: list[Given], scene: Scene) -> list[Answer]:
         now = self.seat, scene.view["quarter"]

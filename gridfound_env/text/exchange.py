@@ -10,7 +10,8 @@ from ..district.state import MAX_ORDER
 from ..district.words import MAX_PRICE
 from ..game.moves import Answer, Event
 from .orders import NAMES, Given, Orders, Scene
-from .replies import BadReplyError, Schema, list_of, number, one_of, record
+from .replies import BadReplyError
+from .schemas import Schema, list_of, number, one_of, record
 
 MAX_OFFERS = 4
 MARKETS = [Good(good).label for good in MARKET_ORDER]

@@ -5,7 +5,8 @@ from ..district.words import MAX_PRICE
 from ..game.moves import Answer
 from .orders import NAMES, Given, Orders, Scene
 from .position import free_parcels, parcel_text
-from .replies import BadReplyError, Schema, number, one_of, record
+from .replies import BadReplyError
+from .schemas import Schema, number, one_of, record
 
 DEFAULT_STEP = 50
 

@@ -11,7 +11,7 @@ from ..district.ruleset import RULESET
 from ..district.settings import CHARTERS
 from ..game.game import Game
 from ..game.moves import Answer, Event
-from .replies import Schema
+from .schemas import Schema
 
 Given = dict[str, Any]
 NAMES = tuple(f"founder_{seat}" for seat in range(SEATS))

@@ -11,7 +11,7 @@ from .brief import brief
 from .news import chat, news
 from .orders import NAMES, Orders, Scene
 from .position import position
-from .replies import Schema
+from .schemas import Schema
 from .sizes import quoted, strange_tokens, tokens
 
 MAX_TOKENS = 3000

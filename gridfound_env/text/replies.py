@@ -2,77 +2,89 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Container
 from typing import Any
 
+from .schemas import Schema
 from .sizes import quoted
 
-Schema = dict[str, Any]
 CAUSES = ("empty", "unreadable", "invalid", "refused")
 MAX_REPLY = 100_000
 # How many pieces of broken JSON are passed over. Each may be read to the end of the reply.
 _MAX_BROKEN = 100
-_OPENING = re.compile(r'\{\s*["}]')
+# How a reply may end before it is finished: at a limit of tokens, or by a filter or a refusal.
+CUT_OFF, BLOCKED = ENDINGS = "cut_off", "blocked"
+_TAG = r"(?:seed:)?(?:think|thinking|thoughts?|reasoning)"
+# What opens a model's thoughts, and what closes them.
+_MARK = re.compile(
+    rf"(?P<opens><{_TAG}>|\[THINK]|◁think▷|<\|begin_of_thought\|>|<\|START_THINKING\|>"
+    r"|<\|channel\|>analysis|<\|channel>thought)"
+    rf"|(?P<closes></{_TAG}>|\[/THINK]|◁/think▷|<\|end_of_thought\|>|<\|END_THINKING\|>"
+    r"|<\|channel\|>final|<channel\|>|assistantfinal)",
+    re.IGNORECASE,
+)
+_MARK_OR_OBJECT = re.compile(rf'{_MARK.pattern}|\{{\s*(?:"(?P<key>[\w ]*)|\}})', re.IGNORECASE)
 _NAMED_CHOICES = 10
+
+
+class Reply(str):
+    """A reply's text, with what its server said of it."""
+
+    ending = ""  # one of `ENDINGS`, if it is not finished
 
 
 class BadReplyError(ValueError):
     """The message is the reason that the player is given. `cause` is one of `CAUSES`."""
 
-    def __init__(self, cause: str, reason: str) -> None:
+    def __init__(self, cause: str, reason: str, ending: str = "") -> None:
         super().__init__(reason)
-        self.cause = cause
+        self.cause, self.ending = cause, ending
 
 
-def record(required: dict[str, Schema], optional: dict[str, Schema] | None = None) -> Schema:
-    return {
-        "type": "object",
-        "properties": required | (optional or {}),
-        "required": list(required),
-        "additionalProperties": False,
-    }
-
-
-def one_of(choices: Iterable[str]) -> Schema:
-    return {"type": "string", "enum": list(choices)}
-
-
-def number(low: int, high: int) -> Schema:
-    return {"type": "integer", "minimum": low, "maximum": high}
-
-
-def words(most: int) -> Schema:
-    return {"type": "string", "maxLength": most}
-
-
-def list_of(item: Schema, most: int) -> Schema:
-    return {"type": "array", "items": item, "maxItems": most}
+def checked_reply(reply: object) -> str:
+    """None is a model's silence. Anything else that is not text is the program's mistake."""
+    if not isinstance(reply, str | None):
+        raise ValueError(f"a reply is a str, not {type(reply).__name__}")
+    return "" if reply is None else reply
 
 
 def read_orders(reply: object, schema: Schema) -> dict[str, Any]:
-    """The last JSON object in a reply that has any of the schema's keys."""
+    """The last JSON object of a finished answer that has any of the schema's keys."""
+    if (ending := getattr(reply, "ending", "")) == BLOCKED:
+        raise BadReplyError("empty", "it was withheld", BLOCKED)
+    if ending == CUT_OFF:
+        raise BadReplyError("unreadable", "it was cut off for its length", CUT_OFF)
     if not isinstance(reply, str) or not reply.strip():
         raise BadReplyError("empty", "it held no text")
     if len(reply) > MAX_REPLY:
         raise BadReplyError("unreadable", f"it was longer than {MAX_REPLY:,} characters")
-    # A draft among a model's thoughts is not its answer.
-    found, broken = _objects(reply.rpartition("</think>")[2])
+    found, broken = _objects(reply, schema["properties"])
     fitting = [each for each in found if set(map(_plain, each)) & set(schema["properties"])]
     if not fitting and (broken or not found):
         raise BadReplyError("unreadable", broken or "it held no JSON object")
     return _checked((fitting or found)[-1], schema, "")
 
 
-def _objects(text: str) -> tuple[list[dict[str, Any]], str | None]:
-    """The whole objects, and what was wrong with the first that was not."""
-    found, faults, place = [], list[str](), 0
-    while len(faults) < _MAX_BROKEN and (opening := _OPENING.search(text, place)):
+def _objects(text: str, keys: Container[str]) -> tuple[list[dict[str, Any]], str | None]:
+    """The answer's whole objects, and what was wrong with the first that was not.
+
+    Drafts are left out: those among the model's thoughts, and those before orders that are broken.
+    """
+    found, faults, place, is_thinking = list[dict[str, Any]](), list[str](), 0, False
+    while next_up := (_MARK_OR_OBJECT if len(faults) < _MAX_BROKEN else _MARK).search(text, place):
+        place = next_up.end()
+        if next_up["opens"] or next_up["closes"]:
+            found, faults, is_thinking = [], [], bool(next_up["opens"])
+            continue
         try:
-            value, place = json.JSONDecoder().raw_decode(text, opening.start())
+            value, place = json.JSONDecoder().raw_decode(text, next_up.start())
             found.append(value)
         except (ValueError, RecursionError) as error:
             faults.append(f"its JSON was broken ({getattr(error, 'msg', 'too deep or too large')})")
-            place = opening.start() + 1
+            if _plain(next_up["key"]) in keys or len(faults) == _MAX_BROKEN:
+                found = []
+    if is_thinking:
+        raise BadReplyError("unreadable", "it ended before its thinking did", CUT_OFF)
     return found, next(iter(faults), None)
 
 

@@ -10,7 +10,8 @@ from ..district.commands import MIN_LISTING_RESERVE
 from ..district.words import MAX_PRICE, TICKS_PER_SECOND
 from ..game.moves import Answer
 from .orders import Given, Orders, Scene
-from .replies import BadReplyError, Schema, list_of, number, one_of, record
+from .replies import BadReplyError
+from .schemas import Schema, list_of, number, one_of, record
 
 MAX_JOBS = 20
 NO_TIME = "there is not enough time left"

@@ -6,7 +6,8 @@ from ..core.turn import PASS
 from ..district.treaties.terms import SUPPLY, TERM_NAMES
 from ..game.moves import Answer, Event
 from .orders import NAMES, Given, Orders, Scene
-from .replies import BadReplyError, Schema, list_of, one_of, record
+from .replies import BadReplyError
+from .schemas import Schema, list_of, one_of, record
 
 TO_ALL = TERM_NAMES[:SUPPLY]
 

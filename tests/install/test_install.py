@@ -128,6 +128,7 @@ for name in COMMANDS:
         ("dataset --policy random --out games-v0", "dataset"),
         ("evaluate --policy random --report report.html", "evaluate"),
         ("evaluate --tournament random broker", "evaluate"),
+        ("evaluate --policy llm:m", "llm"),
         ("evaluate --policy random --ray auto", "ray"),
     ],
 )

@@ -22,6 +22,7 @@ def server(new_server, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GRIDFOUND_LLM_URL", mock.url)
     monkeypatch.setenv("GRIDFOUND_LLM_KEY", KEY)
-    monkeypatch.setenv("GRIDFOUND_LLM_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("gridfound_agents.language.server.FIRST_PAUSE", 0.001)
+    # Not by its variable, which would move the compiled rules too.
+    monkeypatch.setattr("gridfound_env.text.runs.cache_folder", lambda: tmp_path / "own")
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.001)
     return mock

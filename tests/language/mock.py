@@ -3,16 +3,33 @@
 import contextlib
 import json
 import threading
+import warnings
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from gridfound_agents.language.player import llm
 from gridfound_agents.language.reader import read
+from gridfound_env.plumbing.notices import Notice
+from text.helpers import Scripted
 
 KEY = "sk-made-up-for-this-test"
+PROMPT = Scripted().prompt
 
 
-def completion(content):
-    usage = {"prompt_tokens": 100, "completion_tokens": 7}
-    return json.dumps({"choices": [{"message": {"content": content}}], "usage": usage})
+def choosing(**choice):
+    return json.dumps({"choices": [choice]})
+
+
+def completion(content, reason="stop", **more):
+    choice = {"message": {"content": content, **more}, "finish_reason": reason}
+    usage = {"prompt_tokens": 100, "completion_tokens": 7, "total_tokens": 107}
+    return json.dumps({"model": "snapshot-1", "choices": [choice], "usage": usage})
+
+
+def ask(prompt=PROMPT, model="Org/Model:7b"):
+    """One reply, from a new player."""
+    player = llm(model)
+    with warnings.catch_warnings(action="ignore", category=Notice), contextlib.closing(player):
+        return player.respond(prompt)
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from gridfound_agents.arena import evaluate, tournament
 from gridfound_agents.cli import main
 from gridfound_agents.language.export import export_games
 from gridfound_agents.language.reader import read
+from gridfound_env.text.prompts import MAX_TOKENS
+from gridfound_env.text.sizes import tokens
 from language.mock import KEY, Handler, answering, completion
 from waiting import PATIENCE, wait_until
 
@@ -87,13 +90,12 @@ def test_a_budget_keeps_the_finished_games_and_the_next_run_pays_only_for_the_re
     table = {"opponents": [careless, "broker", "frontier"], "games": 8, **ONE}
     with pytest.raises(gridfound_env.PlayerError, match="budget of 13 calls") as raised:
         evaluate("llm:m", **table)
-    assert len(server.requests) == 13
+    assert len(server.requests) == raised.value.results["text_players"]["llm:m"]["calls"] == 13
     assert 1 <= raised.value.results["games"] < 8 and not raised.value.results["complete"]
     monkeypatch.setenv("GRIDFOUND_LLM_CALLS", "100")
-    usage = evaluate("llm:m", **table)["text_players"]["llm:m"]
+    with pytest.warns(match="an unfinished run"):
+        usage = evaluate("llm:m", **table)["text_players"]["llm:m"]
     assert usage["cached"] >= 13 and usage["calls"] == len(server.requests) - 13
-    monkeypatch.setenv("GRIDFOUND_LLM_CALLS", "0")
-    assert evaluate("llm:m", **table)["complete"]
 
 
 def test_a_server_that_is_down_is_an_error_and_no_score(server, capsys):
@@ -104,6 +106,7 @@ def test_a_server_that_is_down_is_an_error_and_no_score(server, capsys):
 
 def test_ctrl_c_does_not_wait_for_the_server_and_keeps_the_finished_games(server, monkeypatch):
     monkeypatch.setenv("GRIDFOUND_LLM_CONCURRENCY", "1")
+    monkeypatch.setenv("GRIDFOUND_LLM_CACHE", "kept")
     monkeypatch.setenv("GRIDFOUND_LLM_TIMEOUT", str(2 * PATIENCE))
     server.script, server.usually = [Handler.play] * 12, lambda request: server.stopping.wait()
     command = [sys.executable, "-m", "gridfound_agents", *EVALUATE.split()]
@@ -178,6 +181,14 @@ def test_exported_orders_are_the_players_own_choices(tmp_path):
     built = [job for each in orders for job in each.get("jobs", ()) if job["job"] == "build"]
     deployed = next(each for each in own if each["event"] == "deploy")
     assert (built[0]["parcel"], built[0]["service"]) == (deployed["parcel"], deployed["service"])
+
+
+def test_the_pages_settings_suit_reasoning_models_and_keep_the_replies_for_training(tmp_path):
+    page = (FIXTURES.parents[1] / "docs" / "language-models.md").read_text()
+    assert '"max_completion_tokens"' in page and '"max_tokens"' not in page
+    export_games(tmp_path / "a.jsonl", "broker", games=1, **ONE)
+    longest = max(tokens(each["messages"][1]["content"]) for each in lines(tmp_path / "a.jsonl"))
+    assert int(re.search(r"max_length=(\d+)", page)[1]) >= MAX_TOKENS + longest
 
 
 def test_an_export_that_fails_keeps_its_finished_games(tmp_path):

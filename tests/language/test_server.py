@@ -1,28 +1,23 @@
 """One call of `llm:MODEL`: its request, its failures, its key and its cache."""
 
+import contextlib
 import pickle
+import random
 import shutil
+import sqlite3
 import traceback
 from pathlib import Path
 
 import pytest
 
-from gridfound_agents.language.cache import Completion, ReplyCache, digest
+from gridfound_agents.language.cache import FILE, ReplyCache, digest
+from gridfound_agents.language.completions import Completion
 from gridfound_agents.language.player import llm
-from gridfound_agents.language.server import BudgetError, ServerError
-from language.mock import KEY, answering, completion
-from text.helpers import Scripted
+from gridfound_agents.language.server import ServerError
+from gridfound_env.text.schemas import strict
+from language.mock import KEY, PROMPT, answering, ask, completion
 
-PROMPT = Scripted().prompt
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-def ask(prompt=PROMPT, model="Org/Model:7b"):
-    player = llm(model)
-    try:
-        return player.respond(prompt)
-    finally:
-        player.close()
 
 
 def test_a_request_holds_the_model_the_prompt_and_the_options(server, monkeypatch):
@@ -33,7 +28,8 @@ def test_a_request_holds_the_model_the_prompt_and_the_options(server, monkeypatc
     assert (server.requests[0].path, server.requests[0].body) == ("/v1/chat/completions", expected)
     monkeypatch.setenv("GRIDFOUND_LLM_SCHEMA", "1")
     ask()
-    assert server.requests[1].body["response_format"]["json_schema"]["schema"] == PROMPT.schema
+    asked = server.requests[1].body["response_format"]["json_schema"]
+    assert asked == {"name": "grant", "strict": True, "schema": strict(PROMPT.schema)}
 
 
 def silent(request):
@@ -51,11 +47,11 @@ FAILURES = {
     "answered 500": answering(500, "oops"),
     "answered 429": answering(429, retry_after="soon"),
     "cannot be reached": lambda request: None,
-    "completion: <html>": answering(200, "<html>"),
-    'completion: "busy"': answering(200, '"busy"'),
-    'completion: {"choices": ': answering(200, '{"choices": []}'),
-    'completion: {"error"': answering(200, '{"error": "overloaded"}'),
-    'completion: {"choices": .{"message": {"content": 5': answering(200, completion(5)),
+    "reply: <html>": answering(200, "<html>"),
+    'reply: "busy"': answering(200, '"busy"'),
+    'reply: {"choices": ': answering(200, '{"choices": []}'),
+    'reply: {"error"': answering(200, '{"error": "overloaded"}'),
+    'reply: .*{"content": 5': answering(200, completion(5)),
 }
 
 
@@ -64,18 +60,24 @@ def test_a_passing_failure_is_tried_again_and_a_lasting_one_is_an_error(server, 
     server.script = [FAILURES[words]] * 4
     assert '"claim"' in ask() and len(server.requests) == 5
     server.usually = FAILURES[words]
-    with pytest.raises(ServerError, match=rf"{words}.*\(5 tries\)"):
+    with pytest.raises(ServerError, match=words):
         ask(model="another")
     assert len(server.requests) == 10
 
 
-def test_pauses_double_and_follow_retry_after(server, monkeypatch):
+def test_the_pause_is_the_one_that_the_server_asks_for(server, monkeypatch):
     pauses = []
-    monkeypatch.setattr("gridfound_agents.language.server.FIRST_PAUSE", 1)
-    monkeypatch.setattr("gridfound_agents.language.server.time.sleep", pauses.append)
-    server.script = [answering(503)] * 2 + [answering(429, retry_after=n) for n in (30, 9999)]
+    monkeypatch.setattr("openai._base_client.time.sleep", pauses.append)
+    asking = [{"retry_after": 3.5}, {"retry_after_ms": 1500}, {"retry_after": 90}]
+    server.script = [answering(200 if at else 429, **each) for at, each in enumerate(asking)]
     ask()
-    assert 1 <= pauses[0] <= 1.25 and 2 <= pauses[1] <= 2.5 and pauses[2:] == [30, 60]
+    assert pauses == pytest.approx([3.5, 1.5, 90], abs=0.4)
+
+
+def test_retries_leave_the_generator_of_seeded_games_alone(server):
+    server.script, before = [answering(503), lambda request: None], random.getstate()
+    ask()
+    assert random.getstate() == before and len(server.requests) == 3
 
 
 @pytest.mark.parametrize("behaviour", [silent, dribbling])
@@ -138,6 +140,8 @@ def test_what_is_set_for_openai_goes_to_no_other_server(server, monkeypatch):
         ("CALLS", "many", "GRIDFOUND_LLM_CALLS must be a whole number"),
         ("CALL", "5", "Did you mean 'GRIDFOUND_LLM_CALLS'"),
         ("OPTIONS", "temperature=0", "a JSON object"),
+        ("OPTIONS", '{"temperature": NaN}', "a JSON object"),
+        ("OPTIONS", f'{{"api_key": "{KEY}"}}', "written into results"),
         ("OPTIONS", '{"stream": true}', "without model, messages or stream"),
     ],
 )
@@ -149,27 +153,37 @@ def test_a_bad_variable_is_named_before_any_call(server, monkeypatch, name, valu
 
 
 def test_failed_calls_count_toward_the_budget_and_cached_replies_do_not(server, monkeypatch):
-    ask()
+    monkeypatch.setenv("GRIDFOUND_LLM_CACHE", "kept")
+    reply = ask()
     monkeypatch.setenv("GRIDFOUND_LLM_CALLS", "2")
     server.usually = answering(500)
-    with pytest.raises(BudgetError, match="budget of 2 calls"):
+    with pytest.raises(ServerError, match="budget of 2 calls"):
         ask(model="another")
     monkeypatch.setenv("GRIDFOUND_LLM_CALLS", "0")
-    assert ask().usage == {"calls": 0, "cached": 1, "input_tokens": 100, "output_tokens": 7}
-    assert len(server.requests) == 3
+    assert ask() == reply and len(server.requests) == 3
 
 
-def test_the_cache_may_be_off_and_a_damaged_one_is_named(server, monkeypatch):
-    ask()
-    Path("cache/replies-v1.sqlite").write_text("not a database, and long enough to be read")
-    with pytest.raises(OSError, match=r"replies-v1\.sqlite"):
+def test_a_damaged_cache_is_named(server, monkeypatch):
+    monkeypatch.setenv("GRIDFOUND_LLM_CACHE", ".")
+    Path(FILE).write_text("not a database, and long enough to be read")
+    with pytest.raises(OSError, match=FILE):
         ask()
-    monkeypatch.setenv("GRIDFOUND_LLM_CACHE", "off")
-    assert ask().usage["calls"] == ask().usage["calls"] == 1
 
 
-def test_a_stored_cache_opens_and_its_first_reply_stands(tmp_path):
-    shutil.copy(FIXTURES / "replies-v1.sqlite", tmp_path)
+@pytest.mark.parametrize(
+    ("file", "more"),
+    [("replies-v1.sqlite", ("", "", "")), ("replies-v2.sqlite", ("cut_off", "Hm.", "m-1"))],
+)
+def test_a_stored_cache_opens_and_its_first_reply_stands(tmp_path, file, more):
+    shutil.copy(FIXTURES / file, tmp_path)
     request = {"model": "m", "messages": [{"role": "user", "content": "Your grant."}]}
     name = digest("http://127.0.0.1:8080/v1", request)
-    assert ReplyCache(tmp_path).keep(name, Completion("later", 1, 1)) == ('{"claim": "B3"}', 12, 7)
+    kept = ReplyCache(tmp_path / FILE).keep(name, Completion("later", 1, 1))
+    assert kept == ('{"claim": "B3"}', 12, 7, *more)
+
+
+def test_an_empty_reply_of_version_1_may_be_a_failure_and_is_asked_again(tmp_path):
+    old = shutil.copy(FIXTURES / "replies-v1.sqlite", tmp_path)
+    with contextlib.closing(sqlite3.connect(old)) as database, database:
+        database.execute("INSERT INTO replies VALUES ('outage', '', 0, 0)")
+    assert ReplyCache(tmp_path / FILE).get("outage") is None

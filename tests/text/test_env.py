@@ -1,5 +1,6 @@
 """`text_env` as a PettingZoo env, `TextPlayer` as an agent, and the fairness of the two."""
 
+import asyncio
 import copy
 import pickle
 
@@ -9,7 +10,7 @@ from pettingzoo.test import api_test, seed_test
 import gridfound_env
 from gridfound_agents.arena import evaluate
 from gridfound_agents.language.reader import read
-from gridfound_env import Replay, TextPlayer, text_env
+from gridfound_env import PlayerError, Replay, TextPlayer, text_env
 from text.helpers import MIXED, play
 
 SHORT = {"rules": {"quarters": 2}}
@@ -42,6 +43,35 @@ def test_a_text_player_is_asked_the_same_and_plays_the_same_game():
     replay = Replay.record([player, *MIXED[1:]], 6, **SHORT)
     assert asked == prompts and replay.result == env.game.result()
     assert Replay.of(env.game).game().result() == replay.result
+
+
+@pytest.mark.parametrize("concurrency", [1, 2])
+def test_an_async_function_is_awaited_on_one_loop_even_from_within_another(concurrency):
+    loops = set()
+
+    async def respond(prompt):
+        loops.add(asyncio.get_running_loop())
+        await asyncio.sleep(0)
+        return read(prompt)
+
+    async def notebook():
+        return evaluate(TextPlayer(respond, concurrency), games=2, **SHORT)
+
+    expected = evaluate("reader", games=2, **SHORT)["mean_valuation"]
+    assert asyncio.run(notebook())["mean_valuation"] == expected and len(loops) == 1
+
+
+@pytest.mark.parametrize("reply", [{"claim": "A1"}, b'{"claim": "A1"}', ["a"], iter("a"), 0])
+def test_a_reply_that_is_not_text_is_the_programs_mistake_and_no_default(reply):
+    with pytest.raises(PlayerError, match="a reply is a str"):
+        Replay.record([TextPlayer(lambda prompt: reply), *MIXED[1:]], **SHORT)
+    env = text_env(seats=MIXED, **SHORT)
+    env.reset(seed=0)
+    with pytest.raises(ValueError, match="a reply is a str"):
+        env.step(reply)
+    assert env.last()[4]["prompts"] == 1
+    env.step(None)
+    assert env.last()[4]["problem"] == "it held no text"
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])

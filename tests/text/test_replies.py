@@ -8,7 +8,8 @@ import pytest
 
 import gridfound_env
 from gridfound_env.text.replies import BadReplyError, read_orders
-from text.helpers import Scripted, play
+from gridfound_env.text.schemas import strict
+from text.helpers import Scripted, example, play
 
 SCHEMA = Scripted().prompt.schema
 
@@ -20,6 +21,8 @@ SCHEMA = Scripted().prompt.schema
         'I like {this} one.\n```json\n{\n  "claim": "B3"\n}\n```\nGood luck :}',
         'Not {"claim": "A1"}, but {"claim": "B3"}. It looks like {"fibre": 3}',
         '<think>{"claim": "A1"} or {"claim": </think>{"claim": "B3"}',
+        '{"claim": "A1"} was my first idea.</think>{"claim": "B3"}',
+        "<think>" + '{"a" ' * 200 + '</think>{"claim": "B3"}',
         '{"claim": "A1",} Sorry: {"Claim ": " b3", "say": null}',
     ],
 )
@@ -37,6 +40,8 @@ def test_orders_may_be_wrapped_and_the_last_count(reply):
         ('{"claim":' * 10_000, "unreadable", "too deep"),
         ('{"claim": ' + "9" * 5000 + "}", "unreadable", "too large"),
         ('{"claim": "B3"}' + " " * 100_000, "unreadable", "longer than 100,000"),
+        ('Perhaps {"claim": "A1"}. No: {"claim": "B3",}', "unreadable", "broken"),
+        ('{"claim": "A1"}' + '{"a" ' * 200 + '{"claim": "B3"}', "unreadable", "broken"),
         ("{}", "invalid", 'needs the key "claim"'),
         ('{"claim": "C5"}', "invalid", 'claim must be one of A1, .* not "C5"'),
         ('{"claim": "B3", "bid": 1}', "invalid", 'no key "bid"'),
@@ -49,6 +54,65 @@ def test_a_bad_reply_has_a_cause_and_a_reason(reply, cause, reason):
     with pytest.raises(BadReplyError, match=reason) as raised:
         read_orders(reply, SCHEMA)
     assert raised.value.cause == cause
+
+
+@pytest.mark.parametrize(
+    ("opens", "closes"),
+    [
+        ("<think>", "</think>"),
+        ("<Thinking>", "</Thinking>"),
+        ("<thought>", "</thought>"),
+        ("<seed:think>", "</seed:think>"),
+        ("[THINK]", "[/THINK]"),
+        ("◁think▷", "◁/think▷"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+        ("<|channel>thought\n", "<channel|>"),
+    ],
+)
+def test_a_draft_among_thoughts_is_never_played(opens, closes):
+    draft = opens + '{"claim": "A1"}'
+    assert read_orders(draft + closes + '{"claim": "B3"}', SCHEMA) == {"claim": "B3"}
+    for reply, ending in ((draft, "cut_off"), (draft + closes + "Hm", "")):
+        with pytest.raises(BadReplyError) as raised:
+            read_orders(reply, SCHEMA)
+        assert (raised.value.cause, raised.value.ending) == ("unreadable", ending)
+    for mark in (opens, closes):
+        orders = {"claim": "B3", "notes": mark}
+        assert read_orders(json.dumps(orders, ensure_ascii=False), SCHEMA) == orders
+
+
+def nodes(schema):
+    yield schema
+    inner = [*schema.get("anyOf", ()), *schema.get("properties", {}).values()]
+    for each in inner + ([schema["items"]] if "items" in schema else []):
+        yield from nodes(each)
+
+
+def filled(value, schema):
+    """As a server that enforces the schema would write it, with null for what is left out."""
+    if isinstance(value, list):
+        return [filled(each, schema.get("anyOf", [schema])[0]["items"]) for each in value]
+    if not isinstance(value, dict):
+        return value
+    shapes = (each["properties"] for each in schema.get("anyOf", [schema]))
+    keys = next(each for each in shapes if set(value) <= set(each))
+    return {key: filled(value.get(key), keys[key]) for key in keys}
+
+
+@pytest.mark.parametrize("question", ["talk", "grant", "lot", "shift", "exchange"])
+def test_the_strict_schema_is_within_what_hosted_servers_enforce(question):
+    prompt = Scripted(treaties=True).until(question).prompt
+    schema = strict(prompt.schema)
+    allowed = {"type", "enum", "items", "properties", "required", "additionalProperties"}
+    for each in nodes(schema):
+        assert set(each) <= allowed | {"description"} or set(each) == {"anyOf"}
+        if each.get("type") == "object":
+            assert each["required"] == list(each["properties"])
+            assert each["additionalProperties"] is False
+    assert schema["type"] == "object" and sum("anyOf" in each for each in nodes(schema)) <= 16
+    orders = json.loads(example(prompt))
+    assert read_orders(json.dumps(filled(orders, schema)), prompt.schema) == orders
+    assert {"type": "null"} in schema["properties"]["notes"]["anyOf"]
 
 
 @pytest.mark.parametrize("limit", ["true", "1.5", "NaN", "1e999", "-1", "5001", '"²"', "[300]"])

@@ -8,6 +8,7 @@ from gridfound_env.plumbing.stopping import uninterrupted
 from .contest import Contest
 from .measures import Data
 from .outputs import Outputs, Progress, no_progress
+from .text_players import resumable
 from .workers import MatchRunner, Workers
 
 
@@ -24,6 +25,7 @@ def run_contest(
     then raised again, with the results so far, or None, as its `results`.
     """
     outputs.prepare(contest)
+    run = resumable(contest.matches)
     runner, results = MatchRunner(contest.matches), None
     failures: list[BaseException] = []
 
@@ -62,4 +64,5 @@ def run_contest(
             failure.results = results  # type: ignore[attr-defined]
         raise failure
     assert results is not None
+    run.finish()
     return results

@@ -11,16 +11,24 @@ from gridfound_env.core.board import SEATS
 from gridfound_env.players.protocols import Player
 from gridfound_env.plumbing.files import PathLike, replacing
 from gridfound_env.text.clerk import TALLIES
-from gridfound_env.text.player import text_players
-from gridfound_env.text.replies import CAUSES
+from gridfound_env.text.player import point_out_unfinished, text_players
+from gridfound_env.text.replies import CAUSES, ENDINGS
+from gridfound_env.text.runs import ResumableRun
+from gridfound_env.text.transcripts import lines_of
 
-from ..language.player import USAGE
-from ..language.transcripts import lines_of
 from .conditions import conditions_of, described
 from .matches import Chunk, Match
 from .measures import Data
 from .outcomes import Outcomes, group
 from .waiting import Aside
+
+
+def resumable(matches: Sequence[Match]) -> ResumableRun:
+    plan = [
+        (conditions_of(m.settings), [e.name for e in m.entrants], m.games, m.seed, m.talk)
+        for m in matches
+    ]
+    return ResumableRun((each.player for match in matches for each in match.entrants), plan)
 
 
 def for_one_chunk(player: Player, aside: Aside | None) -> Player:
@@ -36,7 +44,7 @@ def text_columns(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
     """Each "text.NAME" is `[game, seat]`, as is "transcript" if the chunk asks for it."""
     if not (agents := text_players(players)):
         return {}
-    columns = {name: np.zeros(chunk.seated.shape, np.int64) for name in (*TALLIES, *USAGE)}
+    columns = {name: np.zeros(chunk.seated.shape, np.int64) for name in TALLIES}
     transcripts = np.empty(chunk.seated.shape, object)
     for row, clerk in (each for agent in agents for each in agent.clerks.items()):
         transcripts[divmod(row, SEATS)] = clerk.transcript
@@ -47,21 +55,24 @@ def text_columns(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
 
 
 def text_usage(played: Mapping[Match, Outcomes]) -> dict[str, Data]:
-    """The totals of each text player, over the finished games."""
+    """Each text player's tallies over the finished games, and the cost of all its calls."""
     totals: dict[str, Counter[str]] = {}
+    costs: dict[str, Data] = {}
     for match, outcomes in played.items():
         for index, entrant in enumerate(match.entrants):
             mine = outcomes["seated"] == index
             if isinstance(entrant.player.agent, TextPlayer) and mine.any():
                 sums = {name: int(v[mine].sum()) for name, v in group(outcomes, "text").items()}
                 totals.setdefault(entrant.name, Counter()).update(sums, seats=int(mine.sum()))
-    return {name: _usage(total) for name, total in totals.items()}
+                costs[entrant.name] = entrant.player.agent.report()
+    return {name: _usage(name, total) | costs[name] for name, total in totals.items()}
 
 
-def _usage(total: Counter[str]) -> Data:
+def _usage(player: str, total: Counter[str]) -> Data:
+    point_out_unfinished(player, total)
     defaults = {cause: total[f"defaults.{cause}"] for cause in CAUSES}
     return {
-        **{name: total[name] for name in ("seats", "prompts", "second_tries", *USAGE)},
+        **{name: total[name] for name in ("seats", "prompts", "second_tries", *ENDINGS)},
         "defaults": defaults,
         "default_share": sum(defaults.values()) / (total["prompts"] - total["second_tries"]),
     }

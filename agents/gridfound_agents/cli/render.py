@@ -1,6 +1,7 @@
 """`gridfound render`: write a game as MP4, GIF or PNG."""
 
 import argparse
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 
@@ -11,6 +12,7 @@ from gridfound_env.players.lookup import player_source
 from gridfound_env.players.protocols import Player
 from gridfound_env.plumbing.notices import printable
 from gridfound_env.plumbing.outputs import check_outputs
+from gridfound_env.text.runs import ResumableRun
 
 from ..arena.entrants import Entrants
 from . import options
@@ -72,7 +74,9 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.seat = seed % SEATS if arguments.seat is None else arguments.seat
         table = _table(arguments, Settings(**settings), entrants)
         check_outputs(outputs, entrants.files())
-        replay, policy = Replay.record(table, seed, **settings), table[arguments.seat]
+        run = ResumableRun(table, ["render", [each.name for each in table], seed])
+        with contextlib.closing(entrants):
+            replay, policy = Replay.record(table, seed, **settings), table[arguments.seat]
     overlay = options.overlay_of(arguments, replay.players, policy)
     # The game may have been dear to play, and filming can fail.
     if arguments.save_replay is not None:
@@ -86,6 +90,8 @@ def run(arguments: argparse.Namespace) -> None:
             progress=_tracked,
             **request,
         )
+    if arguments.replay is None:
+        run.finish()
     print(printable(f"Wrote {arguments.out}") + (f" ({seconds:.0f} s)" if seconds else ""))
 
 

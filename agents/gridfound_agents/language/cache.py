@@ -4,21 +4,16 @@ import contextlib
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from gridfound_env.plumbing.files import naming
 
-FILE = "replies-v1.sqlite"
-_TABLE = "replies (request TEXT PRIMARY KEY, text TEXT, input_tokens INT, output_tokens INT)"
+from .completions import Completion
+
+FILE, FILE_V1 = "replies-v2.sqlite", "replies-v1.sqlite"
+_TABLE = f"replies (request TEXT PRIMARY KEY, {', '.join(Completion._fields)})"
 _WAIT_SECONDS = 60
-
-
-class Completion(NamedTuple):
-    text: str
-    input_tokens: int
-    output_tokens: int
 
 
 def digest(url: str, request: dict[str, Any]) -> str:
@@ -28,32 +23,33 @@ def digest(url: str, request: dict[str, Any]) -> str:
 class ReplyCache:
     """Any number of threads and processes may share one."""
 
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE
-        with naming(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-        with self._opened() as database:
-            database.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE}")
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with naming(path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        old = path.with_name(FILE_V1)
+        # Version 1 kept a failure of the server as an empty reply.
+        taken = "INSERT OR IGNORE INTO replies SELECT *, '', '', '' FROM v1.replies WHERE text > ''"
+        self._run(*[("ATTACH ? AS v1", str(old)), (taken,)] * (path.name == FILE and old.exists()))
 
     def get(self, request: str) -> Completion | None:
-        with self._opened() as database:
-            row = database.execute("SELECT * FROM replies WHERE request = ?", [request]).fetchone()
+        row = self._run(("SELECT * FROM replies WHERE request = ?", request))
         return row and Completion(*row[1:])
 
     def keep(self, request: str, completion: Completion) -> Completion:
         """The first reply to a request stands, so that a resumed game goes as it went."""
-        with self._opened() as database:
-            row = request, *completion
-            database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?)", row)
+        insert = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._run((insert, request, *completion))
         return self.get(request) or completion
 
-    @contextlib.contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
+    def _run(self, *statements: tuple[Any, ...]) -> Any:
+        """Each is SQL and its values. It returns the last one's first row."""
         try:
-            with (
-                contextlib.closing(sqlite3.connect(self.path, _WAIT_SECONDS)) as database,
-                database,
-            ):
-                yield database
+            database = sqlite3.connect(self.path, _WAIT_SECONDS)
+            with contextlib.closing(database), database:
+                cursor = database.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE}")
+                for statement, *values in statements:
+                    cursor.execute(statement, values)
+                return cursor.fetchone()
         except sqlite3.Error as error:
             raise OSError(f"cannot use the cache of replies {self.path}: {error}") from error

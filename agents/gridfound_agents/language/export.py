@@ -18,10 +18,11 @@ from gridfound_env.plumbing.outputs import check_outputs
 from gridfound_env.plumbing.stopping import uninterrupted
 from gridfound_env.text.orders import require_words
 from gridfound_env.text.player import text_players
+from gridfound_env.text.runs import ResumableRun
+from gridfound_env.text.transcripts import lines_of
 
 from ..arena.conditions import conditions_of, described
 from ..arena.entrants import Entrants
-from .transcripts import lines_of
 from .translator import Translator
 
 MAX_GAMES = 10**6
@@ -53,6 +54,8 @@ def export_games(
         players = [finder.find(each, checked).player for each in specs]
         players[:recorded] = [_in_words(each, checked) for each in players[:recorded]]
         check_outputs([out], finder.files())
+        plan = ["export", [e.name for e in players], conditions_of(checked), games, seed]
+        run = ResumableRun(players, plan)
         written, done, failure = 0, 0, None
         with replacing(out) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
             try:
@@ -72,6 +75,7 @@ def export_games(
     if failure is not None:
         failure.add_note(f"The {done:,} finished games are in {out}")
         raise failure
+    run.finish()
     return written
 
 

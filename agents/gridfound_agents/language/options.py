@@ -1,28 +1,27 @@
 """How to reach a model, from the GRIDFOUND_LLM_ variables of the environment."""
 
-import json
 import os
+import re
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from gridfound_env.compiling.cache import cache_folder
-from gridfound_env.plumbing.checks import choose, whole
-from gridfound_env.plumbing.files import user_path
-from gridfound_env.text.player import MAX_CONCURRENCY
+import msgspec
 
-from ..config import parse_value
+from gridfound_env.plumbing.checks import choose, whole
+from gridfound_env.plumbing.values import parse_value
+from gridfound_env.text.player import MAX_CONCURRENCY
 
 PREFIX = "GRIDFOUND_LLM_"
 # Each number's default and its range.
 _NUMBERS = {
     "concurrency": (8, 1, MAX_CONCURRENCY),
     "calls": (30_000, 0, 10**9),
-    "timeout": (120, 1, 86_400),
+    "timeout": (600, 1, 86_400),
     "retries": (4, 0, 20),
 }
 _NAMES = [PREFIX + name.upper() for name in (*_NUMBERS, "url", "key", "cache", "schema", "options")]
+_SECRET = re.compile(r'(?i)(api.?key|secret\w*|password|authorization|access_token)"\s*:')
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Options:
     calls: int
     timeout: int
     retries: int
-    cache: Path | None
+    cache: str  # a folder, "off", or "" for the replies of an unfinished run
     schema: bool
     request: dict[str, Any]  # more fields for each request
 
@@ -48,7 +47,8 @@ class Options:
             for name, (usual, low, high) in _NUMBERS.items()
         }
         schema = choose(_given("schema") or "0", "01", f"{PREFIX}SCHEMA") == "1"
-        return cls(_url(), _key(), cache=_cache(), schema=schema, request=_request(), **numbers)
+        request = _request(schema)
+        return cls(_url(), _key(), cache=_given("cache"), schema=schema, request=request, **numbers)
 
 
 def _given(name: str) -> str:
@@ -76,22 +76,17 @@ def _key() -> str:
     return key
 
 
-def _cache() -> Path | None:
-    if given := _given("cache"):
-        return None if given.lower() == "off" else user_path(given).absolute()
-    if (folder := cache_folder()) is None:
-        raise ValueError(f"no folder is writable for replies. Set {PREFIX}CACHE to one, or to off")
-    return folder / "replies"
-
-
-def _request() -> dict[str, Any]:
+def _request(has_schema: bool) -> dict[str, Any]:
+    ours = ["model", "messages", "stream", *["response_format"] * has_schema]
     try:
-        fields = json.loads(_given("options") or "{}")
-    except (ValueError, RecursionError):
+        fields = msgspec.json.decode(text := _given("options") or "{}", type=dict)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         fields = None
-    if not isinstance(fields, dict) or {"model", "messages", "stream"} & set(fields):
+    if fields is None or set(ours) & set(fields):
         raise ValueError(
-            f'{PREFIX}OPTIONS is a JSON object such as {{"temperature": 0, "max_tokens": 500}}, '
-            "without model, messages or stream"
+            f'{PREFIX}OPTIONS is a JSON object such as {{"max_completion_tokens": 4000}}, '
+            f"without {', '.join(ours[:-1])} or {ours[-1]}"
         )
+    if _SECRET.search(text):
+        raise ValueError(f"{PREFIX}OPTIONS is written into results. A key goes in {PREFIX}KEY")
     return fields

@@ -1,57 +1,70 @@
 """`llm:MODEL`: a language model in a seat."""
 
+import threading
+from pathlib import Path
 from typing import Any
 
 from gridfound_env import Prompt, TextPlayer
 from gridfound_env.plumbing.extras import needs
+from gridfound_env.plumbing.files import user_path
+from gridfound_env.plumbing.notices import notice
+from gridfound_env.text.player import USAGE, point_out_unfinished
+from gridfound_env.text.replies import Reply
+from gridfound_env.text.schemas import strict
 
-from .cache import Completion, ReplyCache, digest
-from .options import Options
-
-USAGE = ("calls", "cached", "input_tokens", "output_tokens")
-
-
-class Reply(str):
-    """A reply's text, with what it adds to its seat's tally."""
-
-    usage: dict[str, int]
+from .cache import FILE, ReplyCache, digest
+from .completions import Completion
+from .options import PREFIX, Options
 
 
 class Model:
-    """A function from a prompt to a reply, by way of the cache and then the server."""
+    """A function from a prompt to a reply, by way of the cache, if it has one, and the server."""
 
     def __init__(self, name: str) -> None:
         with needs("llm"):
             from .server import Server
 
         self.name, self.options = name, Options.from_environment()
-        self.server = Server(self.options)
-        self._cache = None if self.options.cache is None else ReplyCache(self.options.cache)
+        self.server, folder = Server(self.options), self.options.cache
+        is_kept = folder.lower() not in ("", "off")
+        self.cache = ReplyCache(user_path(folder).absolute() / FILE) if is_kept else None
+        self.answered_as, self.is_reported = set[str](), False
+        self._locks: dict[str, threading.Lock] = {}
+        self._counted: set[str] = set()
 
     def __call__(self, prompt: Prompt) -> Reply:
-        request = {"model": self.name, "messages": [{"role": "user", "content": str(prompt)}]}
-        request |= self.options.request | (_format(prompt) if self.options.schema else {})
+        messages = [{"role": "user", "content": str(prompt)}]
+        request: dict[str, Any] = {"model": self.name, "messages": messages, **self.options.request}
+        if self.options.schema and prompt.schema:
+            schema = {"name": prompt.question, "strict": True, "schema": strict(prompt.schema)}
+            request["response_format"] = {"type": "json_schema", "json_schema": schema}
+        got = self._once(request, self.cache) if self.cache else self.server.complete(request)
+        self.answered_as.add(got.model)
+        reply = Reply(got.text)
+        reply.ending = got.ending
+        return reply
+
+    def _once(self, request: dict[str, Any], cache: ReplyCache) -> Completion:
+        """A game that asks what another is asking waits for that reply."""
         name = digest(self.options.url, request)
-        if self._cache and (kept := self._cache.get(name)):
-            return _reply(kept, is_cached=True)
-        completion = self.server.complete(request)
-        return _reply(self._cache.keep(name, completion) if self._cache else completion, False)
+        with self._locks.setdefault(name, threading.Lock()):
+            if (completion := cache.get(name)) is None:
+                completion = cache.keep(name, self.server.complete(request))
+            elif name in self._counted:
+                self.server.count(cached=1)
+            else:
+                self.server.count(cached=1, **completion.tokens)
+                whose = "earlier runs" if self.options.cache else "an unfinished run"
+                notice(
+                    f"llm:{self.name} reuses the replies of {whose}. If the model has changed "
+                    f"since, set {PREFIX}CACHE=off, or delete {cache.path}"
+                )
+            self._counted.add(name)
+        return completion
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A pickle holds no key. Whoever loads it reads the environment anew.
         return Model, (self.name,)
-
-
-def _format(prompt: Prompt) -> dict[str, Any]:
-    schema = {"name": prompt.question, "schema": prompt.schema}
-    return {"response_format": {"type": "json_schema", "json_schema": schema}}
-
-
-def _reply(completion: Completion, is_cached: bool) -> Reply:
-    reply = Reply(completion.text)
-    counts = int(not is_cached), int(is_cached), completion.input_tokens, completion.output_tokens
-    reply.usage = dict(zip(USAGE, counts, strict=True))
-    return reply
 
 
 class LanguageModel(TextPlayer):
@@ -61,8 +74,38 @@ class LanguageModel(TextPlayer):
         # Even one call at a time stays in this process, where the budget is counted.
         self.waits = True
 
+    def begin_run(self, replies: Path | None, namesake: TextPlayer) -> None:
+        # A model that sits in the games of two rulesets has one budget and one count.
+        if isinstance(namesake, LanguageModel):
+            self.respond = self.model = namesake.model
+        if not self.model.options.cache:
+            if replies is None:
+                raise ValueError(f"no folder is writable for replies. Set {PREFIX}CACHE to one")
+            self.model.cache = ReplyCache(replies)
+
+    def report(self) -> dict[str, Any]:
+        model, usage, options = self.model, self.model.server.count(), self.model.options
+        asked: dict[str, Any] = {
+            "url": options.url,
+            "model": model.name,
+            "options": options.request,
+        }
+        asked |= {"schema": options.schema, "answered_as": sorted(model.answered_as - {""})}
+        model.is_reported = True
+        return {name: int(usage[name]) for name in USAGE} | {"server": asked}
+
     def close(self) -> None:
+        """It says what it cost and what went wrong, unless a result has."""
+        name, usage = f"llm:{self.model.name}", self.model.server.count()
         self.model.server.close()
+        if usage["calls"] and not self.model.is_reported:
+            defaults = sum(n for fault, n in self.faults.items() if fault.startswith("defaults"))
+            notice(
+                f"{name} made {usage['calls'] + usage['failed_calls']:,} calls, of "
+                f"{usage['input_tokens']:,} tokens in and {usage['output_tokens']:,} out, and "
+                f"took {defaults:,} defaults"
+            )
+            point_out_unfinished(name, self.faults)
 
 
 def llm(model: str = "") -> LanguageModel:

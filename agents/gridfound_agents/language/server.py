@@ -1,161 +1,116 @@
-"""Requests to a server that speaks OpenAI's chat completions: limits, retries and the key."""
+"""Requests to a server that speaks OpenAI's chat completions. The `openai` client retries them."""
 
-import json
+import contextlib
 import random
 import threading
 import time
+from collections import Counter
 from typing import Any
 
 import httpx2
 import openai
+from openai import _base_client
 
-from gridfound_env.text.replies import MAX_REPLY
-
-from .cache import Completion
+from .completions import FAILED, Completion, read_completion
 from .options import PREFIX, Options
 
-FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60.0
 MAX_BYTES = 2**24
 # Local servers take any word for a key, and blanking one such as "a" would garble every reply.
 _REAL_KEY = 6
-_PASSING_STATUSES = (408, 409, 429)
 _HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
-# The client reads this one back, to learn that it is to leave the body to us.
-_HEADERS.add("x-stainless-raw-response")
+# The client's pauses would draw from the global generator, under a seeded game on another thread.
+vars(_base_client)["random"] = random.SystemRandom().random
 
 
 class ServerError(RuntimeError):
-    """The server gave no reply. That is never played as a default."""
-
-
-class BudgetError(RuntimeError):
-    """All the calls that were allowed have been made."""
-
-
-class _FailureError(Exception):
-    def __init__(self, message: str, may_pass: bool = True, pause: float = 0) -> None:
-        super().__init__(message)
-        self.may_pass, self.pause = may_pass, pause
+    """The server gave no reply, or the budget is spent. Neither is played as a default."""
 
 
 class Server:
     def __init__(self, options: Options) -> None:
         self._options, self._lock = options, threading.Lock()
-        self._slots = threading.Semaphore(options.concurrency)
-        self._client: openai.OpenAI | None = None
-        self.requests = 0  # sent so far, failed ones too
+        self._slots, self._usage = threading.Semaphore(options.concurrency), Counter[str]()
+        self._client = self._new_client()
 
-    def complete(self, request: dict[str, Any]) -> Completion:
-        options = self._options
-        with self._slots:
-            client = self._connected()
-            for attempt in range(options.retries + 1):
-                self._spend()
-                try:
-                    return self._send(client, request)
-                except _FailureError as error:
-                    failure = error
-                if not failure.may_pass or attempt == options.retries:
-                    break
-                # Not the global generator, which games are seeded by.
-                pause = FIRST_PAUSE * 2**attempt * random.SystemRandom().uniform(1, 1.25)
-                time.sleep(min(max(pause, failure.pause), LONGEST_PAUSE))
-                if client.is_closed():
-                    break
-        # Raised out here, with no cause attached, since the server's words may hold the key.
-        tries = f" ({attempt + 1} tries)" if attempt else ""
-        raise ServerError(
-            f"the server at {options.url} {self._redacted(str(failure))[:300]}{tries}"
+    def _new_client(self) -> openai.OpenAI:
+        url, timeout, retries = self._options.url, self._options.timeout, self._options.retries
+        http = _Http(self._options, self)
+        return openai.OpenAI(
+            base_url=url, api_key="unused", timeout=timeout, max_retries=retries, http_client=http
         )
 
-    def _spend(self) -> None:
-        with self._lock:
-            if self.requests >= self._options.calls:
-                cached = " Replies are cached, so the same command goes on from here."
-                raise BudgetError(
-                    f"the budget of {self._options.calls:,} calls ({PREFIX}CALLS) is spent."
-                    + cached * (self._options.cache is not None)
-                )
-            self.requests += 1
-
-    def _connected(self) -> openai.OpenAI:
-        url = self._options.url
-        with self._lock:
-            self._client = self._client or openai.OpenAI(
-                base_url=url,
-                api_key="unused",
-                timeout=self._options.timeout,
-                max_retries=0,
-                http_client=httpx2.Client(
-                    # A redirect would lead elsewhere, and a proxy could read what is not encrypted.
-                    follow_redirects=False,
-                    trust_env=url.lower().startswith("https:"),
-                    event_hooks={"request": [self._sign]},
-                    limits=httpx2.Limits(max_connections=self._options.concurrency),
-                ),
-            )
-            return self._client
-
-    def _sign(self, request: httpx2.Request) -> None:
-        """The client adds what it finds in OPENAI_ variables, which is not for this server."""
-        for name in set(request.headers) - _HEADERS:
-            del request.headers[name]
-        if self._options.key:
-            request.headers["authorization"] = f"Bearer {self._options.key}"
-
-    def _send(self, client: openai.OpenAI, request: dict[str, Any]) -> Completion:
-        late = f"gave no reply in {self._options.timeout} s ({PREFIX}TIMEOUT)"
-        deadline, body = time.monotonic() + self._options.timeout, bytearray()
+    def complete(self, request: dict[str, Any]) -> Completion:
+        where, key = f"the server at {self._options.url}", self._options.key
         try:
-            with client.chat.completions.with_streaming_response.create(
-                model=request["model"], messages=request["messages"], extra_body=request
-            ) as response:
-                # The client's own timeout begins anew with each piece that comes.
-                for piece in response.iter_bytes():
-                    body += piece
-                    if time.monotonic() > deadline or len(body) > MAX_BYTES:
-                        raise _FailureError(late if len(body) <= MAX_BYTES else "sent too much")
-        except (openai.APITimeoutError, httpx2.TimeoutException):
-            raise _FailureError(late) from None
-        except (openai.APIConnectionError, httpx2.HTTPError) as error:
-            raise _FailureError(f"cannot be reached: {error.__cause__ or error}") from None
+            with self._slots:
+                got = self._client.post("chat/completions", body=request, cast_to=httpx2.Response)
+            fields = got.extensions["completion"]
+            secret = key if len(key) >= _REAL_KEY else ""
+            return Completion._make(_blanked(e, secret) if type(e) is str else e for e in fields)
+        except openai.APITimeoutError:
+            failure = f"{where} gave no reply in {self._options.timeout} s ({PREFIX}TIMEOUT)"
+        except openai.APIConnectionError as error:
+            failure = f"{where} cannot be reached: {error.__cause__}"
         except openai.APIStatusError as error:
-            status, asked = error.status_code, error.response.headers.get("retry-after", "")
-            raise _FailureError(
-                f"answered {status}: {error.body or 'with no reason'}",
-                may_pass=status >= 500 or status in _PASSING_STATUSES,
-                pause=float(asked) if asked.isdecimal() else 0,
-            ) from None
-        return self._completion(bytes(body))
+            failure = f"{where} {error.response.extensions['failure']}"
+        except openai.OpenAIError as error:
+            failure = str(error)
+        # Raised out here, with no cause attached, since the server's words may hold the key.
+        raise ServerError(_blanked(failure, key)[:500])
 
-    def _completion(self, body: bytes) -> Completion:
-        try:
-            data = json.loads(body)
-            text = _text(data["choices"][0]["message"].get("content"))
-            usage = data["usage"] if isinstance(data.get("usage"), dict) else {}
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            words = body.decode(errors="replace")
-            raise _FailureError(f"sent something that is not a chat completion: {words}") from None
-        counts = (usage.get(name) for name in ("prompt_tokens", "completion_tokens"))
-        text = self._redacted(text) if len(self._options.key) >= _REAL_KEY else text
-        # A reply that is too long stays so, and lone surrogates cannot be stored.
-        text = text[: MAX_REPLY + 1].encode(errors="replace").decode()
-        return Completion(text, *(n if type(n) is int and 0 <= n < 2**31 else 0 for n in counts))
-
-    def _redacted(self, text: str) -> str:
-        return text.replace(self._options.key, "(the key)") if self._options.key else text
+    def count(self, **counts: int) -> Counter[str]:
+        """Add to the usage, and return it. A call counts as failed until it is answered."""
+        with self._lock:
+            sent = self._usage["calls"] + self._usage["failed_calls"]
+            if counts.get("failed_calls", 0) + sent > (budget := self._options.calls):
+                raise openai.OpenAIError(f"the budget of {budget:,} calls ({PREFIX}CALLS) is spent")
+            self._usage.update(counts)
+            return self._usage.copy()
 
     def close(self) -> None:
-        with self._lock:
-            client, self._client = self._client, None
-        if client is not None:
-            client.close()
+        client, self._client = self._client, self._new_client()
+        client.close()
 
 
-def _text(content: Any) -> str:
-    """A model that refuses, or spends all its tokens on thought, has no content."""
-    if isinstance(content, list):
-        return "".join(part.get("text", "") for part in content)
-    if not isinstance(content, str | None):
-        raise TypeError(content)
-    return content or ""
+class _Http(httpx2.Client):
+    """Sends each of the client's tries, and shows it a failure under status 200 as a 502."""
+
+    def __init__(self, options: Options, server: Server) -> None:
+        # A proxy could read what is not encrypted.
+        is_encrypted = options.url.lower().startswith("https:")
+        super().__init__(trust_env=is_encrypted, follow_redirects=False, limits=httpx2.Limits())
+        self._options, self._server = options, server
+
+    def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
+        # The client adds what it finds in OPENAI_ variables, which is not for this server.
+        for name in set(request.headers) - _HEADERS:
+            del request.headers[name]
+        if key := self._options.key:
+            request.headers["authorization"] = f"Bearer {key}"
+        self._server.count(failed_calls=1)
+        deadline, body = time.monotonic() + self._options.timeout, bytearray()
+        with contextlib.closing(super().send(request, stream=True)) as got:
+            # The client's own timeout begins anew with each piece that comes.
+            for piece in got.iter_bytes():
+                body += piece
+                if time.monotonic() > deadline:
+                    raise httpx2.ReadTimeout("too slow")
+                if len(body) > MAX_BYTES:
+                    raise httpx2.ReadError("it sent too much")
+        completion = read_completion(text := body.decode(errors="replace").strip(), got.is_success)
+        is_answer = completion.ending != FAILED
+        self._server.count(calls=is_answer, failed_calls=-is_answer, **completion.tokens)
+        failure = f"answered {got.status_code}{' with no finished reply' * got.is_success}: {text}"
+        return httpx2.Response(
+            200 if is_answer else 502 if got.is_success else got.status_code,
+            headers={name: value for name, value in got.headers.items() if "retry" in name},
+            request=request,
+            extensions={"completion": completion, "failure": failure},
+        )
+
+
+def _blanked(text: str, key: str) -> str:
+    """Also as JSON may spell it."""
+    for spelling in filter(None, (key, key.replace("/", "\\/"))):
+        text = text.replace(spelling, "(the key)")
+    return text

@@ -84,7 +84,7 @@ def _text_players(players: dict[str, Data]) -> Sheet:
 
     columns = list(map(column, players.values()))
     rows = [(title, *(each[title] for each in columns)) for title in columns[0]]
-    note = "Totals over the finished games. A default is played after two unusable replies."
+    note = "Calls and tokens cover unfinished games too. A default follows two unusable replies."
     return Sheet("Text players", ("", *players), rows, note)
 
 

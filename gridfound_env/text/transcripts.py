@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from gridfound_env.text.clerk import Turn
+from .clerk import Turn
 
 FORMAT, VERSION = "gridfound-transcript", 1
 
@@ -24,6 +24,7 @@ def lines_of(turns: Iterable[Turn], seed: int, **about: Any) -> Iterator[str]:
             **about,
             "turn": number,
             "quarter": turn.quarter,
+            "moment": turn.moment,
             "question": turn.prompt.question,
             # Not null, since Arrow takes a column's type from its first rows.
             "problem": turn.problem or "",
