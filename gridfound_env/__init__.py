@@ -19,6 +19,7 @@ from .game.moves import IllegalMoveError
 from .game.result import Result
 from .players.asking import PlayerError
 from .players.protocols import Agent, PlayerLike, Policy
+from .plumbing.extras import MissingExtraError
 from .replays.replay import Replay
 from .text.player import TextPlayer
 from .text.prompts import Prompt
@@ -71,6 +72,19 @@ def text_env(
 ) -> GridfoundTextEnv:
     """The AEC environment of prompts and replies. A seat of None is yours to play."""
     return GridfoundTextEnv(seats, render_mode, **settings)
+
+
+def _in_notebook(replay: Replay) -> str | None:
+    """A short video. Without the `render` extra, a notebook shows the usual text."""
+    try:
+        from .render.notebook import inline_video
+    except MissingExtraError:
+        return None
+    return inline_video(replay)
+
+
+# Replays lie below drawing, so the two are joined here.
+Replay._repr_html_ = _in_notebook  # type: ignore[attr-defined]
 
 
 def _register(env_id: str, **defaults: Any) -> None:

@@ -2,24 +2,41 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from ..compiling.records import Records, field_at, from_data, to_data
 from ..core.ruleset import Ruleset
 from ..core.turn import FOREVER
 from ..plumbing.checks import whole
-from ..plumbing.files import PathLike, read_text, write_atomically
+from ..plumbing.documents import from_stored, read_json, reading
+from ..plumbing.files import PathLike, write_atomically
 from .moves import Move, action_number, exact_command, seat_number
 from .settings import Settings
 
 FORMAT = "gridfound-game"
 VERSION = 1
 MAX_BYTES = 8 * 2**20
-_KEYS = ("format", "version", "env", "settings", "state", "moves", "checksum")
 T = TypeVar("T")
+# A moment, a seat, the name of an action or a command, and a command's arguments.
+StoredMove = tuple[int, int, Any, dict[str, Any] | None]
+
+
+class Stored(Struct, forbid_unknown_fields=True):
+    """The keys that saved games and replays share."""
+
+    format: str
+    version: int
+    env: str
+    settings: dict[str, Any]
+    checksum: str
+
+
+class _StoredGame(Stored):
+    state: Any
+    moves: list[StoredMove] | None
 
 
 class Saved(NamedTuple):
@@ -36,20 +53,9 @@ def write(path: PathLike, saved: Saved) -> None:
 
 
 def read(path: PathLike) -> Saved:
-    return read_document(path, "saved game", MAX_BYTES, from_document)
-
-
-def read_document(path: PathLike, what: str, limit: int, parse: Callable[[object], T]) -> T:
-    text = read_text(path, what, limit)
-    try:
-        return parse(json.loads(text))
-    except json.JSONDecodeError as error:
-        cause = f"it is cut short or is not JSON ({error.msg} at line {error.lineno})"
-    except RecursionError:
-        cause = "it is nested too deeply"
-    except ValueError as error:
-        cause = str(error)
-    raise ValueError(f"cannot load the {what} {path}: {cause}")
+    with reading(path, "saved game"):
+        document = read_json(path, "saved game", dict[str, Any], VERSION, FORMAT, MAX_BYTES)
+        return from_document(document)
 
 
 def to_document(saved: Saved) -> dict[str, Any]:
@@ -65,39 +71,26 @@ def to_document(saved: Saved) -> dict[str, Any]:
     return document | {"checksum": checksum(document)}
 
 
-def checked_document(
-    document: object, form: str, version: int, keys: Sequence[str], what: str
-) -> dict[str, Any]:
-    """A stored document of the right format and version, whole and unedited."""
-    if not isinstance(document, dict) or document.get("format") != form:
-        raise ValueError(f"it is not a GRIDFOUND {what}")
-    if document.get("version") != version:
-        raise ValueError(
-            f"it has format version {document.get('version')!r:.20}, and this release reads "
-            f"version {version}"
-        )
-    if set(document) != set(keys):
-        raise ValueError(f"it must have exactly the keys {', '.join(keys)}")
+def unedited(document: Any, into: type[T]) -> T:
+    stored = from_stored(document, into)
     if document["checksum"] != checksum(document):
         raise ValueError("its checksum is wrong, so it was edited or damaged")
-    return document
+    return stored
 
 
-def from_document(stored: object) -> Saved:
-    document = checked_document(stored, FORMAT, VERSION, _KEYS, "saved game")
-    settings = stored_settings(document["settings"], document["env"])
+def from_document(document: object) -> Saved:
+    stored = unedited(document, _StoredGame)
+    settings = stored_settings(stored.settings, stored.env)
     ruleset = settings.ruleset
-    games = from_data(ruleset.record, document["state"])
+    games = from_data(ruleset.record, stored.state)
     faults = np.zeros(1, np.int64)
     ruleset.kernels.check(games, faults)
     if faults[0]:
         raise ValueError(f"it is not a possible game: {ruleset.faults[faults[0]]}")
     if not _agree(games, settings):
         raise ValueError("its state was not dealt with its settings")
-    moves = document["moves"]
-    if moves is not None and not isinstance(moves, list):
-        raise ValueError("its moves must be a list")
-    return Saved(settings, games, moves and [stored_move(ruleset, move) for move in moves])
+    moves = None if stored.moves is None else [stored_move(ruleset, x) for x in stored.moves]
+    return Saved(settings, games, moves)
 
 
 def checksum(document: dict[str, Any]) -> str:
@@ -119,14 +112,10 @@ def stored_settings(given: object, env_id: object) -> Settings:
     return settings
 
 
-def stored_move(ruleset: Ruleset, move: object) -> Move:
-    if not (isinstance(move, list) and len(move) == len(Move._fields)):
-        raise ValueError("each move must be a moment, a seat, a name and arguments")
+def stored_move(ruleset: Ruleset, move: StoredMove) -> Move:
     moment, seat = whole(move[0], "a move's moment", 0, FOREVER), seat_number(move[1])
     if move[3] is None:
         return Move(moment, seat, ruleset.action_names[action_number(ruleset, move[2])], None)
-    if not isinstance(move[3], dict):
-        raise ValueError("a command's arguments must map names to values")
     return Move(moment, seat, *exact_command(ruleset, move[2], move[3])[1:])
 
 

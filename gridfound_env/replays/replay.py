@@ -1,6 +1,5 @@
 """Replays: the settings, seed and moves that play a game again exactly."""
 
-import importlib
 import json
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -14,13 +13,13 @@ from ..game.engine import Engine
 from ..game.game import Game, engine_of, game_of
 from ..game.moves import IllegalMoveError, Move
 from ..game.result import Result
-from ..game.saves import checked_document, checksum, read_document, stored_move, stored_settings
+from ..game.saves import Stored, StoredMove, checksum, stored_move, stored_settings, unedited
 from ..game.settings import Settings
 from ..players.lookup import find_player
 from ..players.protocols import Player, PlayerLike, close_players
 from ..players.table import Table
 from ..plumbing.checks import MAX_SEED, whole
-from ..plumbing.extras import MissingExtraError
+from ..plumbing.documents import read_json, reading
 from ..plumbing.files import PathLike, write_atomically
 
 FORMAT = "gridfound-replay"
@@ -29,8 +28,17 @@ VERSION, CHAT_VERSION = 1, 2
 MAX_BYTES = 8 * 2**20
 MAX_LABEL = 500
 UNNAMED = ("",) * SEATS
-_KEYS = ("format", "version", "env", "settings", "seed", "players", "names", "end", "checksum")
 _SAID = ("moment", "seat", "to", "text")
+
+
+class _StoredReplay(Stored):
+    seed: int
+    players: list[str]
+    names: list[str]
+    end: dict[str, Any]
+    moves: list[StoredMove]
+    # A message's text and seats are checked as it is said.
+    chat: tuple[tuple[int, Any, Any, Any], ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,33 +133,25 @@ class Replay:
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Raises ValueError, with the cause, unless the file plays out exactly as it says."""
-        return read_document(path, "replay", MAX_BYTES, cls._checked)
+        with reading(path, "replay"):
+            document = read_json(path, "replay", dict[str, Any], CHAT_VERSION, FORMAT, MAX_BYTES)
+            return cls._checked(unedited(document, _StoredReplay))
 
     @classmethod
-    def _checked(cls, document: object) -> Self:
-        talks = isinstance(document, dict) and document.get("version") == CHAT_VERSION
-        version, keys = (CHAT_VERSION, (*_KEYS, "chat")) if talks else (VERSION, _KEYS)
-        stored = checked_document(document, FORMAT, version, (*keys, "moves"), "replay")
-        settings = stored_settings(stored["settings"], stored["env"])
-        seed = whole(stored["seed"], "its seed", 0, MAX_SEED)
-        if not isinstance(stored["moves"], list) or not isinstance(stored["end"], dict):
-            raise ValueError("its moves must be a list, and its end a mapping")
-        moves = tuple(stored_move(settings.ruleset, move) for move in stored["moves"])
-        moment = whole(stored["end"].get("moment"), "its last moment", 0, FOREVER)
-        chat = _stored_chat(stored.get("chat", []), moment)
+    def _checked(cls, stored: _StoredReplay) -> Self:
+        settings = stored_settings(stored.settings, stored.env)
+        seed = whole(stored.seed, "its seed", 0, MAX_SEED)
+        moves = tuple(stored_move(settings.ruleset, move) for move in stored.moves)
+        moment = whole(stored.end.get("moment"), "its last moment", 0, FOREVER)
+        for said, *_ in stored.chat:
+            whole(said, "a message's moment", 0, moment)
+        chat = tuple(dict(zip(_SAID, each, strict=True)) for each in stored.chat)
         game = cls(
             settings.of_play(), seed, moves, moment, Result((), 0, 0, False), chat=chat
         ).game()
-        if (end := _end(moment, game.result())) != stored["end"]:
+        if (end := _end(moment, game.result())) != stored.end:
             raise ValueError(f"it plays out to {end}, which is not the end that it records")
-        return cls.of(game, _labels(stored["players"], "players"), stored["names"], chat=True)
-
-    def _repr_html_(self) -> str | None:
-        """In a notebook, a short video. Without the `render` extra, the usual text."""
-        try:
-            return importlib.import_module("gridfound_env.render.notebook").inline_video(self)
-        except MissingExtraError:
-            return None
+        return cls.of(game, _labels(stored.players, "players"), stored.names, chat=True)
 
     def __repr__(self) -> str:
         return f"<Replay {self.settings['charter']} seed={self.seed} moves={len(self.moves)}>"
@@ -199,17 +199,6 @@ class Playback:
                 f"after {self.taken} moves it should be at moment {moment}, "
                 f"but the game stands at moment {self.game.moment}"
             )
-
-
-def _stored_chat(chat: object, end: int) -> Chat:
-    """Its text and seats are checked as it is said."""
-    if not isinstance(chat, list) or not all(isinstance(c, list) and len(c) == 4 for c in chat):
-        raise ValueError(
-            "each message of its chat must be a moment, a seat, a recipient and a text"
-        )
-    for moment, *_ in chat:
-        whole(moment, "a message's moment", 0, end)
-    return tuple(dict(zip(_SAID, each, strict=True)) for each in chat)
 
 
 def _end(moment: int, result: Result) -> dict[str, Any]:

@@ -95,7 +95,7 @@ def test_a_bad_file_is_refused_with_the_cause(path, content, cause):
 
 def test_a_missing_file_and_a_folder_are_refused(path):
     for place in (path, path.parent):
-        with pytest.raises(ValueError, match="cannot read the saved game"):
+        with pytest.raises(ValueError, match=r"cannot load the saved game .*: (No such|Is a|Perm)"):
             Game.load(place)
 
 

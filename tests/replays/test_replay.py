@@ -107,7 +107,7 @@ def test_edited_cut_oversized_and_missing_files_are_refused(path):
         path.write_text(content)
         with pytest.raises(ValueError, match=cause):
             Replay.load(path)
-    with pytest.raises(ValueError, match="cannot read"):
+    with pytest.raises(ValueError, match=r"cannot load the replay .*missing.json: No such file"):
         Replay.load(path.with_name("missing.json"))
 
 
