@@ -7,8 +7,8 @@ import io
 import os
 import re
 import sys
-from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from gridfound_env import PlayerError, __version__
 from gridfound_env.plumbing.checks import choose
@@ -72,26 +72,30 @@ def _run(argv: list[str]) -> int:
         name = argv[0] = choose(argv[0], COMMANDS, "command")
         module = importlib.import_module(f".{name}", __name__)
         chosen = parsers[name]
+        chosen.register("action", None, _LastCounts)
         module.add_arguments(chosen)
         chosen.set_defaults(run=module.run)
     _check_option_names(chosen, argv)
     arguments = parser.parse_args(argv)
-    _point_out_repeats(chosen, argv)
     return arguments.run(arguments) or 0
 
 
 def _check_option_names(parser: argparse.ArgumentParser, argv: list[str]) -> None:
     """Suggest the nearest option, and accept any letter case. argparse does neither."""
-    # argparse has no public list of a parser's options.
-    known = [name for name in parser._option_string_actions if name.startswith("--")]
+    known = [*re.findall(r"--[\w-]+", parser.format_usage()), "--help"]
     for index, word in enumerate(argv):
         name, equals, value = word.partition("=")
         if re.fullmatch(r"--[\w-]+", name):
             argv[index] = choose(name, known, "option") + equals + value
 
 
-def _point_out_repeats(parser: argparse.ArgumentParser, argv: list[str]) -> None:
-    given = Counter(word.partition("=")[0] for word in argv)
-    for name, action in parser._option_string_actions.items():
-        if given[name] > 1 and isinstance(action, argparse._StoreAction):
+class _LastCounts(argparse.Action):
+    """Stores a value as argparse would, and points out an option that is given again."""
+
+    is_given = False
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, name: str | None = None) -> None:
+        if self.is_given:
             notice(f"{name} is given more than once, and only the last counts")
+        self.is_given = True
+        setattr(namespace, self.dest, values)
