@@ -163,10 +163,16 @@ def follow_parent(parent: int) -> None:
         signal.signal(number, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == started_by:
-            time.sleep(0.5)
+        if sys.platform == "win32":
+            import _winapi
+
+            # There an orphan keeps its parent's id, so the parent itself is waited for.
+            with contextlib.suppress(OSError):
+                handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+                _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.5)
         os._exit(1)
 
-    # On Windows a launcher may stand between the two.
-    started_by = parent if os.name == "posix" else os.getppid()
     threading.Thread(target=watch, daemon=True).start()
