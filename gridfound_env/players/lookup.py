@@ -1,10 +1,11 @@
 """How a player is found from a name, a file or an object."""
 
+import base64
 import dataclasses
 import functools
 import inspect
 import os
-import traceback
+import tempfile
 from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -28,9 +29,7 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
     if isinstance(spec, Player):
         return spec
     if isinstance(spec, Mapping):
-        stored = StoredName.from_data(spec)
-        player = find_player(recall_player(stored, _dataset_folder()), ruleset)
-        return dataclasses.replace(player, name=stored.name)
+        return _stored_player(spec, ruleset)
     if not isinstance(spec, str | os.PathLike):
         return as_player(spec, getattr(spec, "__name__", type(spec).__name__), ruleset)
     text = os.fspath(spec)
@@ -48,15 +47,15 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
     raise AssertionError("choose accepted a name that is not known")
 
 
-def _dataset_folder() -> Path | None:
-    """Where the Minari dataset lies whose environment is being rebuilt, if one is.
-
-    Its players are stored by their paths from there, and Minari has no way to pass that on.
-    """
-    for frame, _ in traceback.walk_stack(inspect.currentframe()):
-        if frame.f_code.co_qualname == "MinariDataset.recover_environment":
-            return Path(frame.f_locals["self"].storage.data_path)
-    return None
+def _stored_player(data: Mapping[str, Any], ruleset: Ruleset) -> Player:
+    """An opponent as a dataset's environment keeps it: a stored name, and perhaps its weights."""
+    stored = StoredName.from_data(data)
+    if "weights" not in data:
+        return dataclasses.replace(find_player(recall_player(stored), ruleset), name=stored.name)
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, RUN_WEIGHTS)).write_bytes(base64.b64decode(data["weights"]))
+        stored.require_same(Source(file))
+        return dataclasses.replace(find_player(file, ruleset), name=stored.name)
 
 
 def is_built_in(spec: object, ruleset: Ruleset | None = None) -> bool:

@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,7 @@ import gridfound_env
 from gridfound_agents.cli import main
 from gridfound_agents.dataset import record_dataset
 from gridfound_agents.dataset import recording as module
+from gridfound_env.plumbing.notices import Notice
 
 SHORT = {"rules": {"quarters": 2}}
 RIVALS = ["systems", "broker", "cooperative"]
@@ -163,7 +165,26 @@ def test_a_kill_leaves_nothing_that_minari_lists(tmp_path, monkeypatch):
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 9
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     assert minari.list_local_datasets() == {}
-    assert record_dataset(tmp_path / "d-v0", "random", games=1, **SHORT).total_episodes == 1
+    with pytest.warns(Notice, match=r"\.d-v0\..*\.part is no dataset"):
+        assert record_dataset(tmp_path / "d-v0", "random", games=1, **SHORT).total_episodes == 1
+
+
+def test_a_stop_after_the_last_game_costs_none_of_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(module, "_dataset_id", lambda folder: signal.raise_signal(2) or folder.name)
+    with pytest.raises(KeyboardInterrupt):
+        record_dataset(tmp_path / "d-v0", "random", games=2, **SHORT)
+    dataset = minari.MinariDataset(tmp_path / "d-v0/data")
+    assert dataset.total_episodes == 2 and dataset.storage.metadata["gridfound"]["complete"]
+
+
+def test_what_is_kept_after_a_stop_says_that_it_is_unfinished(tmp_path):
+    given = {"progress": lambda games: signal.raise_signal(2), "keep_unfinished": True, **SHORT}
+    with pytest.raises(KeyboardInterrupt):
+        record_dataset(tmp_path / "d-v0", "random", games=40, all_seats=True, **given)
+    (kept,) = tmp_path.iterdir()
+    about = minari.MinariDataset(kept / "data").storage.metadata
+    assert (kept.name, about["gridfound"]["complete"]) == ("d-unfinished-v0", False)
+    assert about["description"].endswith("Unfinished: 16 of 40 games.")
 
 
 def test_the_stored_sample_still_loads_and_replays():
@@ -171,3 +192,8 @@ def test_the_stored_sample_still_loads_and_replays():
     dataset = minari.MinariDataset(SAMPLE / "data")
     assert dataset.total_episodes == 1
     assert_replays(dataset)
+
+
+def test_a_sample_that_names_its_rivals_weights_by_path_still_replays(monkeypatch):
+    monkeypatch.chdir(SAMPLE.parent)
+    assert_replays(minari.MinariDataset("dataset-with-run-v0/data"))

@@ -1,5 +1,6 @@
 """Recording games for offline learning, as a Minari dataset."""
 
+import base64
 import contextlib
 import dataclasses
 import itertools
@@ -20,6 +21,7 @@ from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import MAX_SEED, flag, whole
 from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike, naming, new_folder, user_path
+from gridfound_env.plumbing.notices import kept_notices, notice
 from gridfound_env.plumbing.stopping import uninterrupted
 
 from ..arena.conditions import conditions_of, described
@@ -67,15 +69,18 @@ def record_dataset(
     # Strict, since a masked-out action would be stored beside the effects of a pass.
     checked = Settings(**settings | {"strict": True})
     finder = Entrants(trust_pickle, trust_code)
-    table = [
-        finder.find(each, checked) for each in (policy, *rivals_of(opponents, checked.ruleset))
-    ]
+    with kept_notices() as notes:
+        table = [finder.find(x, checked) for x in (policy, *rivals_of(opponents, checked.ruleset))]
     players = [entrant.player for entrant in table]
     seed = whole(seed, "seed", 0, MAX_SEED)
     seeds, failure = _training_seeds(seed), None
     about = _provenance(checked, table, recorded, seed, finder.sources(folder / "data"))
 
-    with contextlib.closing(finder), new_folder(folder) as draft:
+    with (
+        contextlib.closing(finder),
+        contextlib.ExitStack() as ending,
+        new_folder(folder) as draft,
+    ):
         with naming(folder):
             storage = _new_storage(draft.path / "data", checked, table[1:], folder / "data")
             file = EpisodeFile(storage.data_path / "main_data.hdf5")
@@ -92,11 +97,16 @@ def record_dataset(
                 raise
             failure, draft.target = error, _unfinished_name(folder)
         finally:
+            # A stop from here on waits until the folder has its name, or it would cost every game.
+            ending.enter_context(uninterrupted())
             with naming(folder):
                 file.close()
-        about["gridfound"]["complete"] = failure is None
+        about["gridfound"] |= {"complete": failure is None, "notes": notes}
+        if failure is not None:
+            finished = file.episodes // recorded
+            about["description"] += f" Unfinished: {finished:,} of {games:,} games."
         sizes = {"total_episodes": file.episodes, "total_steps": file.steps}
-        with uninterrupted(), naming(folder):
+        with naming(folder):
             sizes["dataset_size"] = storage.get_size()
             storage.update_metadata({"dataset_id": _dataset_id(draft.target), **sizes, **about})
     if failure is not None:
@@ -121,6 +131,8 @@ def _check_folder(folder: Path) -> None:
         )
     if os.path.lexists(folder):
         raise ValueError(f"{folder} already exists. Remove it, or raise the number in its name")
+    for draft in folder.parent.glob(f".{folder.name}.*.part"):
+        notice(f"{draft} is no dataset. Delete it, unless another command is still recording")
 
 
 def _dataset_id(folder: Path) -> str:
@@ -151,10 +163,16 @@ def _new_storage(
     return MinariStorage.new(path, observations, common.action_space(ruleset), spec, "hdf5")
 
 
-def _lasting_name(entrant: Entrant, folder: Path) -> str | dict[str, str] | None:
-    if (stored := entrant.stored) is None:
-        return None
-    return stored.kept_in(folder).as_data() if stored.path else stored.name
+def _lasting_name(entrant: Entrant, folder: Path) -> str | dict[str, Any] | None:
+    if (stored := entrant.stored) is None or stored.path is None:
+        return stored and stored.name
+    data, file = stored.kept_in(folder).as_data(), entrant.source.file
+    # Minari does not tell an environment where its dataset lies, so weights go inside its spec.
+    # Code does not, or sharing a dataset would publish it, and opening one would run it.
+    if file and file.suffix == ".safetensors" and not entrant.other_files:
+        data["weights"] = base64.b64encode(file.read_bytes()).decode()
+        stored.require_same(entrant.source)
+    return data
 
 
 def _provenance(
