@@ -6,15 +6,16 @@ import hashlib
 import importlib.util
 import os
 import re
-import reprlib
-import sysconfig
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from .documents import from_stored
 from .files import PathLike, path_from, real_path, user_path
 from .imports import names_code, search_last
 from .notices import notice
+from .own_modules import own_imports, own_module
 
 # What a run folder stands for as a player, and the other files that it cannot do without.
 RUN_WEIGHTS = "policy.safetensors"
@@ -34,6 +35,8 @@ class Source:
     # It comes with an installed package, so its name alone finds it.
     built_in: bool = False
     is_code: bool = False
+    # The user's other modules that its code imports.
+    imports: Mapping[str, Path] = field(default_factory=dict, hash=False)
 
     @property
     def file(self) -> Path | None:
@@ -45,7 +48,7 @@ class Source:
         if self.path and os.path.isdir(self.path):
             group = SEEDS_FILES if os.path.exists(self.path.parent / SEEDS_FILES[0]) else ()
             return [self.path / n for n in RUN_FILES] + [self.path.parent / n for n in group]
-        return [self.path] if self.path else []
+        return [self.path, *self.imports.values()] if self.path else []
 
     def sha256(self) -> str | None:
         if self.file is None or not os.path.isfile(self.file):
@@ -69,14 +72,19 @@ def source_of(name: PathLike) -> Source:
         return Source(user_path(text).absolute() if text else None)
     module = text.rpartition(":")[0]
     if module.endswith(".py"):
-        return Source(user_path(module).absolute(), is_code=True)
+        return _code(user_path(module).absolute(), real_path(module).parent)
     search_last(os.getcwd())
+    if own := own_module(module, Path.cwd()):
+        return _code(own.file, own.root, module)
     with contextlib.suppress(ImportError, ValueError):
         if (spec := importlib.util.find_spec(module)) and spec.has_location and spec.origin:
-            path = Path(spec.origin)
-            libraries = (sysconfig.get_path(each) for each in ("stdlib", "purelib", "platlib"))
-            return Source(path, any(map(path.is_relative_to, libraries)), is_code=True)
+            return Source(Path(spec.origin), built_in=True, is_code=True)
     return Source()
+
+
+def _code(file: Path, folder: Path, module: str = "") -> Source:
+    found = own_imports(file, folder, module)
+    return Source(file, is_code=True, imports={x: found[x].file for x in found if x != module})
 
 
 @dataclass(frozen=True)
@@ -88,6 +96,8 @@ class StoredName:
     path: str | None = None  # from the folder that keeps it
     absolute: str | None = None
     code: str | None = None  # `:object` in a file, or `module:object`
+    # The SHA-256 of each of the user's modules that the code imports.
+    imports: dict[str, str | None] = field(default_factory=dict, hash=False)
 
     @classmethod
     def of(cls, name: PathLike, folder: PathLike, source: Source | None = None) -> "StoredName":
@@ -97,7 +107,8 @@ class StoredName:
         # The last part may be a link, such as runs/best, whose target is what was read.
         absolute, (module, _, attribute) = real_path(source.path), text.rpartition(":")
         code = f"{'' if module.endswith('.py') else module}:{attribute}" if source.is_code else None
-        return cls(text, source.sha256(), None, str(absolute), code).kept_in(folder)
+        imports = {each: Source(file).sha256() for each, file in source.imports.items()}
+        return cls(text, source.sha256(), None, str(absolute), code, imports).kept_in(folder)
 
     def kept_in(self, folder: PathLike) -> "StoredName":
         """The same record, for a file in `folder`."""
@@ -107,36 +118,30 @@ class StoredName:
 
     @classmethod
     def from_data(cls, data: object) -> "StoredName":
-        if not isinstance(data, Mapping) or not isinstance(data.get("name"), str):
-            raise ValueError(f"{reprlib.repr(data)} is not a stored name")
-        values = {each.name: data.get(each.name) for each in dataclasses.fields(cls)}
-        if not all(isinstance(value, str | None) for value in values.values()):
-            raise ValueError(f"the stored name {data['name']} is damaged")
-        return cls(**values)  # type: ignore[arg-type]
+        return from_stored(data, StoredName)
 
-    def as_data(self) -> dict[str, str]:
+    def as_data(self) -> dict[str, Any]:
         """Ready for JSON or TOML."""
-        return {key: value for key, value in vars(self).items() if value is not None}
+        return {key: value for key, value in vars(self).items() if value}
 
     def recall(self, folder: PathLike | None = None) -> str:
         """A name for the same bytes that works from here. `folder` is where this was read."""
         if self.path is None:
             return self.name
-        places = list(dict.fromkeys(self._places(folder)))
-        found = [Source(place) for place in places if os.path.exists(place)]
-        if not found:
-            raise ValueError(f"cannot find {self.name}, which was at {places[0]}")
+        places = list(self._places(folder))
         # A copied project must not quietly go on using the original's file, so the first decides.
-        self.require_same(found[0])
-        path = found[0].path
-        if not self.code or self.code.startswith(":"):
-            return f"{path}{self.code or ''}"
-        assert path is not None
-        depth = self.code.partition(":")[0].count(".") + (path.name == "__init__.py")
-        search_last(path.parents[min(depth, len(path.parents) - 1)])
-        # Another module of that name may come first.
-        self.require_same(source_of(self.code))
-        return self.code
+        if (path := next(filter(os.path.exists, places), None)) is None:
+            raise ValueError(
+                f"cannot find {self.name}, which was at {places[0]}. If it has moved, work in the "
+                "folder where that name finds it"
+            )
+        name = f"{path}{self.code or ''}"
+        if self.code and not self.code.startswith(":"):
+            name, module = self.code, self.code.partition(":")[0]
+            depth = module.count(".") + (path.name == "__init__.py")
+            search_last(path.parents[min(depth, len(path.parents) - 1)])
+        self.require_same(source_of(name))
+        return name
 
     def _places(self, folder: PathLike | None) -> Iterator[Path]:
         if folder is not None:
@@ -148,12 +153,17 @@ class StoredName:
             yield real_path(typed)
 
     def require_same(self, source: Source) -> None:
-        if (now := source.sha256()) != self.sha256:
-            change = (
-                f"{self.name} has changed since it was recorded: the SHA-256 of "
-                f"{source.file or self.name} was {(self.sha256 or 'none')[:12]}, and is "
-                f"{(now or 'none')[:12]}"
-            )
-            if os.environ.get("GRIDFOUND_ALLOW_CHANGED") != "1":
-                raise ValueError(f"{change}. To use it as it is, set GRIDFOUND_ALLOW_CHANGED=1")
-            notice(change)
+        """Refuse a file, or a module that it imports, whose bytes are not those recorded."""
+        imported = [
+            (Source(x), self.imports[n]) for n, x in source.imports.items() if n in self.imports
+        ]
+        for each, was in ((source, self.sha256), *imported):
+            if (now := each.sha256()) != was:
+                change = (
+                    f"{self.name} has changed since it was recorded: the SHA-256 of "
+                    f"{each.file or self.name} was {(was or 'none')[:12]}, and is "
+                    f"{(now or 'none')[:12]}"
+                )
+                if os.environ.get("GRIDFOUND_ALLOW_CHANGED") != "1":
+                    raise ValueError(f"{change}. To use it as it is, set GRIDFOUND_ALLOW_CHANGED=1")
+                notice(change)

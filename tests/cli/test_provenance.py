@@ -16,6 +16,8 @@ from gridfound_agents.arena import evaluate, tournament
 from gridfound_agents.cli import main
 from gridfound_agents.config import parse_rules
 from gridfound_agents.dataset import record_dataset
+from gridfound_agents.weights import read_weights, save_policy
+from gridfound_env.plumbing.names import StoredName
 from gridfound_env.plumbing.notices import Notice
 
 # It was trained on the quick charter, with one quarter.
@@ -180,14 +182,60 @@ def test_a_suites_players_are_found_beside_it(project, tmp_path, monkeypatch):
     assert far["rivals_valuation"] == near["rivals_valuation"]
 
 
-def test_a_datasets_rivals_move_with_it_and_may_not_change(project, tmp_path, monkeypatch):
+def test_a_dataset_holds_its_rivals_weights_and_finds_their_code_unchanged(project, monkeypatch):
     record_dataset("data/a-v0", "broker", ["run", "mine.py:act", "random"], games=1, **SHORT)
-    monkeypatch.chdir(tmp_path)
-    dataset = minari.MinariDataset(project.rename("moved") / "data/a-v0/data")
+    shutil.rmtree("run")
+    monkeypatch.chdir(project.parent)
+    dataset = minari.MinariDataset(project.rename("moved").absolute() / "data/a-v0/data")
+    with pytest.raises(ValueError, match=r"cannot find mine\.py:act.* work in the folder where"):
+        dataset.recover_environment()
+    monkeypatch.chdir("moved")
     (about,) = dataset.storage.get_episode_metadata([0])
     env = dataset.recover_environment()
     env.reset(seed=about["seed"])
     assert [env.step(each)[1] for each in dataset[0].actions] == pytest.approx(dataset[0].rewards)
-    Path("moved/mine.py").write_text(LAST)
+    Path("mine.py").write_text(LAST)
     with pytest.raises(ValueError, match=r"mine\.py:act has changed"):
         dataset.recover_environment()
+
+
+def test_a_dataset_keeps_its_notes():
+    with pytest.warns(Notice):
+        dataset = record_dataset("a-v0", "run", games=1, rules={"quarters": 2})
+    assert "run was trained on quick" in str(dataset.storage.metadata["gridfound"]["notes"])
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_bots_with_modules_of_one_name_each_score_as_alone_and_as_edited(workers):
+    def scored(policy, *compare):
+        results = evaluate(policy, compare=list(compare), games=8, workers=workers, **SHORT)
+        return results["mean_valuation"], results
+
+    Path("last.py").write_text(LAST)
+    expected = [scored(name)[0] for name in ("mine.py:act", "last.py:act")]
+    assert expected[0] != expected[1]
+    for folder, tactics in (("old", FIRST), ("new", LAST)):
+        os.mkdir(folder)
+        Path(folder, "bot.py").write_text("from tactics import act")
+        Path(folder, "tactics.py").write_text(tactics)
+    assert scored("old/bot.py:act", "new/bot.py:act")[0] == expected[0]
+    valuation, results = scored("new/bot.py:act", "old/bot.py:act")
+    assert valuation == expected[1]
+    assert results["sources"]["old/bot.py:act"]["imports"] == {"tactics": sha256("old/tactics.py")}
+    Path("old/tactics.py").write_text(LAST)
+    assert scored("old/bot.py:act")[0] == expected[1]
+    with pytest.raises(ValueError, match="named twice"):
+        evaluate("old/bot.py:act", csv="old/tactics.py", **SHORT)
+
+
+def test_a_module_that_a_network_imports_may_not_change_after_training():
+    shutil.copy(RUN.with_name("own-network-v1") / "constant.py", "layers.py")
+    Path("net.py").write_text("from layers import Constant")
+    weights = read_weights(RUN.with_name("own-network-v1") / "policy.safetensors")
+    network = StoredName.of("net.py:Constant", ".")
+    save_policy("own.safetensors", weights._replace(network=network), {})
+    given = {"games": 1, "trust_code": True, **SHORT}
+    assert sha256("layers.py") in evaluate("own.safetensors", **given)["weights_sha256"].values()
+    Path("layers.py").write_text(Path("layers.py").read_text() + "# edited")
+    with pytest.raises(ValueError, match=r"net\.py:Constant has changed .*layers\.py"):
+        evaluate("own.safetensors", **given)

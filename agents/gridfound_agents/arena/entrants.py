@@ -177,7 +177,7 @@ def _enter(spec: PlayerLike, settings: Settings, trust_pickle: bool) -> Entrant:
             player = _load_archive(os.fspath(spec), ruleset, trust_pickle)
         else:
             player = find_player(spec, ruleset)
-        if source.sha256() == stored.sha256:
+        if StoredName.of(spec, os.curdir, source := player_source(spec, ruleset)) == stored:
             return Entrant(player, settings, source, stored)
     raise ValueError(f"{os.fspath(spec)} keeps changing while it is read. Score a copy of it")
 
