@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -119,8 +120,11 @@ def test_a_terminal_without_unicode_still_gets_the_table(encoding):
 
 def test_options_are_known_though_the_usage_is_coloured(run, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
+    usage = argparse.ArgumentParser.format_usage
     monkeypatch.setattr(
-        argparse.ArgumentParser, "format_usage", lambda _: "[\x1b[36m--help\x1b[0m]"
+        argparse.ArgumentParser,
+        "format_usage",
+        lambda parser: re.sub(r"--[\w-]+", "\x1b[36m\\g<0>\x1b[0m", usage(parser)),
     )
     assert run(f"{EVALUATE} --rule quarters=1")[0] == 0
 
