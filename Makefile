@@ -1,22 +1,29 @@
 # `make help` lists the targets. Each builds the environment that it needs from pinned versions.
 # To use one of your own as it is, name it: `make test VENV=~/envs/rl`.
-PYTHON = python3
 VENV = .venv
 CLIENTS_VENV = .venv-clients
 CORE_VENV = .venv-core
 PEERS_VENV = .venv-peers
 LLM_VENV = .venv-llm
 OPENENV_VENV = .venv-openenv
-# The first Python 3.14, or else 3.13, that runs: on the PATH or among pyenv's versions.
-CORE_PYTHON = $(shell for python in $(foreach v,3.14 3.13,python$(v) ~/.pyenv/versions/$(v)*/bin/python); do \
-	$$python -c '' 2>/dev/null && echo $$python && break; done)
+# The Pythons for which the pinned libraries have wheels, and those for which our oldest do.
+PINNED_FOR = 3.11 3.12 3.13 3.14
+OLDEST_FOR = 3.11 3.12
+# $(call find_python,VERSIONS): python3 if it is one of these, or else one on the PATH or in pyenv.
+find_python = $(shell for python in python3 \
+	$(foreach v,$(1),python$(v) $${PYENV_ROOT:-$$HOME/.pyenv}/versions/$(v).*/bin/python); do \
+	$$python requirements/check_python.py $(1) 2>/dev/null && echo $$python && break; done)
+PYTHON = $(or $(call find_python,$(PINNED_FOR)),python3)
+CLIENTS_PYTHON = $(or $(if $(filter file,$(origin PYTHON)),$(call find_python,$(OLDEST_FOR))),$(PYTHON))
+CORE_PYTHON = $(call find_python,3.14 3.13)
+CONDA = $(notdir $(or $(shell command -v micromamba || command -v mamba),conda))
 # How many processes run the tests. 0 runs them in this one.
 JOBS = auto
 
 BIN = $(VENV)/bin
 SETUP = $(if $(filter .venv,$(VENV)),.venv/.ready)
 CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.ready)
-CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),$(if $(CORE_PYTHON),.venv-core/.ready))
+CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),.venv-core/.ready)
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 LLM_SETUP = $(if $(filter .venv-llm,$(LLM_VENV)),.venv-llm/.ready)
 OPENENV_SETUP = $(if $(filter .venv-openenv,$(OPENENV_VENV)),.venv-openenv/.ready)
@@ -69,7 +76,7 @@ test-openenv: $(OPENENV_SETUP) ## Play the text env through OpenEnv's server and
 		$(OPENENV_TESTS)
 
 test-core: $(CORE_SETUP) ## Test the game and its environments on the newest Python, without torch
-	$(if $(CORE_PYTHON),$(CORE_VENV)/bin/python $(PYTEST) @tests/core.txt,@echo "Skipped: there is no Python 3.13 or 3.14. Name one: make test-core CORE_PYTHON=...")
+	$(CORE_VENV)/bin/python $(PYTEST) @tests/core.txt
 
 golden: $(SETUP) ## Rewrite the golden playthroughs, after a change to play that is meant
 	cd tests && $(abspath $(BIN))/python -m properties.playthrough
@@ -93,10 +100,9 @@ leaderboard: $(SETUP) ## Score every baseline, and rewrite the leaderboard in do
 clean: ## Remove the environments and the tools' caches, but not runs/
 	rm -rf .venv .venv-* .mypy_cache .pytest_cache .ruff_cache dist
 
-# $(call environment,PYTHON,PINS,WHAT): install WHAT in the target's folder, made if it is new.
+# $(call environment,PYTHON,PINS,WHAT[,VERSIONS]): install WHAT in the target's folder, made if it is new.
 define environment
-	@$(1) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "GRIDFOUND needs Python 3.11 or newer. Name one: make PYTHON=python3.11"; exit 1; }
+	@$(1) requirements/check_python.py $(or $(4),$(PINNED_FOR))
 	test -x $(@D)/bin/pip || $(1) -m venv $(@D)
 	$(@D)/bin/python -m pip install --no-compile --constraint $(2) $(3)
 	@touch $@
@@ -106,12 +112,17 @@ endef
 	$(call environment,$(PYTHON),requirements/pinned.txt,--editable '.[dev]')
 
 .venv-clients/.ready: pyproject.toml requirements/clients.txt
-	$(call environment,$(PYTHON),requirements/clients.txt,$(CLIENTS) $(AGILERL_NEEDS))
+	$(call environment,$(CLIENTS_PYTHON),requirements/clients.txt,$(CLIENTS) $(AGILERL_NEEDS),$(OLDEST_FOR))
 	$(@D)/bin/python -m pip install --no-compile --no-deps --constraint requirements/clients.txt \
 		agilerl agilerl-arena || { rm $@; exit 1; }
 
-.venv-core/.ready: pyproject.toml requirements/pinned.txt
-	$(call environment,$(CORE_PYTHON),requirements/pinned.txt,$(CORE))
+.venv-core/.ready: pyproject.toml requirements/pinned.txt | $(if $(CORE_PYTHON),,.venv-python/bin/python)
+	$(call environment,$(or $(CORE_PYTHON),.venv-python/bin/python),requirements/pinned.txt,$(CORE))
+
+.venv-python/bin/python:
+	@command -v $(CONDA) >/dev/null || { echo "make test-core needs Python 3.13 or 3.14, or" \
+		"micromamba, mamba or conda to install one. Or name one: CORE_PYTHON=PATH"; exit 1; }
+	$(CONDA) create --yes --prefix $(abspath .venv-python) --override-channels --channel conda-forge python=3.14
 
 .venv-peers/.ready: requirements/peers.txt
 	$(call environment,$(PYTHON),requirements/peers.txt,catanatron envpool jax open_spiel pettingzoo pgx pygame-ce)
