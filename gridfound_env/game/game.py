@@ -100,9 +100,6 @@ class Game:
         view = self.view(seat)
         return self._engine.ruleset.text(view) + "".join(chat_lines(view["chat"]))
 
-    def _snapshot(self) -> Any:
-        return snapshot(self._engine.ruleset.record, self._engine.games[0])
-
     def legal_actions(self, seat: int) -> list[int]:
         """Empty for a seat that is not deciding."""
         if seat_number(seat) not in self.to_act:

@@ -106,11 +106,6 @@ def player_source(spec: object, ruleset: Ruleset | None = None) -> Source:
     return Source(getattr(entry.load(), "weights", None) if entry else None, built_in=True)
 
 
-def store_player(spec: PathLike, folder: PathLike, ruleset: Ruleset | None = None) -> StoredName:
-    """What a file in `folder` keeps in order to find this player again."""
-    return StoredName.of(spec, folder, player_source(spec, ruleset))
-
-
 def recall_player(stored: StoredName, folder: PathLike | None = None) -> str:
     """A name that `find_player` takes from here. `folder` is where `stored` was read."""
     if stored.path is None and stored.sha256:

@@ -32,7 +32,7 @@ def read_toml(path: PathLike, what: str, into: type[T], version: int = 1) -> T:
         except (ValueError, RecursionError) as error:
             raise ValueError(f"it is not valid TOML: {error}") from None
         key = next((key for key in values if key.lower() == "version"), "version")
-        _check_version(values.pop(key, 1), version)
+        _check_version(_unquoted(values.pop(key, 1), key), version)
         return from_typed(values, into)
 
 

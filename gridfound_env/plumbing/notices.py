@@ -1,4 +1,4 @@
-"""Pointing out what is ambiguous or surprising, where a refusal would break a working program."""
+"""Pointing out what is allowed, but may not be what was meant."""
 
 import contextlib
 import contextvars

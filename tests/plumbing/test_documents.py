@@ -34,7 +34,7 @@ def saved(tmp_path):
 
 
 def test_keys_names_and_numbers_as_people_type_them(saved):
-    text = """Version = 1
+    text = """Version = "1"
 Learning-Rate = "3e-4"
 GREEDY = "False"
 name = "007"

@@ -8,7 +8,7 @@ import pytest
 
 from gridfound_agents import shipped
 from gridfound_env.game.rulesets import ruleset_of
-from gridfound_env.players.lookup import find_player, recall_player, store_player
+from gridfound_env.players.lookup import find_player, player_source, recall_player
 from gridfound_env.plumbing.names import StoredName
 from gridfound_env.plumbing.notices import Notice
 
@@ -36,6 +36,10 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield folder
     forget_modules()
+
+
+def store_player(name, folder):
+    return StoredName.of(name, folder, player_source(name))
 
 
 def forget_modules():
