@@ -1,5 +1,6 @@
 """`llm:MODEL`: a language model in a seat."""
 
+import re
 import threading
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,11 @@ class Model:
         with needs("llm"):
             from .server import Server
 
-        self.name, self.options = name, Options.from_environment()
+        named = re.fullmatch(r"(\w+)=(.*)", name, re.ASCII)
+        self.name, self.label, self.model = name, *(named.groups() if named else ("", name))
+        if not self.model:
+            raise ValueError("name the model as its server does: llm:MODEL or llm:NAME=MODEL")
+        self.options = Options.from_environment(self.label)
         self.server, folder = Server(self.options), self.options.cache
         is_kept = folder.lower() not in ("", "off")
         self.cache = ReplyCache(user_path(folder).absolute() / FILE) if is_kept else None
@@ -34,7 +39,7 @@ class Model:
 
     def __call__(self, prompt: Prompt) -> Reply:
         messages = [{"role": "user", "content": str(prompt)}]
-        request: dict[str, Any] = {"model": self.name, "messages": messages, **self.options.request}
+        request = {"model": self.model, "messages": messages} | self.options.request
         if self.options.schema and prompt.schema:
             schema = {"name": prompt.question, "strict": True, "schema": strict(prompt.schema)}
             request["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -46,7 +51,7 @@ class Model:
 
     def _once(self, request: dict[str, Any], cache: ReplyCache) -> Completion:
         """A game that asks what another is asking waits for that reply."""
-        name = digest(self.options.url, request)
+        name = digest(self.options.url + self.label, request)
         with self._locks.setdefault(name, threading.Lock()):
             if (completion := cache.get(name)) is None:
                 completion = cache.keep(name, self.server.complete(request))
@@ -57,7 +62,7 @@ class Model:
                 whose = "earlier runs" if self.options.cache else "an unfinished run"
                 notice(
                     f"llm:{self.name} reuses the replies of {whose}. If the model has changed "
-                    f"since, set {PREFIX}CACHE=off, or delete {cache.path}"
+                    f"since, set {self.options.variables['CACHE']}=off, or delete {cache.path}"
                 )
             self._counted.add(name)
         return completion
@@ -87,7 +92,7 @@ class LanguageModel(TextPlayer):
         model, usage, options = self.model, self.model.server.count(), self.model.options
         asked: dict[str, Any] = {
             "url": options.url,
-            "model": model.name,
+            "model": model.model,
             "options": options.request,
         }
         asked |= {"schema": options.schema, "answered_as": sorted(model.answered_as - {""})}
@@ -109,7 +114,5 @@ class LanguageModel(TextPlayer):
 
 
 def llm(model: str = "") -> LanguageModel:
-    """The player named `llm:MODEL`."""
-    if not model.strip():
-        raise ValueError("name the model as its server does: llm:MODEL")
+    """The player named `llm:MODEL`, or `llm:NAME=MODEL` for one with settings of its own."""
     return LanguageModel(model.strip())

@@ -12,7 +12,7 @@ import openai
 from openai import _base_client
 
 from .completions import FAILED, Completion, read_completion
-from .options import PREFIX, Options
+from .options import Options
 
 MAX_BYTES = 2**24
 # Local servers take any word for a key, and blanking one such as "a" would garble every reply.
@@ -48,7 +48,8 @@ class Server:
             secret = key if len(key) >= _REAL_KEY else ""
             return Completion._make(_blanked(e, secret) if type(e) is str else e for e in fields)
         except openai.APITimeoutError:
-            failure = f"{where} gave no reply in {self._options.timeout} s ({PREFIX}TIMEOUT)"
+            limit = f"{self._options.timeout} s ({self._options.variables['TIMEOUT']})"
+            failure = f"{where} gave no reply in {limit}"
         except openai.APIConnectionError as error:
             failure = f"{where} cannot be reached: {error.__cause__}"
         except openai.APIStatusError as error:
@@ -63,7 +64,8 @@ class Server:
         with self._lock:
             sent = self._usage["calls"] + self._usage["failed_calls"]
             if counts.get("failed_calls", 0) + sent > (budget := self._options.calls):
-                raise openai.OpenAIError(f"the budget of {budget:,} calls ({PREFIX}CALLS) is spent")
+                variable = self._options.variables["CALLS"]
+                raise openai.OpenAIError(f"the budget of {budget:,} calls ({variable}) is spent")
             self._usage.update(counts)
             return self._usage.copy()
 
