@@ -9,9 +9,9 @@ from pathlib import Path
 from exploits import probe_of
 from remembered import Memory
 
-from gridfound_agents.arena.measures import Data
 from gridfound_agents.reports import sheets
 from gridfound_agents.reports.glossary import MISSING, Sheet, value, with_interval
+from gridfound_agents.results import Figures
 from gridfound_env.plumbing.files import write_atomically
 
 ROOT = Path(__file__).parents[1]
@@ -30,7 +30,7 @@ LADDER_GAMES, DUEL_GAMES, TOURNAMENT_GAMES = 200, 2000, 240
 
 def ranked(
     memory: Memory, players: Iterable[str], suite: str, games: int | None = None
-) -> list[Data]:
+) -> list[Figures]:
     every = []
     for player in players:
         count = PLANNER_GAMES[suite] if player == PLANNER else games
@@ -39,11 +39,11 @@ def ranked(
     return sorted(every, key=lambda results: -results["score"])
 
 
-def name(results: Data) -> str:
+def name(results: Figures) -> str:
     return f"`{results['policy']}`"
 
 
-def games_a_table(results: Data) -> str:
+def games_a_table(results: Figures) -> str:
     return f"{results['tables'][0]['games']:,}"
 
 
@@ -90,7 +90,7 @@ def duels(memory: Memory) -> Iterator[Sheet]:
         if player != rival
     }
 
-    def cell(results: Data | None, measure: str) -> str:
+    def cell(results: Figures | None, measure: str) -> str:
         if results is None:
             return MISSING
         reach = max(abs(end - results[measure]) for end in results[f"{measure}_ci"])

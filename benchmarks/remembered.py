@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from gridfound_agents.arena.api import ContestOptions
-from gridfound_agents.arena.conditions import conditions_of
 from gridfound_agents.arena.contest import Contest
 from gridfound_agents.arena.entrants import Entrant
 from gridfound_agents.arena.matches import Match
-from gridfound_agents.arena.measures import Data
 from gridfound_agents.arena.outcomes import Outcomes
 from gridfound_agents.arena.workers import MatchRunner, Workers
+from gridfound_agents.results import Figures
+from gridfound_agents.results.conditions import conditions_of
 from gridfound_env.batch.kernel import Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.core.board import SEATS
@@ -62,15 +62,15 @@ class Memory:
         opponents: Sequence[str] | None = None,
         suite: str | None = None,
         **options: Any,
-    ) -> Data:
+    ) -> Figures:
         return self._results(
             ContestOptions(**options).evaluation(policy, opponents, suite, (), None)
         )
 
-    def tournament(self, players: Sequence[str], games: int) -> Data:
+    def tournament(self, players: Sequence[str], games: int) -> Figures:
         return self._results(ContestOptions(games).tournament(players))
 
-    def _results(self, contest: Contest) -> Data:
+    def _results(self, contest: Contest[Any]) -> Figures:
         results = contest.results({match: self._outcomes(match) for match in contest.matches})
         assert results is not None
         return results

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from gridfound_agents import cli
 from gridfound_agents.arena import evaluate
-from gridfound_agents.arena.measures import Data
 from gridfound_agents.reports.glossary import with_interval
+from gridfound_agents.results import Figures
 
 CHARTERS = ("quick", "full")
 MIXED = ("systems", "broker", "frontier")
@@ -55,7 +55,7 @@ def trained_against_veterans(folder: Path) -> Row:
 
 
 @functools.cache
-def results_of(policy: str, opponents: Sequence[str], games: int, charter: str) -> Data:
+def results_of(policy: str, opponents: Sequence[str], games: int, charter: str) -> Figures:
     return evaluate(policy, list(opponents), games=games, charter=charter)
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from gridfound_agents.arena.estimates import average, mean_by_seed, student_quantile
-from gridfound_agents.arena.measures import gini, prices_by_quarter, with_intervals
+from gridfound_agents.arena.measures import economy, gini, with_intervals
 from gridfound_agents.arena.outcomes import joined
 
 
@@ -102,4 +102,4 @@ def test_gini():
 def test_a_quarters_mean_is_over_the_games_that_reached_it():
     short = {"number": np.array([1]), "prices.food": np.array([[30]])}
     long = {"number": np.array([0]), "prices.food": np.array([[10, 50]])}
-    assert prices_by_quarter(joined([short, long])) == {"food": [20, 50]}
+    assert economy(joined([short, long])) == {"prices_by_quarter": {"food": [20, 50]}}

@@ -15,8 +15,8 @@ import pytest
 from arena import players
 from arena.players import SHORT
 from gridfound_agents.arena import evaluate, tournament
+from gridfound_agents.arena.spreadsheet import as_text
 from gridfound_agents.cli import main
-from gridfound_agents.reports.spreadsheet import as_text
 from gridfound_env import PlayerError, Replay
 
 RUN = Path(__file__).parents[1] / "fixtures" / "run-v1"

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, overload
 
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.protocols import PlayerLike
@@ -10,11 +10,11 @@ from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.notices import kept_notices
 
-from .contest import Contest, Terms
+from ..results import EvaluationResult, MixResult, SweepResult, TournamentResult
+from .contest import Contest, R, Terms
 from .entrants import Entrants
 from .evaluation import Evaluation
 from .matches import OPEN
-from .measures import Data
 from .methods import MethodLike, methods_of
 from .mixes import Mix
 from .outputs import Outputs
@@ -22,6 +22,9 @@ from .running import run_contest
 from .suites import lone_table, read_suite
 from .sweeps import Sweep
 from .workers import Workers
+
+Opponents = Sequence[PlayerLike] | None
+Swept = Mapping[str, Sequence[Any]]
 
 
 class ContestOptions:
@@ -49,11 +52,11 @@ class ContestOptions:
     def evaluation(
         self,
         policy: MethodLike,
-        opponents: Sequence[PlayerLike] | None,
+        opponents: Opponents,
         suite: PathLike | None,
         compare: Sequence[MethodLike],
-        sweep: Mapping[str, Sequence[Any]] | None,
-    ) -> Contest:
+        sweep: Swept | None,
+    ) -> Evaluation | Sweep:
         methods = methods_of(policy, compare)
 
         def plan(settings: dict[str, Any]) -> Evaluation:
@@ -68,10 +71,10 @@ class ContestOptions:
             return plan(self.settings)
         return Sweep(sweep, self.settings, plan, self.terms)
 
-    def mix(self, a: PlayerLike, b: PlayerLike) -> Contest:
+    def mix(self, a: PlayerLike, b: PlayerLike) -> Mix:
         return Mix(a, b, Settings(**self.settings), self.terms)
 
-    def tournament(self, policies: Sequence[PlayerLike]) -> Contest:
+    def tournament(self, policies: Sequence[PlayerLike]) -> Contest[TournamentResult]:
         if self.terms.recorded:
             raise ValueError("a tournament has no tested policy whose replays to keep")
         with needs("evaluate"):
@@ -79,63 +82,51 @@ class ContestOptions:
 
         return Tournament(policies, Settings(**self.settings), self.terms)
 
-    def run(self, contest: Contest) -> Data:
+    def run(self, contest: Contest[R]) -> R:
         return run_contest(contest, self.workers, self.outputs)
 
 
-@kept_notices()
+@overload
+def evaluate(
+    policy: MethodLike, opponents: Opponents = None, *, sweep: None = None, **options: Any
+) -> EvaluationResult: ...
+@overload
+def evaluate(
+    policy: MethodLike, opponents: Opponents = None, *, sweep: Swept, **options: Any
+) -> SweepResult: ...
 def evaluate(
     policy: MethodLike,
-    opponents: Sequence[PlayerLike] | None = None,
+    opponents: Opponents = None,
     *,
-    games: int | None = None,
-    seed: int = 0,
     suite: PathLike | None = None,
     compare: Sequence[MethodLike] = (),
-    sweep: Mapping[str, Sequence[Any]] | None = None,
-    workers: int | None = 1,
-    ray: str | None = None,
-    **more: Any,
-) -> Data:
+    sweep: Swept | None = None,
+    **options: Any,
+) -> EvaluationResult | SweepResult:
     """Score `policy` at one table, or on a suite. It fills the seats that `opponents` leave.
 
-    A list of runs, or a folder of seeds, is scored as one method. `games` is for each run at each
-    table. Each of `compare` plays the same games, as does each value of `sweep`. `workers=None`
-    uses every core, and `ray` is a cluster's address.
+    A list of runs, or a folder of seeds, is scored as one method. Each of `compare` plays the same
+    games, as does each value of `sweep`.
 
-    `more` holds the settings of `Game`; `talk`, `trust_pickle` and `trust_code`; and the outputs
-    `json`, `csv`, `by_quarter`, `report`, `replays`, `videos` and `transcripts`.
+    `options` are `games`, for each run at each table; `seed`; `workers`, for which None is every
+    core; `ray`, a cluster's address; `talk`, `trust_pickle` and `trust_code`; the outputs `json`,
+    `csv`, `by_quarter`, `report`, `replays`, `videos` and `transcripts`; and `Game`'s settings.
     """
-    options = ContestOptions(games, seed, workers, ray, **more)
-    return options.run(options.evaluation(policy, opponents, suite, compare, sweep))
+    with kept_notices():
+        asked = ContestOptions(**options)
+        contest: Contest[Any] = asked.evaluation(policy, opponents, suite, compare, sweep)
+        return asked.run(contest)
 
 
 @kept_notices()
-def mix(
-    a: PlayerLike,
-    b: PlayerLike,
-    *,
-    games: int | None = None,
-    seed: int = 0,
-    workers: int | None = 1,
-    ray: str | None = None,
-    **more: Any,
-) -> Data:
+def mix(a: PlayerLike, b: PlayerLike, **options: Any) -> MixResult:
     """Play `games` games with each of 0 to 4 seats of `a` among `b`. See `evaluate`."""
-    options = ContestOptions(games, seed, workers, ray, **more)
-    return options.run(options.mix(a, b))
+    asked = ContestOptions(**options)
+    return asked.run(asked.mix(a, b))
 
 
 @kept_notices()
-def tournament(
-    policies: Sequence[PlayerLike],
-    *,
-    games: int | None = None,
-    seed: int = 0,
-    workers: int | None = 1,
-    ray: str | None = None,
-    **more: Any,
-) -> Data:
+def tournament(policies: Sequence[PlayerLike], **options: Any) -> TournamentResult:
     """Rate `policies` against each other over `games` games in all. See `evaluate`."""
-    options = ContestOptions(games, seed, workers, ray, **more)
-    return options.run(options.tournament(policies))
+    asked = ContestOptions(**options)
+    return asked.run(asked.tournament(policies))

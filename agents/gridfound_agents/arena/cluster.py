@@ -10,7 +10,7 @@ import ray
 
 from gridfound_env import PlayerError, __version__
 
-from .entrants import Packed
+from .entrants import PackedEntrant
 from .workers import Finished, Task, play_task
 
 RETRIES = 5
@@ -18,7 +18,7 @@ CONNECT_SECONDS = 5
 
 
 def play_on_cluster(
-    address: str, tasks: Sequence[Task], packed: Sequence[Sequence[Packed]]
+    address: str, tasks: Sequence[Task], packed: Sequence[Sequence[PackedEntrant]]
 ) -> Finished:
     joined_here = not ray.is_initialized()
     if joined_here:
@@ -48,7 +48,7 @@ def play_on_cluster(
 
 
 def _check_address(address: str) -> None:
-    """Ray retries a wrong address for minutes, and takes some as an order to start a cluster."""
+    """Refuse a wrong address: Ray retries one for minutes, or starts a cluster of its own."""
     if address == "auto":
         return
     found = re.fullmatch(r"(?:ray://)?\[?([^/\[\]]+)\]?:(\d{1,5})", address)
@@ -60,7 +60,7 @@ def _check_address(address: str) -> None:
         raise ConnectionError(f"no Ray cluster answers at {address}: {error}") from None
 
 
-def _play_on_node(task: Task, packed: Sequence[Packed], version: str) -> Any:
+def _play_on_node(task: Task, packed: Sequence[PackedEntrant], version: str) -> Any:
     if version != __version__:
         raise ValueError(f"a Ray node has gridfound {__version__}, and this machine has {version}")
     return play_task(task, packed)

@@ -1,8 +1,7 @@
-"""The conditions of play in words: what was changed from a charter, or since training."""
+"""What to point out about a game's conditions, or about how its weights were trained."""
 
 import contextlib
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,8 @@ import safetensors
 from gridfound_env.game.settings import Settings
 from gridfound_env.plumbing.documents import from_stored, read_toml
 from gridfound_env.plumbing.notices import notice
+
+from ..results.conditions import changes, conditions_of, described
 
 # The suites' rivals that measure play against strangers, which no training should meet.
 HELD_OUT = ("cornerer", "freerider", "overbidder", "gouger", "warden", "baron")
@@ -27,39 +28,6 @@ class Training(msgspec.Struct):
     charters: list[str]
     game: dict[str, Any]
     met: list[str] = []
-
-
-def conditions_of(settings: Settings) -> dict[str, Any]:
-    """All that decides how a game goes, ready for JSON. A regulator is given by name."""
-    conditions = settings.of_play()
-    if settings.regulator is not None:
-        conditions.setdefault("regulator", function_name(settings.regulator))
-    return conditions
-
-
-def function_name(function: object) -> str:
-    return getattr(function, "__name__", type(function).__name__)
-
-
-def changes(conditions: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings and rules, side by side, that are not the charter's own."""
-    usual = Settings(charter=conditions["charter"]).of_play()
-    found = {name: value for name, value in conditions.items() if value != usual.get(name)}
-    rules = found.pop("rules", {})
-    return found | rules
-
-
-def in_words(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={as_typed(value)}" for name, value in values.items())
-
-
-def as_typed(value: object) -> str:
-    return value if isinstance(value, str) else "none" if value is None else json.dumps(value)
-
-
-def described(conditions: Mapping[str, Any]) -> str:
-    """Such as `quick` or `full, quarters=3`."""
-    return ", ".join(filter(None, (conditions["charter"], in_words(changes(conditions)))))
 
 
 def point_out_target(settings: Settings) -> None:
@@ -96,7 +64,8 @@ def held_out_met(weights: Path) -> set[str]:
     """The held-out players that these weights played against, learned from or began as."""
     names: list[Any] = []
     with contextlib.suppress(*_UNREADABLE):
-        if not (names := _training(weights).met):
+        names += _training(weights).met
+        if not names:
             # Before 1.2, only a run's config named them.
             config = _config(weights.parent)
             for each in (*config["opponents"], *map(config.get, ("teacher", "init", "drill"))):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
+from typing import Generic, TypeVar, cast
 
 from gridfound_env import __version__
 from gridfound_env.plumbing.checks import MAX_SEED, choose, whole
@@ -14,14 +15,15 @@ from gridfound_env.plumbing.imports import NamedFunction
 from gridfound_env.plumbing.names import StoredName, source_of
 from gridfound_env.plumbing.notices import kept_notices, notice
 
+from ..results import AnyResult, Figures, Provenance
 from .entrants import Entrants
 from .matches import OPEN, TALK, Match
-from .measures import Data
 from .outcomes import Outcomes
 from .text_players import text_usage
 
 FORMAT_VERSION = 1
 Played = Mapping[Match, Outcomes]
+R = TypeVar("R", bound=AnyResult)
 
 
 @dataclass
@@ -40,7 +42,9 @@ class Terms:
         self.talk = choose(self.talk, TALK, "kind of talk")
 
 
-class Contest:
+class Contest(Generic[R]):
+    """Matches to play, and how to sum them up as a result of the type `R`."""
+
     kind: str
     # Of a folder of seeds: those that have no weights to score.
     missing_runs: tuple[str, ...] = ()
@@ -63,8 +67,8 @@ class Contest:
                 f"without --treaties nobody pledges, so talk={self.terms.talk} only silences chat"
             )
 
-    def summary(self, played: Played) -> Data | None:
-        """None if too little was played."""
+    def summary(self, played: Played) -> Figures | None:
+        """The result, less its provenance. None if too little was played."""
         raise NotImplementedError
 
     def files(self) -> list[PathLike]:
@@ -75,7 +79,7 @@ class Contest:
         others = {each.name: each.kept_in(folder).as_data() for each in self._others}
         return self.terms.entrants.sources(folder) | others
 
-    def results(self, played: Played, folder: PathLike = ".") -> Data | None:
+    def results(self, played: Played, folder: PathLike = ".") -> R | None:
         """The summary, and all that is needed to repeat it, for a file in `folder`."""
         if (summary := self.summary(played)) is None:
             return None
@@ -85,14 +89,9 @@ class Contest:
             for note in _illegal_notes(played):
                 notice(note)
         libraries = ["numpy", "numba", *(["torch"] if "torch" in sys.modules else [])]
-        return {
-            "format": f"gridfound-{self.kind}",
+        provenance: Provenance = {
             "version": FORMAT_VERSION,
             "complete": finished == sum(each.games for each in matches) and not self.missing_runs,
-            **({"missing_runs": list(self.missing_runs)} if self.missing_runs else {}),
-            **summary,
-            **({} if self.terms.talk == OPEN else {"talk": self.terms.talk}),
-            **({"text_players": usage} if (usage := text_usage(played)) else {}),
             "notes": list(notes),
             "seed": self.terms.seed,
             "seeds": max(matches, key=lambda match: match.games / match.rotations).seeds,
@@ -105,6 +104,13 @@ class Contest:
                 **{library: version(library) for library in libraries},
             },
         }
+        if self.missing_runs:
+            provenance["missing_runs"] = list(self.missing_runs)
+        if self.terms.talk != OPEN:
+            provenance["talk"] = self.terms.talk
+        if usage := text_usage(played):
+            provenance["text_players"] = usage
+        return cast(R, {"format": f"gridfound-{self.kind}", **summary, **provenance})
 
 
 def _illegal_notes(played: Played) -> list[str]:

@@ -31,7 +31,7 @@ READINGS = 3
 
 
 @dataclass(frozen=True)
-class Packed:
+class PackedEntrant:
     """An entrant on its way to a worker."""
 
     name: str
@@ -49,6 +49,8 @@ class Packed:
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
+    """A player in a contest, with the file that it was read from."""
+
     player: Player
     settings: Settings
     source: Source = field(default_factory=Source)
@@ -65,7 +67,7 @@ class Entrant:
 
     @property
     def is_a_run(self) -> bool:
-        """Weights of the user's own, which another training seed would have made otherwise."""
+        """Whether it is weights of the user's own, which depend on the seed of their training."""
         return self.has_weights and not self.source.built_in
 
     @property
@@ -78,12 +80,12 @@ class Entrant:
         return [each for each in files if Path(each).absolute() != self.source.file]
 
     @functools.cached_property
-    def packed(self) -> Packed:
+    def packed(self) -> PackedEntrant:
         # Weights travel as they were loaded: their file may be elsewhere, or still in training.
         if self.stored is not None and not self.is_a_run:
-            return Packed(self.name, self.stored, self.settings)
+            return PackedEntrant(self.name, self.stored, self.settings)
         try:
-            return Packed(self.name, cloudpickle.dumps(self.player), self.settings)
+            return PackedEntrant(self.name, cloudpickle.dumps(self.player), self.settings)
         except Exception as error:
             raise ValueError(
                 f"{self.name} cannot be sent to another process ({error}). "
@@ -92,7 +94,7 @@ class Entrant:
 
 
 class Entrants:
-    """Finds each player once, however many tables it sits at, and points out what is odd."""
+    """A contest's players. Each is found once, however many tables it sits at."""
 
     def __init__(self, trust_pickle: bool = False, trust_code: bool = False) -> None:
         self._trust_pickle = flag(trust_pickle, "trust_pickle")
@@ -123,7 +125,7 @@ class Entrants:
         return trusting_code(self._trust_code)
 
     def _told_apart(self, new: Entrant, ruleset: Ruleset) -> Entrant:
-        """Results are kept by name, so two players never share one."""
+        """The entrant under a name of its own, since results are kept by name."""
         others = {old.name: old for (_, of), (_, old) in self._found.items() if of is ruleset}
         if namesake := others.get(name := new.name):
             if new.stored and namesake.stored and new.stored.sha256 == namesake.stored.sha256:

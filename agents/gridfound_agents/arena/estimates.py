@@ -57,7 +57,7 @@ class Estimate:
 
     @property
     def _quantile(self) -> float:
-        """Seeds and runs each have their own degrees of freedom, as in Banerjee's interval."""
+        """Banerjee's quantile, in which seeds and runs each have their own degrees of freedom."""
         for_seeds = student_quantile(self.seeds - 1)
         of_runs = sum(variance for variance, _ in self.between_runs)
         if of_runs <= NO_VARIANCE:
@@ -85,7 +85,7 @@ class Estimate:
         return max(low, 0.0), min(high, 1.0)
 
     def gap_interval(self, bounds: Interval = (0, 1)) -> Interval:
-        """For a difference between measures with these bounds, which are a rate's by default."""
+        """The interval of a difference between measures with these bounds, by default a rate's."""
         span = float(bounds[1] - bounds[0])
         if self.seeds < 2:
             return -span, span

@@ -9,11 +9,19 @@ from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import whole
 from gridfound_env.plumbing.notices import notice
 
-from .conditions import conditions_of, held_out_met
+from ..results import (
+    EvaluationResult,
+    Figures,
+    Measures,
+    MethodScores,
+    PlayerScores,
+)
+from ..results.conditions import conditions_of
+from .conditions import held_out_met
 from .contest import Contest, Played, Terms
 from .estimates import Estimate, across_runs, average
 from .matches import MAX_GAMES, Match
-from .measures import Data, counts, estimates, mean_of, of_the_games, profile, with_intervals
+from .measures import counts, economy, estimates, mean_of, profile, with_intervals
 from .methods import Method
 from .outcomes import Outcomes, joined
 from .suites import Suite, SuiteTable
@@ -25,7 +33,7 @@ Estimates = dict[str, Estimate]
 class Scored:
     """A method's results at one table or several."""
 
-    data: Data
+    data: MethodScores
     by_run: list[Estimates]
 
     @property
@@ -33,7 +41,7 @@ class Scored:
         return _pooled(self.by_run)
 
 
-class Evaluation(Contest):
+class Evaluation(Contest[EvaluationResult]):
     """The matches that score each of `methods`. In every one, entrant 0 is the tested run."""
 
     kind = "evaluation"
@@ -64,7 +72,7 @@ class Evaluation(Contest):
         super().__init__(terms, (match for row in rows for match in row), suite.path)
 
     def _match(self, table: SuiteTable, tested: Sequence[PlayerLike]) -> Match:
-        """`tested` holds one player for all the tested seats, or one for each."""
+        """The match at `table`, with one player for all the tested seats, or one for each."""
         specs, seats = [*tested, *table.opponents], SEATS - len(table.opponents)
         lineup = (*(place % len(tested) for place in range(seats)), *range(len(tested), len(specs)))
         entrants = tuple(self.terms.entrants.find(spec, table.settings) for spec in specs)
@@ -77,6 +85,7 @@ class Evaluation(Contest):
             self.terms.seed,
             # With no opponents, turning the table would only play the same game again.
             rotations=SEATS if table.opponents else 1,
+            has_tested_policy=True,
             by_quarter=self.terms.by_quarter,
         )
 
@@ -112,15 +121,17 @@ class Evaluation(Contest):
                 "of training. To compare methods, train each with --seeds"
             )
 
-    def summary(self, played: Played) -> Data | None:
+    def summary(self, played: Played) -> MethodScores | None:
         first, *others = self.scores(played)
-        if first is None:
-            return None
-        compared = [other.data | difference(first, other) for other in others if other]
-        return first.data | ({"compared": compared} if others else {})
+        if first is None or not others:
+            return first.data if first else None
+        compared: list[MethodScores] = [
+            {**other.data, "difference": difference(first, other)} for other in others if other
+        ]
+        return {**first.data, "compared": compared}
 
     def scores(self, played: Played) -> list[Scored | None]:
-        """Of each method, or None if it has finished no table."""
+        """Each method's scores, or None where it has finished no table."""
         return [self._score_method(index, played) for index in range(len(self._methods))]
 
     def _score_method(self, index: int, played: Played) -> Scored | None:
@@ -135,7 +146,7 @@ class Evaluation(Contest):
         if not tables:
             return None
         scored = tables[0] if self.suite.name is None else self._score_suite(tables)
-        data = {"policy": name, **scored.data}
+        data: MethodScores = {"policy": name, **scored.data}
         if len(every) > 1 or self._methods[index].missing:
             data["runs"] = [
                 {
@@ -149,13 +160,15 @@ class Evaluation(Contest):
 
     def _score_suite(self, tables: Sequence[Scored]) -> Scored:
         whole_suite, score = _mean_of_tables(tables), self.suite.score
-        data = {
-            "suite": self.suite.name,
+        worst = min(tables, key=lambda table: table.data[score])
+        means: Figures = whole_suite.data
+        data: MethodScores = {
+            "suite": str(self.suite.name),
             "overrides": self.suite.overrides,
             "score_name": score,
-            "score": whole_suite.data[score],
-            "score_ci": whole_suite.data[f"{score}_ci"],
-            "worst_table": min(tables, key=lambda table: table.data[score]).data["table"],
+            "score": means[score],
+            "score_ci": means[f"{score}_ci"],
+            "worst_table": worst.data["table"],
             **whole_suite.data,
             "tables": [table.data for table in tables],
         }
@@ -185,14 +198,16 @@ def _mean_of_tables(tables: Sequence[Scored]) -> Scored:
         }
         for run in zip(*(table.by_run for table in tables), strict=True)
     ]
-    totals = {key: sum(each.data[key] for each in tables) for key in ("games", "illegal_actions")}
-    return Scored(totals | with_intervals(_pooled(by_run)), by_run)
+    games = sum(each.data["games"] for each in tables)
+    illegal = sum(each.data["illegal_actions"] for each in tables)
+    means = with_intervals(_pooled(by_run))
+    return Scored({"games": games, "illegal_actions": illegal, **means}, by_run)
 
 
 def _score_table(
     table: SuiteTable, matches: Sequence[Match], references: Sequence[Match], played: Played
 ) -> Scored:
-    """`matches` holds one for each run."""
+    """A method's scores at one table, from a match for each of its runs."""
     runs, rivals = [played[match] for match in matches], matches[0].entrants[1:]
     by_run = [estimates(run, run["seated"] == 0) for run in runs]
     if references:
@@ -201,9 +216,8 @@ def _score_table(
             found["valuation_ratio"] = found["mean_valuation"] / par
     outcomes = joined(runs)
     mine = outcomes["seated"] == 0
-    data = {
+    data: MethodScores = {
         "table": table.name,
-        **({"rung": table.rung} if table.rung else {}),
         "settings": conditions_of(table.settings),
         "opponents": [entrant.name for entrant in rivals],
         **counts(outcomes, mine),
@@ -211,8 +225,10 @@ def _score_table(
         **profile(outcomes, mine),
         "rivals": None if mine.all() else profile(outcomes, ~mine),
         "by_opponent": [_opponent(each.name, runs, at) for at, each in enumerate(rivals, 1)],
-        **of_the_games(outcomes),
+        **economy(outcomes),
     }
+    if table.rung:
+        data["rung"] = table.rung
     return Scored(data, by_run)
 
 
@@ -224,21 +240,20 @@ def _par(table: SuiteTable, references: Sequence[Outcomes]) -> Estimate:
     return par
 
 
-def _opponent(name: str, runs: Sequence[Outcomes], entrant: int) -> Data:
+def _opponent(name: str, runs: Sequence[Outcomes], entrant: int) -> PlayerScores:
     found = _pooled([estimates(run, run["seated"] == entrant) for run in runs])
     return {"policy": name, **with_intervals({n: found[n] for n in ("win_rate", "mean_valuation")})}
 
 
-def difference(first: Scored, other: Scored) -> Data:
+def difference(first: Scored, other: Scored) -> Measures | None:
     """The first less the other, unless an interruption left them with different tables."""
     if not _have_the_same_tables(first, other):
-        return {"difference": None}
+        return None
     mine, theirs = first.estimates, other.estimates
-    gaps = {name: mine[name] - theirs[name] for name in mine}
-    return {"difference": with_intervals(gaps, are_differences=True)}
+    return with_intervals({name: mine[name] - theirs[name] for name in mine}, are_differences=True)
 
 
-def change(first: Scored, other: Scored) -> Data | None:
+def change(first: Scored, other: Scored) -> Measures | None:
     """The same, for one method under two conditions. Each run is set against itself."""
     runs = [[each["policy"] for each in side.data.get("runs", ())] for side in (first, other)]
     if runs[0] != runs[1] or not _have_the_same_tables(first, other):
@@ -253,8 +268,3 @@ def change(first: Scored, other: Scored) -> Data | None:
 def _have_the_same_tables(first: Scored, other: Scored) -> bool:
     mine, theirs = ([t["table"] for t in side.data.get("tables", ())] for side in (first, other))
     return mine == theirs
-
-
-def tables_of(results: Data) -> list[Data]:
-    """A policy's results at each table. A lone table's stand at the top level."""
-    return results.get("tables", [results])

@@ -10,7 +10,7 @@ import numpy as np
 
 @contextlib.contextmanager
 def generators_kept() -> Iterator[None]:
-    """Put them back afterwards."""
+    """Restore the generators, and torch's number of threads, after the block."""
     with contextlib.ExitStack() as stack:
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
@@ -22,6 +22,7 @@ def generators_kept() -> Iterator[None]:
 
 @contextlib.contextmanager
 def repeatable(seed: int) -> Iterator[None]:
+    """Seed the generators for the block alone."""
     # Hashed again, so that a policy cannot read a game's seed from a generator's state.
     seed = random.Random(seed).getrandbits(32)
     with generators_kept():

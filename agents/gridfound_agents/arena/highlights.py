@@ -11,9 +11,8 @@ from gridfound_env.replays.replay import MAX_LABEL
 
 from .contest import Played
 from .matches import Match
-from .measures import Data
 from .outcomes import Outcomes
-from .replaying import dealt_again, play_again
+from .replaying import play_again, restarted
 
 KINDS = ("best", "median", "worst")
 MAX_STEM = 63
@@ -21,13 +20,15 @@ MAX_STEM = 63
 
 @dataclass(frozen=True, eq=False)
 class Highlight:
+    """One picked game: the row `index` of its match's outcomes."""
+
     stem: str  # of its files' names
     kind: str
     match: Match
     outcomes: Outcomes
     index: int
 
-    def as_data(self) -> Data:
+    def as_data(self) -> dict[str, object]:
         seed = int(self.outcomes["seed"][self.index])
         return {"table": self.match.name, **self.match.labels, "kind": self.kind, "seed": seed}
 
@@ -36,7 +37,7 @@ class Highlight:
         players = [entrant.player for entrant in self.match.entrants]
         if "transfers" in outcomes:
             settings = settings.changed(regulator=outcomes["transfers"][self.index])
-        game = dealt_again(settings, players, outcomes, self.index)
+        game = restarted(settings, players, outcomes, self.index)
         play_again(game, players, outcomes, self.index)
         names = [players[each].name[-MAX_LABEL:] for each in outcomes["seated"][self.index]]
         return Replay.of(game, names)

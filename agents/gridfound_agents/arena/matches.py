@@ -30,7 +30,7 @@ Lineup = tuple[int, ...]
 
 
 def game_seeds(seed: int, numbers: range) -> list[int]:
-    """Hashed, so that evaluations with neighbouring seeds share no games."""
+    """The seeds with these numbers: hashes, so that neighbouring values of `seed` share none."""
     texts = (f"{seed}/{number}".encode() for number in numbers)
     return [int.from_bytes(hashlib.sha256(text).digest()[:SEED_BYTES]) for text in texts]
 
@@ -53,6 +53,8 @@ class Chunk:
 
 @dataclass(eq=False)
 class Match:
+    """Some entrants' games under one set of rules, and what is to be kept of them."""
+
     name: str
     settings: Settings
     entrants: tuple[Entrant, ...]
@@ -63,6 +65,7 @@ class Match:
     talk: str = OPEN
     # If false, nobody is turned: each seed is played once with each line-up, seat by seat.
     turns_table: bool = True
+    has_tested_policy: bool = False  # in which case it is entrant 0
     detailed: bool = True  # keep each founder's behaviour and the history
     by_quarter: bool = False  # keep each seat's books
     transcribed: bool = False  # keep text players' prompts and replies

@@ -1,17 +1,17 @@
 """The measures of one player. `mine` marks its seats in each game, as `[game, seat]`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..results import RATES, Economy, Measures, PlayerScores, Profile
 from .estimates import Estimate, mean_by_seed
 from .outcomes import FOUNDER_GROUPS, Outcomes, group
 
 Data = dict[str, Any]
 Seats = NDArray[np.bool_]
-RATES = ("win_rate", "certified_win_rate", "certified_rate")
 BOUNDS = dict.fromkeys(RATES, (0, 1)) | {"mean_rank": (1, 4), "reliability": (0, 100)}
 
 
@@ -38,14 +38,14 @@ def estimates(outcomes: Outcomes, mine: Seats) -> dict[str, Estimate]:
 
 
 def gini(valuations: NDArray[Any]) -> NDArray[np.float64]:
-    """Of each game: 0 if all four are worth the same, and 0.75 if one has everything."""
+    """Each game's Gini coefficient: 0 if all are worth the same, and 0.75 if one has all."""
     gaps = np.abs(valuations[:, :, None] - valuations[:, None, :]).sum(axis=(1, 2))
     return gaps / np.maximum(2 * valuations.shape[1] * valuations.sum(axis=1), 1)
 
 
-def with_intervals(found: Mapping[str, Estimate], are_differences: bool = False) -> Data:
+def with_intervals(found: Mapping[str, Estimate], are_differences: bool = False) -> Measures:
     """Each measure, and beside it `NAME_ci`."""
-    data: Data = {}
+    data: dict[str, Any] = {}
     for name, estimate in found.items():
         interval = estimate.interval(None if are_differences else BOUNDS.get(name))
         if name in RATES:
@@ -57,23 +57,19 @@ def with_intervals(found: Mapping[str, Estimate], are_differences: bool = False)
     if not are_differences and (both := data.get("certified_win_rate_ci")):
         for wider in filter(None, map(data.get, ("win_rate_ci", "certified_rate_ci"))):
             wider[0], both[1] = max(wider[0], both[0]), min(wider[1], both[1])
-    return data
+    return cast(Measures, data)
 
 
-def counts(outcomes: Outcomes, mine: Seats) -> Data:
+def counts(outcomes: Outcomes, mine: Seats) -> PlayerScores:
     return {
         "games": int(mine.any(axis=1).sum()),
         "illegal_actions": int(outcomes["illegal"][mine].sum()),
     }
 
 
-def prices_by_quarter(outcomes: Outcomes) -> dict[str, list[float]]:
-    return {good: _by_quarter(prices) for good, prices in group(outcomes, "prices").items()}
-
-
-def profile(outcomes: Outcomes, seats: Seats) -> Data:
+def profile(outcomes: Outcomes, seats: Seats) -> Profile:
     """What a player owned and did in a mean game."""
-    data: Data = {
+    data: dict[str, Any] = {
         heading: {
             name: float(column[seats].mean()) for name, column in group(outcomes, heading).items()
         }
@@ -91,15 +87,17 @@ def profile(outcomes: Outcomes, seats: Seats) -> Data:
         data["by_quarter"] = {
             name: _by_quarter(column.swapaxes(1, 2)[seats]) for name, column in books.items()
         }
-    return data
+    return cast(Profile, data)
 
 
-def of_the_games(outcomes: Outcomes) -> Data:
-    """What belongs to no one player: prices, and each seed's value of the rules that were drawn."""
-    firsts = np.unique(outcomes["number"], return_index=True)[1]
-    drawn = {name: each[firsts].tolist() for name, each in group(outcomes, "drawn").items()}
-    by_seed = {"drawn": {"seed": outcomes["seed"][firsts].tolist(), **drawn}} if drawn else {}
-    return {"prices_by_quarter": prices_by_quarter(outcomes), **by_seed}
+def economy(outcomes: Outcomes) -> Economy:
+    prices = {good: _by_quarter(each) for good, each in group(outcomes, "prices").items()}
+    found = Economy(prices_by_quarter=prices)
+    if drawn := group(outcomes, "drawn"):
+        firsts = np.unique(outcomes["number"], return_index=True)[1]
+        columns = {"seed": outcomes["seed"], **drawn}
+        found["drawn"] = {name: each[firsts].tolist() for name, each in columns.items()}
+    return found
 
 
 def _by_quarter(values: NDArray[np.float32]) -> list[float]:

@@ -28,7 +28,7 @@ class _Seeds(msgspec.Struct):
 
 
 def methods_of(policy: MethodLike, compare: Sequence[MethodLike]) -> list[Method]:
-    """Beside several runs, the lone runs in `compare` are one method too."""
+    """The tested method, then the others. Beside several runs, lone ones are one method too."""
     if not isinstance(compare, list | tuple):
         raise ValueError(f"compare must be a list of players, not {compare!r}")
     first, loose = _method(policy), list[PlayerLike]()

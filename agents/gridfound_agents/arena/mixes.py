@@ -9,32 +9,35 @@ from gridfound_env.game.settings import Settings
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import whole
 
-from .conditions import conditions_of
+from ..results import MixResult, MixScores, MixSummary, PlayerScores, SchellingPoint
+from ..results.conditions import conditions_of
 from .contest import Contest, Played, Terms
 from .estimates import Estimate
 from .matches import MAX_GAMES, Match
-from .measures import Data, estimates, gini, mean_of, of_the_games, profile, with_intervals
+from .measures import economy, estimates, gini, mean_of, profile, with_intervals
 from .outcomes import Outcomes
 from .suites import DEFAULT_GAMES
 
-SIDES = ("a", "b")
+A, B = SIDES = range(2)
 PAYOFFS = ("mean_valuation", "win_rate", "certified_win_rate")
 # Of four founders, when one has everything.
 LARGEST_GINI = 1 - 1 / SEATS
 
 
-class Mix(Contest):
+class Mix(Contest[MixResult]):
+    """A match for each number of seats of A, from none to four."""
+
     kind = "mix"
 
     def __init__(self, a: PlayerLike, b: PlayerLike, settings: Settings, terms: Terms) -> None:
         sides = tuple(terms.entrants.find(each, settings) for each in (a, b))
         games = DEFAULT_GAMES if terms.games is None else whole(terms.games, "games", 1, MAX_GAMES)
-        every = list(itertools.product(range(len(SIDES)), repeat=SEATS))
+        every = list(itertools.product(SIDES, repeat=SEATS))
         matches = []
         for seats in range(SEATS + 1):
-            seatings = tuple(each for each in every if each.count(0) == seats)
+            seatings = tuple(each for each in every if each.count(A) == seats)
             match = Match(
-                f"{seats} of {sides[0].name}",
+                f"{seats} of {sides[A].name}",
                 settings,
                 sides,
                 seatings,
@@ -49,13 +52,14 @@ class Mix(Contest):
             matches.append(match)
         super().__init__(terms, matches)
 
-    def summary(self, played: Played) -> Data | None:
+    def summary(self, played: Played) -> MixSummary | None:
         mixes = {seats: played[each] for seats, each in enumerate(self.matches) if each in played}
         if not mixes:
             return None
         first = self.matches[0]
         return {
-            **{side: each.name for side, each in zip(SIDES, first.entrants, strict=True)},
+            "a": first.entrants[A].name,
+            "b": first.entrants[B].name,
             "settings": conditions_of(first.settings),
             "games": sum(len(outcomes["seed"]) for outcomes in mixes.values()),
             "mixes": [{"seats_of_a": seats, **_mix(seats, each)} for seats, each in mixes.items()],
@@ -67,11 +71,11 @@ class Mix(Contest):
         }
 
 
-def _mix(seats: int, outcomes: Outcomes) -> Data:
+def _mix(seats: int, outcomes: Outcomes) -> MixScores:
     data = _measures(outcomes)
-    for index, side in enumerate(SIDES):
-        if data[side]:
-            data[side] |= profile(outcomes, outcomes["seated"] == index)
+    for side, scores in zip(SIDES, (data["a"], data["b"]), strict=True):
+        if scores:
+            scores.update({**profile(outcomes, outcomes["seated"] == side)})
     if seats == SEATS // 2:
         opposite = outcomes["seated"][:, 0] == outcomes["seated"][:, 2]
         data["seatings"] = [
@@ -79,10 +83,10 @@ def _mix(seats: int, outcomes: Outcomes) -> Data:
             for name, games in (("adjacent", ~opposite), ("alternating", opposite))
             if games.any()
         ]
-    return data | of_the_games(outcomes)
+    return {**data, **economy(outcomes)}
 
 
-def _measures(outcomes: Outcomes) -> Data:
+def _measures(outcomes: Outcomes) -> MixScores:
     valuations, everyone = outcomes["valuation"], np.ones_like(outcomes["won"])
     columns = {
         "district_valuation": valuations.sum(axis=1),
@@ -92,24 +96,20 @@ def _measures(outcomes: Outcomes) -> Data:
         "reliability": outcomes["reliability"],
     }
     district = {name: mean_of(outcomes, column, everyone) for name, column in columns.items()}
-    sides = {side: _payoffs(outcomes, index) for index, side in enumerate(SIDES)}
-    return {
-        "games": len(valuations),
-        **with_intervals(district),
-        **{side: with_intervals(found) or None for side, found in sides.items()},
-    }
+    a, b = (PlayerScores(**with_intervals(_payoffs(outcomes, side))) or None for side in SIDES)
+    return {"games": len(valuations), **with_intervals(district), "a": a, "b": b}
 
 
 def _payoffs(outcomes: Outcomes, side: int) -> dict[str, Estimate]:
-    """Of one seat of that side. Empty if it holds none."""
+    """The payoffs to one seat of that side. Empty if it holds none."""
     seats = outcomes["seated"] == side
     found = estimates(outcomes, seats) if seats.any() else {}
     return {name: found[name] for name in PAYOFFS if found}
 
 
-def _choice(others: int, joining: Outcomes, abstaining: Outcomes) -> Data:
+def _choice(others: int, joining: Outcomes, abstaining: Outcomes) -> SchellingPoint:
     """What one seat gets as A, and as B, when `others` of the other three are A."""
-    as_a, as_b = _payoffs(joining, 0), _payoffs(abstaining, 1)
+    as_a, as_b = _payoffs(joining, A), _payoffs(abstaining, B)
     gains = {name: as_a[name] - as_b[name] for name in PAYOFFS}
     return {
         "others_of_a": others,

@@ -54,7 +54,7 @@ def _drawn_columns(settings: Settings, games: Records) -> Outcomes:
 
 
 def _ranks(scores: NDArray[np.int64]) -> NDArray[np.float64]:
-    """1 is the best. The rules break a tie for first, and other ties share their ranks."""
+    """Each seat's rank, from 1. The rules break a tie for first, and other ties share ranks."""
     gaps = scores[:, None, :] - scores[:, :, None]
     return (gaps > 0).sum(axis=2) + ((gaps == 0).sum(axis=2) + 1) / 2
 

@@ -7,6 +7,7 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from gridfound_env.plumbing.checks import flag
 from gridfound_env.plumbing.extras import needs
@@ -22,9 +23,10 @@ from gridfound_env.plumbing.files import (
 from gridfound_env.plumbing.notices import notice
 from gridfound_env.plumbing.outputs import Writer, check_outputs, write_outputs
 
+from ..results import AnyResult
+from . import spreadsheet
 from .contest import Contest, Played
 from .highlights import Highlight, highlights, stems
-from .measures import Data
 from .text_players import write_transcripts
 
 # (label, total) -> a context that yields a function which counts more as done
@@ -39,6 +41,8 @@ def no_progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
 @dataclass(frozen=True)
 class Outputs:
+    """The path of each file that was asked for."""
+
     json: PathLike | None = None
     csv: PathLike | None = None
     by_quarter: PathLike | None = None
@@ -63,7 +67,7 @@ class Outputs:
         """All but the replays and their videos."""
         return [self.json, self.csv, self.by_quarter, self.report, self.transcripts]
 
-    def prepare(self, contest: Contest) -> None:
+    def prepare(self, contest: Contest[Any]) -> None:
         """Fail now for all that could go wrong after the games."""
         with needs():
             if self.report is not None:
@@ -92,12 +96,9 @@ class Outputs:
         return user_path(self.replays) / f"{stem}{suffix}"
 
     def write(
-        self, contest: Contest, results: Data, played: Played, films: Progress | None
+        self, contest: Contest[Any], results: AnyResult, played: Played, films: Progress | None
     ) -> None:
-        """Videos take minutes, so they come last, and only if `films` is given."""
-        # These import the arena.
-        from ..reports import spreadsheet
-
+        """Write each file. Videos take minutes, so they come last, and only given `films`."""
         picked = list(highlights(contest.matches, played))
         filmed = picked if self.videos and films else []
         replay = functools.cache(Highlight.replay)
@@ -115,12 +116,11 @@ class Outputs:
 
         if self.replays is not None:
             results["replays"] = self._listed(picked, bool(filmed), self.json_folder)
-        is_tested = contest.kind in ("evaluation", "sweep", "exploit")
         write_outputs(
             [
                 (self.json, write_json),
-                (self.csv, lambda path: spreadsheet.write_games(path, played, is_tested)),
-                (self.by_quarter, lambda path: spreadsheet.write_quarters(path, played, is_tested)),
+                (self.csv, lambda path: spreadsheet.write_games(path, played)),
+                (self.by_quarter, lambda path: spreadsheet.write_quarters(path, played)),
                 (self.transcripts, lambda path: write_transcripts(path, played)),
                 *((self._file(game.stem, REPLAY), saver(game)) for game in picked),
                 (self.report, write_report),
@@ -134,7 +134,7 @@ class Outputs:
                     render.write_video(replay(game), self._file(game.stem, VIDEO))
                     advance(1)
 
-    def _listed(self, games: list[Highlight], filmed: bool, folder: Path) -> list[Data]:
+    def _listed(self, games: list[Highlight], filmed: bool, folder: Path) -> list[dict[str, Any]]:
         def link(game: Highlight, suffix: str) -> str:
             return path_from(folder, self._file(game.stem, suffix))
 

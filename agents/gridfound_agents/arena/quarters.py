@@ -15,7 +15,7 @@ from gridfound_env.players.protocols import Player
 from gridfound_env.plumbing.checks import signed_seed
 
 from .outcomes import Outcomes, stacked
-from .replaying import dealt_again, play_again
+from .replaying import play_again, restarted
 
 Row = dict[str, int]
 # Where the `credits` of each event with one `seat` are booked.
@@ -53,7 +53,7 @@ def _books(
         seen.append((facts, ruleset.summary(snapshot(ruleset.record, engine.games[0]))))
         return [transfers[len(seen) - 1] if transfers else [0] * SEATS]
 
-    game = dealt_again(settings.changed(regulator=look), entrants, outcomes, index)
+    game = restarted(settings.changed(regulator=look), entrants, outcomes, index)
     engine = engine_of(game)
     before = _opening(engine.settings, game.seed)
     play_again(game, entrants, outcomes, index)
@@ -92,7 +92,7 @@ def _books(
 
 
 def _opening(settings: Settings, seed: int) -> list[dict[str, Any]]:
-    """Each founder as dealt, before anything has happened."""
+    """Each founder at the start, before anything has happened."""
     engine = Engine(settings, duplicate(settings.template), deal=signed_seed(seed))
     return game_of(engine).view(None)["founders"]
 

@@ -12,7 +12,7 @@ from gridfound_env.players.table import Table
 from .outcomes import Outcomes
 
 
-def dealt_again(
+def restarted(
     settings: Settings, entrants: Sequence[Player], outcomes: Outcomes, index: int
 ) -> Game:
     """The game of that row, listening, at its first decision."""

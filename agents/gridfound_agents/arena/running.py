@@ -5,20 +5,19 @@ from collections.abc import Callable
 
 from gridfound_env.plumbing.stopping import uninterrupted
 
-from .contest import Contest
-from .measures import Data
+from .contest import Contest, R
 from .outputs import Outputs, Progress, no_progress
 from .text_players import resumable
 from .workers import MatchRunner, Workers
 
 
 def run_contest(
-    contest: Contest,
+    contest: Contest[R],
     workers: Workers,
     outputs: Outputs,
     progress: Progress = no_progress,
-    show: Callable[[Data], None] | None = None,
-) -> Data:
+    show: Callable[[R], None] | None = None,
+) -> R:
     """Play, write the outputs, and then `show` the results.
 
     After a stop or a failure the finished games are still written and shown. The exception is

@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -18,12 +18,12 @@ from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.names import source_of
 
 from ..config import CONFIGS, find_config
-from .conditions import conditions_of
+from ..results import Score
+from ..results.conditions import conditions_of
 from .matches import MAX_GAMES
 
 DEFAULT_GAMES = 400
 MAX_TABLES = 256
-Score = Literal["win_rate", "certified_win_rate", "valuation_ratio"]
 Games = Annotated[int, Meta(ge=1, le=MAX_GAMES)]
 Name = Annotated[str, Meta(pattern=r"\S")]
 
@@ -45,7 +45,7 @@ class _SuiteFile(Struct):
 
 @dataclass(frozen=True)
 class SuiteTable:
-    """The tested policy fills every seat that `opponents` leave."""
+    """One table of a suite. The tested policy fills every seat that `opponents` leave."""
 
     name: str
     settings: Settings
@@ -98,7 +98,7 @@ def _as_applied(overrides: Mapping[str, Any], settings: Settings) -> dict[str, A
 
 
 def _located(player: str, folder: Path) -> str:
-    """A path counts from the working folder, and failing that from the suite's own."""
+    """The player's name from here, whether it lies in the working folder or the suite's."""
     if is_built_in(player):
         return player
     here, beside = source_of(player), source_of(moved := os.path.join(folder, player))
@@ -133,7 +133,7 @@ def _lowered(values: object) -> dict[str, Any]:
 
 
 def merged(*layers: object) -> dict[str, Any]:
-    """Later layers win, rule by rule."""
+    """Layers of settings as one. Later layers win, rule by rule."""
     result: dict[str, Any] = {}
     for layer in layers:
         settings = _lowered(layer)

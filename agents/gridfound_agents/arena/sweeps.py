@@ -11,11 +11,11 @@ from gridfound_env.district.state import Overrides
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.plumbing.checks import choose
 
-from .conditions import as_typed, function_name
+from ..results import SweepPoint, SweepResult, SweepSummary
+from ..results.conditions import as_typed, function_name
 from .contest import Contest, Played, Terms
 from .evaluation import Evaluation, Scored, change
 from .matches import OPEN
-from .measures import Data
 from .suites import merged
 
 MAX_VALUES = 64
@@ -25,7 +25,9 @@ SETTINGS = {"charter", "regulator", "talk"} | {
 }
 
 
-class Sweep(Contest):
+class Sweep(Contest[SweepResult]):
+    """The evaluation that `plan` makes of the settings, at each value of one of them."""
+
     kind = "sweep"
 
     def __init__(
@@ -35,7 +37,6 @@ class Sweep(Contest):
         plan: Callable[[dict[str, Any]], Evaluation],
         terms: Terms,
     ) -> None:
-        """`plan` makes the evaluation that has the given settings."""
         self.name, values = _checked(sweep)
         given = merged(settings, {} if terms.talk == OPEN else {"talk": terms.talk})
         if self.name in given or self.name in given.get("rules", {}):
@@ -57,15 +58,15 @@ class Sweep(Contest):
         super().__init__(terms, matches, evaluation.suite.path)
         self.missing_runs = evaluation.missing_runs
 
-    def summary(self, played: Played) -> Data | None:
-        points: list[Data] = []
+    def summary(self, played: Played) -> SweepSummary | None:
+        points: list[SweepPoint] = []
         first: Scored | None = None
         for value, evaluation in self._points:
             if (scored := evaluation.scores(played)[0]) is not None:
                 since = change(scored, first) if first else None
                 first = first or scored
-                points.append({"value": value, **(evaluation.summary(played) or {})})
-                points[-1]["change"] = since
+                scores = evaluation.summary(played) or scored.data
+                points.append({"value": value, **scores, "change": since})
         if not points:
             return None
         # Four copies of one policy always win a quarter each.

@@ -16,7 +16,7 @@ from gridfound_env.text.replies import CAUSES, ENDINGS
 from gridfound_env.text.runs import ResumableRun
 from gridfound_env.text.transcripts import lines_of
 
-from .conditions import conditions_of, described
+from ..results.conditions import conditions_of, described
 from .matches import Chunk, Match
 from .measures import Data
 from .outcomes import Outcomes, group

@@ -17,11 +17,12 @@ from gridfound_env.game.settings import Settings
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import whole
 
-from .conditions import conditions_of
+from ..results import RatedPlayer, TournamentResult, TournamentSummary
+from ..results.conditions import conditions_of
 from .contest import Contest, Played, Terms
 from .estimates import CONFIDENCE, student_quantile
 from .matches import MAX_GAMES, Lineup, Match
-from .measures import Data, counts, estimates, of_the_games, profile, with_intervals
+from .measures import counts, economy, estimates, profile, with_intervals
 from .outcomes import Outcomes
 
 MAX_PLAYERS = 64
@@ -34,7 +35,9 @@ PRIOR_DRAWS = 2
 RESAMPLES = 1000
 
 
-class Tournament(Contest):
+class Tournament(Contest[TournamentResult]):
+    """One match, whose line-up changes from seed to seed."""
+
     kind = "tournament"
 
     def __init__(self, policies: Sequence[PlayerLike], settings: Settings, terms: Terms) -> None:
@@ -51,7 +54,7 @@ class Tournament(Contest):
         match.by_quarter = terms.by_quarter
         super().__init__(terms, [match])
 
-    def summary(self, played: Played) -> Data | None:
+    def summary(self, played: Played) -> TournamentSummary | None:
         (match,) = self.matches
         if match not in played:
             return None
@@ -61,7 +64,7 @@ class Tournament(Contest):
         ratings, intervals = rate(ahead, self.terms.seed)
         order = np.argsort(-ratings, kind="stable").tolist()
         total = ahead.sum(axis=0).reshape(len(present), -1)
-        players = []
+        players: list[RatedPlayer] = []
         for index in order:
             mine = outcomes["seated"] == present[index]
             players.append(
@@ -83,7 +86,7 @@ class Tournament(Contest):
             "settings": conditions_of(match.settings),
             "games": len(outcomes["seed"]),
             "players": players,
-            **of_the_games(outcomes),
+            **economy(outcomes),
             "head_to_head": shares,
             "meetings": met[np.ix_(order, order)].astype(int).tolist(),
         }

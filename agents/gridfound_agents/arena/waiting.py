@@ -15,15 +15,18 @@ from gridfound_env import Prompt
 
 from .generators import generators_kept
 
-J = TypeVar("J")
+T = TypeVar("T")
 R = TypeVar("R")
 Respond = Callable[[Prompt], str]
 Aside = Callable[[Respond], Respond]
 
 
-def side_by_side(play: Callable[[J, Aside], R], jobs: deque[J], count: int) -> Iterator[R]:
-    """`play` must wrap each function that waits. After a failure, games under way may finish."""
-    floor, stopped = threading.Lock(), threading.Event()
+def side_by_side(play: Callable[[T, Aside], R], tasks: deque[T], count: int) -> Iterator[R]:
+    """Play `count` tasks at once, and yield their results. After a failure, those begun finish.
+
+    `play` must wrap each function that waits in its `Aside`, which lets another task run.
+    """
+    running, stopped = threading.Lock(), threading.Event()
     finished: queue.SimpleQueue[R | None] = queue.SimpleQueue()
     failures: list[BaseException] = []
 
@@ -31,16 +34,16 @@ def side_by_side(play: Callable[[J, Aside], R], jobs: deque[J], count: int) -> I
         def wait_for(prompt: Prompt) -> str:
             if stopped.is_set():
                 raise InterruptedError("the games were stopped")
-            with generators_kept(), _released(floor):
+            with generators_kept(), _released(running):
                 return respond(prompt)
 
         return wait_for
 
     def work() -> None:
         try:
-            with floor:
-                while jobs and not failures and not stopped.is_set():
-                    finished.put(play(jobs.popleft(), aside))
+            with running:
+                while tasks and not failures and not stopped.is_set():
+                    finished.put(play(tasks.popleft(), aside))
         except BaseException as failure:
             failures.append(failure)
         finally:
@@ -48,7 +51,7 @@ def side_by_side(play: Callable[[J, Aside], R], jobs: deque[J], count: int) -> I
 
     with generators_kept(), contextlib.ExitStack() as stack:
         stack.callback(stopped.set)
-        count = min(count, len(jobs))
+        count = min(count, len(tasks))
         for _ in range(count):
             # A stop does not wait for the server.
             threading.Thread(

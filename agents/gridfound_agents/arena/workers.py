@@ -20,7 +20,7 @@ from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.notices import Notice, kept_notices, notice
 from gridfound_env.plumbing.stopping import follow_parent
 
-from .entrants import Packed
+from .entrants import PackedEntrant
 from .matches import Chunk, Match
 from .outcomes import Outcomes, joined
 from .playing import play_chunk
@@ -33,11 +33,15 @@ TRIAL_SECONDS = 0.5
 
 
 class Task(NamedTuple):
+    """A chunk to play, and the index of its match."""
+
     match: int
     chunk: Chunk
 
 
 class Done(NamedTuple):
+    """A task's result."""
+
     match: int
     outcomes: Outcomes
     notices: Sequence[str] = ()  # that another process kept for this one to give
@@ -59,7 +63,7 @@ class Workers:
 
 
 class MatchRunner:
-    """The games finished so far, which outlive an interruption."""
+    """Plays matches, and keeps the games finished so far, which outlive an interruption."""
 
     def __init__(self, matches: Sequence[Match]) -> None:
         self.matches = matches
@@ -118,7 +122,7 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
 
 
 def _compile_for(matches: Sequence[Match]) -> None:
-    """Here and once, rather than in every worker. No user's code is run for it."""
+    """Compile the rules here and once, rather than in every worker. It runs no user's code."""
     for match in matches:
         scripted = [each.name for each in match.entrants if each.player.pilot is not None]
         for name in {"random", *scripted}:
@@ -153,7 +157,7 @@ def _play_side_by_side(
     yield from side_by_side(play, waiting, count)
 
 
-def play_task(task: Task, packed: Sequence[Packed]) -> Done:
+def play_task(task: Task, packed: Sequence[PackedEntrant]) -> Done:
     with warnings.catch_warnings(action="ignore", category=Notice):
         # The parent has given those of loading already.
         players = [_unpacked(each) for each in packed]
@@ -161,4 +165,4 @@ def play_task(task: Task, packed: Sequence[Packed]) -> Done:
             return Done(task.match, play_chunk(task.chunk, players), notices)
 
 
-_unpacked = functools.lru_cache(maxsize=64)(Packed.unpacked)
+_unpacked = functools.lru_cache(maxsize=64)(PackedEntrant.unpacked)

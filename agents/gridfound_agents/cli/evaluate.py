@@ -103,7 +103,7 @@ def run(arguments: argparse.Namespace) -> None:
     run_contest(contest, asked.workers, asked.outputs, progress_bar, print_results)
 
 
-def _plan(asked: ContestOptions, arguments: argparse.Namespace) -> Contest:
+def _plan(asked: ContestOptions, arguments: argparse.Namespace) -> Contest[Any]:
     if arguments.policy is not None:
         sweep = None if arguments.sweep is None else _sweep(arguments.sweep)
         compare = arguments.compare or ()

@@ -24,8 +24,8 @@ from gridfound_env.plumbing.files import PathLike, naming, new_folder, user_path
 from gridfound_env.plumbing.notices import kept_notices, notice
 from gridfound_env.plumbing.stopping import uninterrupted
 
-from ..arena.conditions import conditions_of, described
 from ..arena.entrants import Entrant, Entrants
+from ..results.conditions import conditions_of, described
 from .episodes import play_episodes
 
 with needs("dataset"):

@@ -21,8 +21,8 @@ from gridfound_env.text.player import text_players
 from gridfound_env.text.runs import ResumableRun
 from gridfound_env.text.transcripts import lines_of
 
-from ..arena.conditions import conditions_of, described
 from ..arena.entrants import Entrants
+from ..results.conditions import conditions_of, described
 from .translator import Translator
 
 MAX_GAMES = 10**6

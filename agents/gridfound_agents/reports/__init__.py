@@ -1,1 +1,1 @@
-"""The results of an evaluation, for a terminal, a spreadsheet or a browser."""
+"""The results of an evaluation, for a terminal or a browser."""

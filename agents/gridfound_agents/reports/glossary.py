@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..arena.measures import Data
+from ..results import AnyResult, Figures
 
 MISSING = "-"
 
 
 class Sheet(NamedTuple):
+    """A table of text, with a title."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -88,23 +90,23 @@ CONDUCT = {
 }
 
 
-def value(data: Data | None, name: str, sign: str = "") -> str:
+def value(data: Figures | None, name: str, sign: str = "") -> str:
     return format(data[name], sign + MEASURES[name].format) if data and name in data else MISSING
 
 
-def ends(data: Data, name: str, is_difference: bool = False) -> list[float]:
+def clipped(data: Figures, name: str, is_difference: bool = False) -> list[float]:
     """The interval, cut to what is possible. Empty if there is none."""
     _, _, low, high, _ = MEASURES[name]
     low, high = (low - high, high - low) if is_difference else (low, high)
     return [min(max(end, low), high) for end in data.get(f"{name}_ci") or ()]
 
 
-def interval(data: Data | None, name: str, sign: str = "") -> str:
-    found = ends(data or {}, name, is_difference=bool(sign))
+def interval(data: Figures | None, name: str, sign: str = "") -> str:
+    found = clipped(data or {}, name, is_difference=bool(sign))
     return " to ".join(format(end, sign + MEASURES[name].format) for end in found) or MISSING
 
 
-def with_interval(data: Data | None, name: str, sign: str = "") -> str:
+def with_interval(data: Figures | None, name: str, sign: str = "") -> str:
     return f"{value(data, name, sign)} ({interval(data, name, sign)})" if data else MISSING
 
 
@@ -112,7 +114,7 @@ def titles(*names: str) -> list[str]:
     return [MEASURES[name].title for name in names]
 
 
-def conduct(data: Data) -> dict[str, float | None]:
+def conduct(data: Figures) -> dict[str, float | None]:
     """What a player owned and did, by title."""
     return {
         title.format(name.replace("_", " ")).capitalize(): mean
@@ -125,17 +127,12 @@ def amount(mean: float | None) -> str:
     return MISSING if mean is None else format(mean, ",.0f" if abs(mean) >= 100 else ".2f")
 
 
-def kind_of(results: Data) -> str:
-    return results["format"].removeprefix("gridfound-")
-
-
-def games_played(results: Data) -> str:
-    talk = {"mute": " with talk muted", "shuffle": " with talk shuffled"}.get(
-        results.get("talk", "")
-    )
+def games_played(results: AnyResult) -> str:
+    talk = {"mute": " with talk muted", "shuffle": " with talk shuffled"}
     missing = len(results.get("missing_runs", ()))
     why = f" (incomplete: {plural(missing, 'run')} missing)" if missing else " (interrupted)"
-    return f"{plural(results['games'], 'game')}{talk or ''}{'' if results['complete'] else why}"
+    played = plural(results["games"], "game") + talk.get(results.get("talk", ""), "")
+    return played if results["complete"] else played + why
 
 
 def plural(count: int, noun: str) -> str:

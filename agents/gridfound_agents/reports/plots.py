@@ -5,7 +5,7 @@ import functools
 import io
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, ParamSpec
+from typing import Any, ParamSpec, TypeVar
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -14,8 +14,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from gridfound_env.plumbing.files import PathLike, write_atomically
 
-from ..arena.measures import RATES, Data
-from .glossary import MEASURES, amount, conduct, ends, value
+from ..results import RATES
+from .glossary import MEASURES, amount, clipped, conduct, value
+from .sections import Series
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers back them up.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#333333", "#999999")
@@ -34,20 +35,18 @@ _STYLE: Any = {
 }
 _BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 1}
 Arguments = ParamSpec("Arguments")
+T = TypeVar("T")
 
 
-class Series(NamedTuple):
-    name: str
-    data: Data
-
-    @property
-    def label(self) -> str:
-        """The end of a long path is the part that tells it from its neighbours."""
-        name = "".join(each if each.isprintable() else "?" for each in self.name)
-        return name if len(name) <= MAX_LABEL else f"…{name[1 - MAX_LABEL :]}"
+def label(name: str) -> str:
+    """A name that fits a plot. The end of a long path is what tells it from its neighbours."""
+    name = "".join(each if each.isprintable() else "?" for each in name)
+    return name if len(name) <= MAX_LABEL else f"…{name[1 - MAX_LABEL :]}"
 
 
 def as_image(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
+    """Make a function that draws a figure return its SVG, as a data address."""
+
     @functools.wraps(draw)
     def image(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> str:
         svg = _drawn(lambda: draw(*arguments, **keywords), format="svg", metadata={"Date": None})
@@ -56,7 +55,7 @@ def as_image(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     return image
 
 
-def write_picture(path: PathLike, draw: Callable[[Data], Figure], results: Data) -> None:
+def write_picture(path: PathLike, draw: Callable[[T], Figure], results: T) -> None:
     write_atomically(path, _drawn(lambda: draw(results), format="png", dpi=120))
 
 
@@ -72,7 +71,7 @@ def new_figure(height: float) -> Figure:
     return Figure((WIDTH, height), layout="constrained")
 
 
-def look(index: int) -> dict[str, Any]:
+def line_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
 
 
@@ -82,14 +81,14 @@ def intervals(series: Sequence[Series], measure: str, par: float) -> Figure:
     axes = figure.subplots()
     axes.axvline(par, color="#999999", linestyle="--", linewidth=1)
     for row, (_, data) in enumerate(series):
-        low, high = ends(data, measure) or (data[measure],) * 2
+        low, high = clipped(data, measure) or (data[measure],) * 2
         axes.plot((low, high), (row, row), color=COLOURS[0], linewidth=2)
-        axes.plot(data[measure], row, **look(0))
+        axes.plot(data[measure], row, **line_style(0))
         text = value(data, measure)
         axes.annotate(
             text, (high, row), (7, 0), textcoords="offset points", va="center", bbox=_BACKING
         )
-    axes.set_yticks(range(len(series)), [each.label for each in series])
+    axes.set_yticks(range(len(series)), [label(each.name) for each in series])
     axes.set_ylim(len(series) - 0.5, -0.5)
     axes.margins(x=0.08)
     least, most = axes.get_xlim()
@@ -106,7 +105,7 @@ def intervals(series: Sequence[Series], measure: str, par: float) -> Figure:
 def quarters(series: Sequence[Series], prices: dict[str, list[float]]) -> Figure:
     figure = new_figure(3.4)
     left, right = figure.subplots(1, 2, width_ratios=(5, 4))
-    valuations = [(each.label, each.data["valuation_by_quarter"]) for each in series]
+    valuations = [(label(each.name), each.data["valuation_by_quarter"]) for each in series]
     _lines(left, "Mean valuation by quarter, in credits", valuations)
     _lines(right, "Mean prices by quarter, in credits a unit", list(prices.items()))
     return figure
@@ -114,7 +113,7 @@ def quarters(series: Sequence[Series], prices: dict[str, list[float]]) -> Figure
 
 def _lines(axes: Axes, title: str, lines: Sequence[tuple[str, list[float]]]) -> None:
     drawn = [
-        axes.plot(range(1, len(values) + 1), values, markersize=4, **look(index))[0]
+        axes.plot(range(1, len(values) + 1), values, markersize=4, **line_style(index))[0]
         for index, (_, values) in enumerate(lines)
     ]
     names = [name for name, _ in lines]
@@ -139,10 +138,12 @@ def behaviour(series: Sequence[Series]) -> Figure:
     for index, column in enumerate(columns):
         means = list(column.values())
         widths = [longest * (mean or 0) / most for mean, most in zip(means, largest, strict=True)]
-        bars = axes.barh(titles, widths, left=index, color=look(index)["color"])
+        bars = axes.barh(titles, widths, left=index, color=line_style(index)["color"])
         axes.bar_label(bars, [amount(mean) for mean in means], padding=3, fontsize=8)
     slant = 25 if len(series) > 3 else 0
-    axes.set_xticks(range(len(series)), [each.label for each in series], ha="left", rotation=slant)
+    axes.set_xticks(
+        range(len(series)), [label(each.name) for each in series], ha="left", rotation=slant
+    )
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.set(xlim=(0, len(series)), ylim=(len(titles) - 0.5, -0.6))
     axes.spines[:].set_visible(False)

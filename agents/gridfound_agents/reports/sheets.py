@@ -1,9 +1,16 @@
 """Results as sheets of plain text, which the terminal, the web page and the docs all lay out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
-from ..arena.conditions import described, in_words
-from ..arena.measures import Data
+from ..results import (
+    AnyResult,
+    EvaluationResult,
+    Figures,
+    MethodScores,
+    TableScores,
+    TournamentResult,
+)
+from ..results.conditions import described, in_words
 from . import studies
 from .glossary import (
     MEASURES,
@@ -13,28 +20,30 @@ from .glossary import (
     conduct,
     games_played,
     interval,
-    kind_of,
     plural,
     titles,
     value,
     with_interval,
 )
-from .pledges import pledge_sheets
+from .sections import Section, sections
 
 
-def headline(results: Data) -> str:
-    usage = results.get("text_players", {}).get(results.get("policy"))
+def headline(results: AnyResult) -> str:
+    """The result in one sentence."""
+    usage = results.get("text_players", {}).get(str(results.get("policy")))
     defaults = f", taking the default at {usage['default_share']:.1%} of its turns" if usage else ""
     return _score_line(results) + defaults
 
 
-def _score_line(results: Data) -> str:
-    kind, games = kind_of(results), games_played(results)
-    if kind in ("mix", "sweep"):
-        return (studies.mix_headline if kind == "mix" else studies.sweep_headline)(results)
-    if kind == "exploit":
+def _score_line(results: AnyResult) -> str:
+    games = games_played(results)
+    if results["format"] == "gridfound-mix":
+        return studies.mix_headline(results)
+    if results["format"] == "gridfound-sweep":
+        return studies.sweep_headline(results)
+    if results["format"] == "gridfound-exploit":
         return studies.exploit_headline(results)
-    if kind == "tournament":
+    if results["format"] == "gridfound-tournament":
         best, game = results["players"][0], described(results["settings"])
         return f"{best['policy']} leads at {with_interval(best, 'rating')} after {games} ({game})"
     policy, wins = results["policy"], with_interval(results, "win_rate")
@@ -54,29 +63,47 @@ def _score_line(results: Data) -> str:
     return f"{start}: win rate {wins}, worst table {value(worst, 'win_rate')} ({worst['table']})"
 
 
-def worst_table(results: Data) -> Data:
+def worst_table(results: MethodScores) -> TableScores:
     return next(each for each in results["tables"] if each["table"] == results["worst_table"])
 
 
-def sheets(results: Data) -> Iterator[Sheet]:
-    kind = kind_of(results)
-    if kind == "tournament":
+def sheets(results: AnyResult, with_behaviour: bool = False) -> Iterator[Sheet]:
+    """`with_behaviour` adds a lone table's mean game, which the web page plots instead."""
+    if results["format"] == "gridfound-tournament":
         yield from (ratings(results), head_to_head(results))
-    elif kind == "mix":
+    elif results["format"] == "gridfound-mix":
         yield from studies.mix_sheets(results)
-    elif kind == "sweep":
+    elif results["format"] == "gridfound-sweep":
         yield from studies.sweep_sheets(results)
-    elif kind == "exploit":
+    elif results["format"] == "gridfound-exploit":
         yield from studies.exploit_sheets(results)
     else:
+        yield from [_behaviour(results)] if with_behaviour and "behaviour" in results else []
         yield from _evaluation(results)
-    yield from pledge_sheets(results)
+    yield from _pledges(list(sections(results)))
     if "text_players" in results:
         yield _text_players(results["text_players"])
 
 
-def _text_players(players: dict[str, Data]) -> Sheet:
-    def column(usage: Data) -> dict[str, str]:
+def _pledges(tables: Sequence[Section]) -> Iterator[Sheet]:
+    def cell(counts: Mapping[str, float]) -> str:
+        made = counts["made"]
+        return f"{amount(made)} ({counts['kept'] / made:.0%})" if made else MISSING
+
+    speakers = [
+        (f"{table.name}, {name}" if len(tables) > 1 else name, data["pledges"])
+        for table in tables
+        for name, data in table.series
+        if "pledges" in data
+    ]
+    if speakers:
+        rows = [(name, *map(cell, pledges.values())) for name, pledges in speakers]
+        header = ("", *map(str.capitalize, speakers[0][1]))
+        yield Sheet("Pledges", header, rows, "Made by a seat in a mean game, and the share kept.")
+
+
+def _text_players(players: Mapping[str, Figures]) -> Sheet:
+    def column(usage: Figures) -> dict[str, str]:
         counts = {name: count for name, count in usage.items() if isinstance(count, int)}
         counts |= {f"defaults: {cause}": count for cause, count in usage["defaults"].items()}
         shown = {name.replace("_", " ").capitalize(): f"{n:,}" for name, n in counts.items()}
@@ -88,12 +115,13 @@ def _text_players(players: dict[str, Data]) -> Sheet:
     return Sheet("Text players", ("", *players), rows, note)
 
 
-def _evaluation(results: Data) -> Iterator[Sheet]:
+def _evaluation(results: EvaluationResult) -> Iterator[Sheet]:
     score, compared = results.get("score_name", "win_rate"), results.get("compared", ())
     yield _measures(results)
-    for title, key, label in (("Tables", "tables", "table"), ("Rungs", "rungs", "rung")):
-        if key in results:
-            yield _scores(title, results[key], label, score)
+    if "tables" in results:
+        yield _scores("Tables", results["tables"], "table", score)
+    if "rungs" in results:
+        yield _scores("Rungs", results["rungs"], "rung", score)
     for method in (results, *compared):
         if "runs" in method:
             sheet = _scores(f"The runs of {method['policy']}", method["runs"], "policy", score)
@@ -102,7 +130,7 @@ def _evaluation(results: Data) -> Iterator[Sheet]:
         yield _comparison(results, other)
 
 
-def _measures(results: Data) -> Sheet:
+def _measures(results: MethodScores) -> Sheet:
     rows = [
         (title, value(results, name), interval(results, name))
         for name, (title, *_) in MEASURES.items()
@@ -115,7 +143,7 @@ def _measures(results: Data) -> Sheet:
     return Sheet(title, ("", "Value", "95% interval"), rows, note)
 
 
-def _scores(title: str, entries: list[Data], label: str, score: str) -> Sheet:
+def _scores(title: str, entries: Sequence[Figures], label: str, score: str) -> Sheet:
     beside = "win_rate" if score == "certified_win_rate" else "mean_valuation"
     shown = (beside, "certified_rate")
     rows = [
@@ -131,13 +159,13 @@ def _scores(title: str, entries: list[Data], label: str, score: str) -> Sheet:
     return Sheet(title, ("", "Games", *titles(score), "95% interval", *titles(*shown)), rows)
 
 
-def behaviour(table: Data) -> Sheet:
+def _behaviour(table: TableScores) -> Sheet:
     sides = [conduct(side) for side in (table, table["rivals"]) if side]
     rows = [(title, *(amount(side[title]) for side in sides)) for title in sides[0]]
     return Sheet("A mean game, for each seat", ("", "Tested", "Rivals")[: len(sides) + 1], rows)
 
 
-def _comparison(results: Data, other: Data) -> Sheet:
+def _comparison(results: MethodScores, other: MethodScores) -> Sheet:
     gaps = other["difference"] or {}
     rows = [
         (
@@ -154,7 +182,7 @@ def _comparison(results: Data, other: Data) -> Sheet:
     return Sheet(f"Beside {other['policy']}, on the same seeds", header, rows)
 
 
-def ratings(results: Data) -> Sheet:
+def ratings(results: TournamentResult) -> Sheet:
     shown = ("win_rate", "mean_valuation")
     rows = [
         (
@@ -176,7 +204,7 @@ def ratings(results: Data) -> Sheet:
     return Sheet("Ratings", header, rows, note if unbounded else "")
 
 
-def head_to_head(results: Data) -> Sheet:
+def head_to_head(results: TournamentResult) -> Sheet:
     rows = [
         (
             f"{number}. {player['policy']}",

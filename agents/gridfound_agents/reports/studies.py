@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from gridfound_env.core.board import SEATS
 
-from ..arena.conditions import as_typed, changes, described, in_words
-from ..arena.measures import Data
+from ..results import ExploitResult, ExploitStart, Figures, MethodScores, MixResult, SweepResult
+from ..results.conditions import as_typed, changes, described, in_words
 from .glossary import MEASURES, Sheet, games_played, interval, titles, value, with_interval
 
 
-def mix_headline(results: Data) -> str:
+def mix_headline(results: MixResult) -> str:
     mixes = results["mixes"]
     seats = ", ".join(str(mix["seats_of_a"]) for mix in mixes)
     rates = ", ".join(f"{mix['certified_rate']:.0%}" for mix in mixes)
@@ -19,8 +19,8 @@ def mix_headline(results: Data) -> str:
     )
 
 
-def mix_sheets(results: Data) -> Iterator[Sheet]:
-    tables = [
+def mix_sheets(results: MixResult) -> Iterator[Sheet]:
+    tables: list[tuple[str, Figures]] = [
         (f"{mix['seats_of_a']}{', ' + part['seating'] if 'seating' in part else ''}", part)
         for mix in results["mixes"]
         for part in (mix, *mix.get("seatings", ()))
@@ -51,7 +51,7 @@ def mix_sheets(results: Data) -> Iterator[Sheet]:
         [
             (
                 f"{choice['others_of_a']} of {SEATS - 1}",
-                *(value(choice[side], "mean_valuation") for side in "ab"),
+                *(value(side, "mean_valuation") for side in (choice["a"], choice["b"])),
                 *(show(choice["difference"], "mean_valuation", "+") for show in (value, interval)),
             )
             for choice in results["schelling"]
@@ -59,7 +59,7 @@ def mix_sheets(results: Data) -> Iterator[Sheet]:
     )
 
 
-def sweep_headline(results: Data) -> str:
+def sweep_headline(results: SweepResult) -> str:
     points, score, swept = results["points"], results["score_name"], results["swept"]
     first = points[0]
     if "suite" in first:
@@ -80,16 +80,16 @@ def beside(score: str) -> tuple[str, str]:
     return "mean_valuation", "reliability" if score == "certified_rate" else "certified_rate"
 
 
-def swept_series(results: Data) -> dict[str, list[tuple[str, Data]]]:
+def swept_series(results: SweepResult) -> dict[str, list[tuple[str, MethodScores]]]:
     """Each policy's results at each value."""
-    series: dict[str, list[tuple[str, Data]]] = {}
+    series: dict[str, list[tuple[str, MethodScores]]] = {}
     for point in results["points"]:
         for each in (point, *point.get("compared", ())):
             series.setdefault(each["policy"], []).append((as_typed(point["value"]), each))
     return series
 
 
-def sweep_sheets(results: Data) -> Iterator[Sheet]:
+def sweep_sheets(results: SweepResult) -> Iterator[Sheet]:
     score, swept, (first, *later) = results["score_name"], results["swept"], results["points"]
     shown = beside(score)
     for policy, points in swept_series(results).items():
@@ -118,7 +118,7 @@ def sweep_sheets(results: Data) -> Iterator[Sheet]:
         )
 
 
-def exploit_headline(results: Data) -> str:
+def exploit_headline(results: ExploitResult) -> str:
     probe = "The standard probe" if results["standard"] else "A probe that is not the standard one"
     keys = in_words(results["keys"])
     return (
@@ -129,11 +129,11 @@ def exploit_headline(results: Data) -> str:
     )
 
 
-def start_title(start: Data) -> str:
+def start_title(start: ExploitStart) -> str:
     return f"imitating {start['teacher']}" if start["teacher"] else "from its own weights"
 
 
-def exploit_sheets(results: Data) -> Iterator[Sheet]:
+def exploit_sheets(results: ExploitResult) -> Iterator[Sheet]:
     starts, shown = results["starts"], ("win_rate", "certified_win_rate")
     budgets = sorted({point["steps"] for start in starts for point in start["curve"]})
     curves = [{point["steps"]: point for point in start["curve"]} for start in starts]

@@ -11,15 +11,16 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter, StrMe
 
 from gridfound_env.core.board import SEATS
 
-from ..arena.measures import RATES, Data
-from ..arena.quarters import CREDITS
-from .glossary import MEASURES, ends
-from .plots import GRID, ROW_HEIGHT, Series, as_image, look, new_figure
+from ..results import RATES, ExploitResult, Figures, MixResult, SweepResult
+from .glossary import MEASURES, clipped
+from .plots import GRID, ROW_HEIGHT, as_image, label, line_style, new_figure
+from .sections import Series
 from .studies import beside, start_title, swept_series
 
 # Positions along the axis, each with its results.
-Points = Sequence[tuple[float, Data]]
+Points = Sequence[tuple[float, Figures]]
 MAX_BOOKS = 4
+FLOWS = ("income_", "spending_", "change_")
 SOURCE_TITLES = {
     "founders": "Trade with founders",
     "depot": "Trade with the depot",
@@ -33,13 +34,15 @@ SOURCE_TITLES = {
 def curve(axes: Axes, points: Points, measure: str, index: int = 0, **style: Any) -> Any:
     """A line through the values, with a bar for each one's 95% interval."""
     places, values = [at for at, _ in points], np.array([data[measure] for _, data in points])
-    bounds = np.array([ends(data, measure) or [data[measure]] * 2 for _, data in points])
+    bounds = np.array([clipped(data, measure) or [data[measure]] * 2 for _, data in points])
     reach = np.abs(bounds.T - values)
     axes.grid(axis="y", color=GRID)
     axes.yaxis.set_major_formatter(_formatter(measure))
     if measure == "reliability":
         axes.set_ylim(-2, 102)
-    return axes.errorbar(places, values, reach, markersize=5, capsize=3, **look(index) | style)
+    return axes.errorbar(
+        places, values, reach, markersize=5, capsize=3, **line_style(index) | style
+    )
 
 
 def _formatter(measure: str) -> Any:
@@ -57,31 +60,32 @@ def runs(methods: Sequence[Series], score: str) -> Figure:
     shown = (score, "mean_valuation", "certified_rate")
     for axes, measure in zip(figure.subplots(1, 3, sharey=True), shown, strict=True):
         for row, (_, data) in enumerate(methods):
-            colour, each = look(row)["color"], [run[measure] for run in data.get("runs", [data])]
-            low, high = ends(data, measure) or [data[measure]] * 2
+            colour, each = (
+                line_style(row)["color"],
+                [run[measure] for run in data.get("runs", [data])],
+            )
+            low, high = clipped(data, measure) or [data[measure]] * 2
             axes.barh(row, high - low, 0.4, low, color=colour, alpha=0.3)
             axes.use_sticky_edges = False
             axes.plot(each, [row] * len(each), "o", color=colour, markersize=4)
             axes.plot(data[measure], row, "|", color="black", markersize=14)
-        axes.set_yticks(range(len(methods)), [each.label for each in methods])
+        axes.set_yticks(range(len(methods)), [label(each.name) for each in methods])
         axes.set(ylim=(len(methods) - 0.5, -0.5), title=MEASURES[measure].title)
         axes.xaxis.set(major_formatter=_formatter(measure), major_locator=MaxNLocator(4))
     return figure
 
 
 @as_image
-def schelling(results: Data) -> Figure:
+def schelling(results: MixResult) -> Figure:
     figure = new_figure(5.4)
     shown = ("district_valuation", "equality", "certified_rate")
     panels = figure.subplot_mosaic([["choice", name] for name in shown], width_ratios=(3, 2))
-    axes, choices = panels["choice"], results["schelling"]
+    axes, choices = panels["choice"], list[Figures](results["schelling"])
     lines = [
-        curve(
-            axes, [(each["others_of_a"], each[side]) for each in choices], "mean_valuation", index
-        )
-        for index, side in enumerate("ab" if choices else "")
+        curve(axes, [(each["others_of_a"], each[side]) for each in choices], "mean_valuation", at)
+        for at, side in enumerate("ab" if choices else "")
     ]
-    names = [f"as {side.upper()}, {Series(results[side], {}).label}" for side in "ab"]
+    names = [f"as A, {label(results['a'])}", f"as B, {label(results['b'])}"]
     axes.legend(lines, names[: len(lines)])
     axes.set(xticks=range(4), xlabel="Other seats that play A", ylabel="Credits")
     axes.set_title("Schelling diagram: one founder's valuation")
@@ -94,9 +98,9 @@ def schelling(results: Data) -> Figure:
 
 
 @as_image
-def sweep(results: Data) -> Figure:
+def sweep(results: SweepResult) -> Figure:
     series, values = swept_series(results), [point["value"] for point in results["points"]]
-    labels = [label for label, _ in next(iter(series.values()))]
+    labels = [at for at, _ in next(iter(series.values()))]
     are_numbers = all(type(each) in (int, float) for each in values)
     places = dict(zip(labels, values if are_numbers else range(len(values)), strict=True))
     figure = new_figure(3.4)
@@ -111,19 +115,17 @@ def sweep(results: Data) -> Figure:
         if are_numbers:
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         else:
-            names = [Series(label, {}).label for label in labels]
-            axes.set_xticks(range(len(labels)), names, rotation=20, ha="right")
+            axes.set_xticks(range(len(labels)), map(label, labels), rotation=20, ha="right")
         axes.set(title=MEASURES[measure].title, xlabel=results["swept"])
         axes.margins(x=0.1)
-    names = [Series(name, {}).label for name in series]
-    figure.legend(lines, names, loc="outside lower left", ncols=4)
+    figure.legend(lines, list(map(label, series)), loc="outside lower left", ncols=4)
     return figure
 
 
-def budget(results: Data) -> Figure:
+def budget(results: ExploitResult) -> Figure:
     figure = new_figure(4)
     figure.suptitle(
-        f"Best responses to three of {Series(results['policy'], {}).label}, with 95% intervals. "
+        f"Best responses to three of {label(results['policy'])}, with 95% intervals. "
         "Each is a lower bound.",
         x=0.01,
         ha="left",
@@ -132,7 +134,7 @@ def budget(results: Data) -> Figure:
     for axes, measure in zip(panels, ("win_rate", "certified_win_rate"), strict=True):
         for index, start in enumerate(results["starts"]):
             points = [(each["steps"], each) for each in start["curve"]]
-            curve(axes, points, measure, index, label=Series(start_title(start), {}).label)
+            curve(axes, points, measure, index, label=label(start_title(start)))
             curve(axes, [(final, start)], measure, index)
         axes.axhline(1 / SEATS, color="#999999", linestyle="--", linewidth=1, label="par")
         ticks = [at for at in MaxNLocator(5).tick_values(0, results["steps"]) if at < final / 1.1]
@@ -147,21 +149,22 @@ def books(series: Sequence[Series]) -> Figure:
     """Each source's gains stack upward, and its losses downward."""
     series, figure = series[:MAX_BOOKS], new_figure(4.2)
     figure.suptitle("Mean change in a seat's valuation, by source", x=0.01, ha="left")
-    sources = dict.fromkeys(name.partition("_")[2] for name in CREDITS)
+    credits = [name for name in series[0].data["by_quarter"] if name.startswith(FLOWS)]
+    sources = dict.fromkeys(name.partition("_")[2] for name in credits)
     panels = figure.subplots(1, len(series), sharey=True, squeeze=False)[0]
     for axes, each in zip(panels, series, strict=True):
         columns = each.data["by_quarter"]
         quarters = np.arange(len(columns["valuation"])) + 1
         above, below = np.zeros((2, len(quarters)))
         for index, source in enumerate(sources):
-            net = np.sum([columns[n] for n in CREDITS if n.partition("_")[2] == source], axis=0)
+            net = np.sum([columns[n] for n in credits if n.partition("_")[2] == source], axis=0)
             title = SOURCE_TITLES.get(source, source.replace("_", " ").capitalize())
             base, colour = np.where(net > 0, above, below), colormaps["Paired"](index)
             axes.bar(quarters, net, bottom=base, color=colour, label=title)
             above, below = above + net.clip(min=0), below + net.clip(max=0)
         axes.plot(quarters, columns["valuation_change"], "ko-", ms=3, lw=1, label="In all")
         axes.axhline(0, color="black", linewidth=0.6)
-        axes.set(title=each.label, xlabel="Quarter")
+        axes.set(title=label(each.name), xlabel="Quarter")
         axes.use_sticky_edges = False
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     panels[0].set_ylabel("Credits")

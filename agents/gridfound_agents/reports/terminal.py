@@ -7,11 +7,11 @@ from rich.text import Text
 
 from gridfound_env.plumbing.notices import printable
 
-from ..arena.measures import Data
-from .sheets import behaviour, headline, sheets
+from ..results import AnyResult
+from .sheets import headline, sheets
 
 
-def print_results(results: Data) -> None:
+def print_results(results: AnyResult) -> None:
     console = Console()
 
     def text(words: str, style: str = "") -> Text:
@@ -20,8 +20,7 @@ def print_results(results: Data) -> None:
             printable(words).encode(console.encoding, "replace").decode(console.encoding), style
         )
 
-    lone_table = [behaviour(results)] if "behaviour" in results else []
-    for sheet in (*lone_table, *sheets(results)):
+    for sheet in sheets(results, with_behaviour=True):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for index, name in enumerate(sheet.header):
             table.add_column(text(name), justify="right" if index else "left", overflow="fold")

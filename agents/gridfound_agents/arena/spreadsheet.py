@@ -10,26 +10,26 @@ import numpy as np
 
 from gridfound_env.plumbing.files import PathLike, replacing
 
-from ..arena.conditions import as_typed
-from ..arena.contest import Played
-from ..arena.matches import Match
-from ..arena.outcomes import FOUNDER_GROUPS, Outcomes, group
+from ..results.conditions import as_typed
+from .contest import Played
+from .matches import Match
+from .outcomes import FOUNDER_GROUPS, Outcomes, group
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 ROWS_AT_ONCE = 4096
 Columns = dict[str, Any]
 
 
-def write_games(path: PathLike, played: Played, has_tested_policy: bool) -> None:
-    _write(path, [_games(*each, has_tested_policy) for each in _detailed(played)])
+def write_games(path: PathLike, played: Played) -> None:
+    _write(path, [_games(*each) for each in _detailed(played)])
 
 
-def write_quarters(path: PathLike, played: Played, has_tested_policy: bool) -> None:
-    _write(path, [_quarters(*each, has_tested_policy) for each in _detailed(played)])
+def write_quarters(path: PathLike, played: Played) -> None:
+    _write(path, [_quarters(*each) for each in _detailed(played)])
 
 
 def _detailed(played: Played) -> Iterator[tuple[Match, Outcomes]]:
-    """Games of the scripted stand-ins only set a suite's par, and carry no details."""
+    """The matches that get rows. The scripted stand-ins' only set a suite's par."""
     return ((match, outcomes) for match, outcomes in played.items() if match.detailed)
 
 
@@ -51,10 +51,10 @@ def _write(path: PathLike, blocks: list[Columns]) -> None:
                 writer.writerows(zip(*columns, strict=False))
 
 
-def _headings(match: Match, outcomes: Outcomes, has_tested_policy: bool) -> Columns:
+def _headings(match: Match, outcomes: Outcomes) -> Columns:
     """What says which game a row is of."""
     same = {"table": match.name, "charter": match.settings.charter}
-    more = {"policy": match.entrants[0].name} if has_tested_policy else {}
+    more = {"policy": match.entrants[0].name} if match.has_tested_policy else {}
 
     def repeated(values: dict[str, Any]) -> Columns:
         games = len(outcomes["seed"])
@@ -74,9 +74,9 @@ def _players(match: Match, outcomes: Outcomes) -> Any:
     return np.array([as_text(each.name) for each in match.entrants], object)[outcomes["seated"]]
 
 
-def _games(match: Match, outcomes: Outcomes, has_tested_policy: bool) -> Columns:
-    columns = _headings(match, outcomes, has_tested_policy)
-    if has_tested_policy:
+def _games(match: Match, outcomes: Outcomes) -> Columns:
+    columns = _headings(match, outcomes)
+    if match.has_tested_policy:
         mine = outcomes["seated"] == 0
         columns |= {
             "seat": outcomes["rotation"],
@@ -102,11 +102,11 @@ def _games(match: Match, outcomes: Outcomes, has_tested_policy: bool) -> Columns
     return columns | _drawn(outcomes)
 
 
-def _quarters(match: Match, outcomes: Outcomes, has_tested_policy: bool) -> Columns:
+def _quarters(match: Match, outcomes: Outcomes) -> Columns:
     books = group(outcomes, "quarters")
     # A classic colony may fail before its last quarter.
     games, quarters, seats = reached = np.nonzero(~np.isnan(books["valuation"]))
-    headings = _headings(match, outcomes, has_tested_policy) | _drawn(outcomes)
+    headings = _headings(match, outcomes) | _drawn(outcomes)
     return {
         **{name: column[games] for name, column in headings.items()},
         "game": (outcomes["number"] * match.rotations + outcomes["rotation"])[games],
@@ -118,7 +118,7 @@ def _quarters(match: Match, outcomes: Outcomes, has_tested_policy: bool) -> Colu
 
 
 def as_text(name: str) -> str:
-    """An apostrophe stops a spreadsheet from running a name as a formula.
+    """The name, behind an apostrophe if a spreadsheet would run it as a formula.
 
     Spreadsheets skip blanks before one, and some read full-width signs as plain ones.
     """
