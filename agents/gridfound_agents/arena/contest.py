@@ -2,11 +2,12 @@
 
 import platform
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 from gridfound_env import __version__
 from gridfound_env.plumbing.checks import MAX_SEED, choose, whole
@@ -75,7 +76,7 @@ class Contest(Generic[R]):
         """All that was read, which no output may replace."""
         return [*self.terms.entrants.files(), *(e.absolute for e in self._others if e.absolute)]
 
-    def sources(self, folder: PathLike) -> dict[str, dict[str, str]]:
+    def sources(self, folder: PathLike) -> dict[str, dict[str, Any]]:
         others = {each.name: each.kept_in(folder).as_data() for each in self._others}
         return self.terms.entrants.sources(folder) | others
 
@@ -86,8 +87,8 @@ class Contest(Generic[R]):
         matches, entrants = self.matches, self.terms.entrants
         finished = sum(len(outcomes["seed"]) for outcomes in played.values())
         with kept_notices() as notes:
-            for note in _illegal_notes(played):
-                notice(note)
+            _point_out_illegal_actions(played)
+            usage = text_usage(played)
         libraries = ["numpy", "numba", *(["torch"] if "torch" in sys.modules else [])]
         provenance: Provenance = {
             "version": FORMAT_VERSION,
@@ -108,18 +109,15 @@ class Contest(Generic[R]):
             provenance["missing_runs"] = list(self.missing_runs)
         if self.terms.talk != OPEN:
             provenance["talk"] = self.terms.talk
-        if usage := text_usage(played):
+        if usage:
             provenance["text_players"] = usage
         return cast(R, {"format": f"gridfound-{self.kind}", **summary, **provenance})
 
 
-def _illegal_notes(played: Played) -> list[str]:
-    counts: dict[str, int] = {}
+def _point_out_illegal_actions(played: Played) -> None:
+    counts = Counter[str]()
     for match, outcomes in played.items():
         for index, entrant in enumerate(match.entrants):
-            if count := int(outcomes["illegal"][outcomes["seated"] == index].sum()):
-                counts[entrant.name] = counts.get(entrant.name, 0) + count
-    return [
-        f"{name} chose {count:,} masked-out actions, which were played as pass"
-        for name, count in counts.items()
-    ]
+            counts[entrant.name] += int(outcomes["illegal"][outcomes["seated"] == index].sum())
+    for name, count in (+counts).items():
+        notice(f"{name} chose {count:,} masked-out actions, which were played as pass")

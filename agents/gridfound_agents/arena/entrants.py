@@ -7,6 +7,7 @@ import os
 import uuid
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import cloudpickle
 
@@ -149,7 +150,7 @@ class Entrants:
         found = {each.name: _digest(each) for each in self._all()} | self._digests
         return {name: digest for name, digest in found.items() if digest}
 
-    def sources(self, folder: PathLike) -> dict[str, dict[str, str]]:
+    def sources(self, folder: PathLike) -> dict[str, dict[str, Any]]:
         """What a file in `folder` keeps of each player that was read from a file."""
         return {
             each.name: each.stored.kept_in(folder).as_data()

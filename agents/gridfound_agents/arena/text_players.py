@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from gridfound_env.text.transcripts import lines_of
 
 from ..results.conditions import conditions_of, described
 from .matches import Chunk, Match
-from .measures import Data
 from .outcomes import Outcomes, group
 from .waiting import Aside
 
@@ -54,10 +54,10 @@ def text_columns(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
     return {f"text.{name}": column for name, column in columns.items()} | kept
 
 
-def text_usage(played: Mapping[Match, Outcomes]) -> dict[str, Data]:
+def text_usage(played: Mapping[Match, Outcomes]) -> dict[str, dict[str, Any]]:
     """Each text player's tallies over the finished games, and the cost of all its calls."""
     totals: dict[str, Counter[str]] = {}
-    costs: dict[str, Data] = {}
+    costs: dict[str, dict[str, Any]] = {}
     for match, outcomes in played.items():
         for index, entrant in enumerate(match.entrants):
             mine = outcomes["seated"] == index
@@ -68,7 +68,7 @@ def text_usage(played: Mapping[Match, Outcomes]) -> dict[str, Data]:
     return {name: _usage(name, total) | costs[name] for name, total in totals.items()}
 
 
-def _usage(player: str, total: Counter[str]) -> Data:
+def _usage(player: str, total: Counter[str]) -> dict[str, Any]:
     point_out_unfinished(player, total)
     defaults = {cause: total[f"defaults.{cause}"] for cause in CAUSES}
     return {
