@@ -16,7 +16,7 @@ from ..game.rollouts import pilot_of
 from ..game.rulesets import CHARTERS, ruleset_of
 from ..plumbing.checks import choose, whole
 from ..plumbing.files import PathLike, user_path
-from ..plumbing.imports import blaming, import_object, names_code
+from ..plumbing.imports import blaming, import_object, names_code, split_argument
 from ..plumbing.names import RUN_WEIGHTS, Source, StoredName, seed_runs, source_of
 from ..plumbing.notices import notice
 from .protocols import AGENT_EXTRAS, EXTRAS, Agent, Player, PlayerLike
@@ -39,8 +39,12 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
     if text and os.path.exists(user_path(text)):
         _require_one_run(text)
         return as_player(_registered("gridfound.loaders")["weights"].load()(text), text, ruleset)
-    if names_code(text):
-        return as_player(import_object(text), text, ruleset)
+    code, argument = split_argument(text)
+    if names_code(code):
+        thing = import_object(code)
+        with blaming(f"cannot make the player {text}"):
+            thing = thing if argument is None else thing(argument)
+        return as_player(thing, text, ruleset)
     if os.sep in text or "/" in text or Path(text).suffix or not isinstance(spec, str):
         raise ValueError(f"there is no weights file or run folder at {text}")
     choose(text, built_in_names(ruleset), "player")

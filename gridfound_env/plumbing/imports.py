@@ -6,6 +6,7 @@ import functools
 import importlib
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,6 +33,12 @@ def trusting_code(trusted: bool) -> Iterator[None]:
 def names_code(text: str) -> bool:
     source, _, attribute = text.rpartition(":")
     return bool(source) and attribute.replace(".", "_").isidentifier()
+
+
+def split_argument(text: str) -> tuple[str, str | None]:
+    """`FILE.py:NAME:ARGUMENT` or `MODULE:NAME:ARGUMENT` as the object's name and its argument."""
+    found = re.fullmatch(r"(.+?\.py:[\w.]+|[\w.]+:[\w.]+(?<!\.py)):(.+)", text, re.DOTALL)
+    return (found[1], found[2]) if found else (text, None)
 
 
 @contextlib.contextmanager

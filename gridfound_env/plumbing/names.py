@@ -13,7 +13,7 @@ from typing import Any
 
 from .documents import from_stored
 from .files import PathLike, path_from, real_path, user_path
-from .imports import names_code, search_last
+from .imports import names_code, search_last, split_argument
 from .notices import notice
 from .own_modules import own_imports, own_module
 
@@ -37,6 +37,8 @@ class Source:
     is_code: bool = False
     # The user's other modules that its code imports.
     imports: Mapping[str, Path] = field(default_factory=dict, hash=False)
+    # What follows `FILE.py:object:`, which may name a checkpoint.
+    argument: str | None = None
 
     @property
     def file(self) -> Path | None:
@@ -48,7 +50,8 @@ class Source:
         if self.path and os.path.isdir(self.path):
             group = SEEDS_FILES if os.path.exists(self.path.parent / SEEDS_FILES[0]) else ()
             return [self.path / n for n in RUN_FILES] + [self.path.parent / n for n in group]
-        return [self.path, *self.imports.values()] if self.path else []
+        given = _given(self.argument).files if self.argument else []
+        return [self.path, *self.imports.values(), *given] if self.path else []
 
     def sha256(self) -> str | None:
         if self.file is None or not os.path.isfile(self.file):
@@ -66,10 +69,13 @@ def seed_runs(folder: PathLike) -> list[str]:
 
 
 def source_of(name: PathLike) -> Source:
-    """Of a path, `FILE.py:object` or `module:object`."""
+    """Of a path, or of `FILE.py:object` or `module:object` with or without an argument."""
     text = os.fspath(name)
-    if os.path.exists(user_path(text)) or not names_code(text):
+    code, argument = split_argument(text)
+    if os.path.exists(user_path(text)) or not names_code(code):
         return Source(user_path(text).absolute() if text else None)
+    if argument:
+        return dataclasses.replace(source_of(code), argument=argument)
     module = text.rpartition(":")[0]
     if module.endswith(".py"):
         return _code(user_path(module).absolute(), real_path(module).parent)
@@ -80,6 +86,11 @@ def source_of(name: PathLike) -> Source:
         if (spec := importlib.util.find_spec(module)) and spec.has_location and spec.origin:
             return Source(Path(spec.origin), built_in=True, is_code=True)
     return Source()
+
+
+def _given(argument: str) -> Source:
+    """The file or folder that an argument names, if it names one."""
+    return Source(user_path(argument).absolute() if os.path.exists(user_path(argument)) else None)
 
 
 def _code(file: Path, folder: Path, module: str = "") -> Source:
@@ -98,10 +109,17 @@ class StoredName:
     code: str | None = None  # `:object` in a file, or `module:object`
     # The SHA-256 of each of the user's modules that the code imports.
     imports: dict[str, str | None] = field(default_factory=dict, hash=False)
+    argument: "StoredName | None" = None
 
     @classmethod
     def of(cls, name: PathLike, folder: PathLike, source: Source | None = None) -> "StoredName":
         text, source = os.fspath(name), source or source_of(name)
+        if source.argument:
+            alone = cls.of(
+                split_argument(text)[0], folder, dataclasses.replace(source, argument=None)
+            )
+            argument = cls.of(source.argument, folder, _given(source.argument))
+            return dataclasses.replace(alone, name=text, argument=argument)
         if source.path is None or source.built_in:
             return cls(text, source.sha256())
         # The last part may be a link, such as runs/best, whose target is what was read.
@@ -112,9 +130,9 @@ class StoredName:
 
     def kept_in(self, folder: PathLike) -> "StoredName":
         """The same record, for a file in `folder`."""
-        if self.absolute is None:
-            return self
-        return dataclasses.replace(self, path=path_from(folder, self.absolute))
+        path = self.absolute and path_from(folder, self.absolute)
+        argument = self.argument and self.argument.kept_in(folder)
+        return dataclasses.replace(self, path=path or self.path, argument=argument)
 
     @classmethod
     def from_data(cls, data: object) -> "StoredName":
@@ -122,10 +140,17 @@ class StoredName:
 
     def as_data(self) -> dict[str, Any]:
         """Ready for JSON or TOML."""
-        return {key: value for key, value in vars(self).items() if value}
+        data = vars(self) | {"argument": self.argument and self.argument.as_data()}
+        return {key: value for key, value in data.items() if value}
 
     def recall(self, folder: PathLike | None = None) -> str:
         """A name for the same bytes that works from here. `folder` is where this was read."""
+        if self.argument:
+            alone = dataclasses.replace(self, name=split_argument(self.name)[0], argument=None)
+            typed, found = self.argument.name, self.argument.recall(folder)
+            # A word that only happens to name a file must reach the player as it was typed.
+            is_here = found == typed or real_path(found) == real_path(typed)
+            return f"{alone.recall(folder)}:{typed if is_here else found}"
         if self.path is None:
             return self.name
         places = list(self._places(folder))

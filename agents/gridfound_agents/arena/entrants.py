@@ -164,7 +164,11 @@ class Entrants:
 
 
 def _digest(entrant: Entrant) -> str | None:
-    return entrant.stored.sha256 if entrant.stored and entrant.has_weights else None
+    """The hash of its weights, or of the checkpoint that its code was given."""
+    weights = entrant.stored and (
+        entrant.stored if entrant.has_weights else entrant.stored.argument
+    )
+    return weights.sha256 if weights else None
 
 
 def _enter(spec: PlayerLike, settings: Settings, trust_pickle: bool) -> Entrant:

@@ -15,6 +15,7 @@ from gridfound_env.players.lookup import is_built_in
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.documents import read_toml, reading
 from gridfound_env.plumbing.files import PathLike
+from gridfound_env.plumbing.imports import split_argument
 from gridfound_env.plumbing.names import source_of
 
 from ..config import CONFIGS, find_config
@@ -101,6 +102,9 @@ def _located(player: str, folder: Path) -> str:
     """The player's name from here, whether it lies in the working folder or the suite's."""
     if is_built_in(player):
         return player
+    code, argument = split_argument(player)
+    if argument:
+        return f"{_located(code, folder)}:{_located(argument, folder)}"
     here, beside = source_of(player), source_of(moved := os.path.join(folder, player))
     if not (theirs := beside.sha256()):
         return player

@@ -19,7 +19,8 @@ from .progress import progress_bar
 
 PLAYERS = (
     "A player is a built-in name (random, cooperative, systems, broker, frontier, planner, "
-    "champion, ...), llm:MODEL, a run folder, a weights file, module:object or file.py:object."
+    "champion, ...), llm:MODEL, a run folder, a weights file, module:object or file.py:object. "
+    "file.py:object:TEXT calls the object with TEXT, such as a checkpoint, to make the player."
 )
 
 
