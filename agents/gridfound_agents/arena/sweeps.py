@@ -14,8 +14,9 @@ from gridfound_env.plumbing.checks import choose
 from ..results import SweepPoint, SweepResult, SweepSummary
 from ..results.conditions import as_typed, function_name
 from .contest import Contest, Played, Terms
-from .evaluation import Evaluation, Scored, change
+from .evaluation import Evaluation
 from .matches import OPEN
+from .scoring import Scored, change
 from .suites import merged
 
 MAX_VALUES = 64
