@@ -33,7 +33,7 @@ class Training(msgspec.Struct):
 def point_out_target(settings: Settings) -> None:
     """Say so if rules change the wealth in a game, but not the wealth that certifies it."""
     rules, charter, target = settings.rules, settings.charter, "certification_valuation"
-    moved = [n for n in WEALTH_RULES if n in rules and not _is_usual(charter, n, rules[n])]
+    moved = [n for n in WEALTH_RULES if n in rules and not is_usual(charter, n, rules[n])]
     if moved and target not in rules and settings.ruleset.overridable:
         notice(
             f"{moved[0]} is changed, but a district still certifies at the {charter} charter's "
@@ -103,14 +103,15 @@ def _was_met(charter: str, name: str, trained: Any, played: Any) -> bool:
 
     def options(value: Any) -> list[Any]:
         listed = value if isinstance(value, list) else [value]
-        return [None if _is_usual(charter, name, each) else each for each in listed]
+        return [None if is_usual(charter, name, each) else each for each in listed]
 
     if trained == played or name in ("species", "starting_cash_by_seat"):
         return trained == played or (isinstance(trained, list) and played in trained)
     return all(each in options(trained) for each in options(played))
 
 
-def _is_usual(charter: str, rule: str, value: Any) -> bool:
+def is_usual(charter: str, rule: str, value: Any) -> bool:
+    """Whether this value is the charter's own."""
     try:
         stated = Settings(charter=charter, rules={rule: value})
     except ValueError:

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 from gridfound_env import __version__
@@ -50,13 +49,16 @@ class Contest(Generic[R]):
     # Of a folder of seeds: those that have no weights to score.
     missing_runs: tuple[str, ...] = ()
 
-    def __init__(self, terms: Terms, matches: Iterable[Match], suite: Path | None = None) -> None:
+    def __init__(
+        self, terms: Terms, matches: Iterable[Match], read: Iterable[PathLike] = ()
+    ) -> None:
+        """`read` are the files behind it besides the players', such as a suite."""
         self.terms, self.matches = terms, list(matches)
         if terms.talk != OPEN:
             self._control_talk()
         regulators = (match.settings.regulator for match in self.matches)
         named = {each.name: each.address for each in regulators if isinstance(each, NamedFunction)}
-        named |= {str(suite): str(suite)} if suite else {}
+        named |= {str(file): str(file) for file in read}
         # Hashed now, as they were read.
         self._others = [StoredName.of(name, ".", source_of(at)) for name, at in named.items()]
 

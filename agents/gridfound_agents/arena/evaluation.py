@@ -18,7 +18,8 @@ from .contest import Contest, Played, Terms
 from .matches import MAX_GAMES, Match
 from .measures import with_intervals
 from .methods import Method
-from .scoring import Scored, difference, score_suite, score_table
+from .scoring import Scored, compared, score_suite, score_table
+from .stored import seed_errors
 from .suites import Suite, SuiteTable
 
 
@@ -50,7 +51,11 @@ class Evaluation(Contest[EvaluationResult]):
                 match.shown_as = "" if suite.name is None else f"{number:02}-{match.name}"
         self._references = [self._reference_matches(table) for table in tables]
         rows = (*(run for runs in self._tested for run in runs), *self._references)
-        super().__init__(terms, (match for row in rows for match in row), suite.path)
+        stored = [method.stored for method in methods if method.stored]
+        self.read = [each.path for each in (suite, *stored) if each.path]
+        super().__init__(terms, (match for row in rows for match in row), self.read)
+        for each in stored:
+            each.require_same_games(self, self._tested[0][0], suite.score)
 
     def _match(self, table: SuiteTable, tested: Sequence[PlayerLike]) -> Match:
         """The match at `table`, with one player for all the tested seats, or one for each."""
@@ -95,8 +100,11 @@ class Evaluation(Contest[EvaluationResult]):
                     f"{run.name} met {' and '.join(met)} in training, so its score here is not "
                     "against held-out rivals"
                 )
-        alone = [runs[0].name for runs in methods if len(runs) == 1 and runs[0].is_a_run]
-        if alone and sum(runs[0].is_a_run for runs in methods) > 1:
+        # The name of each method that was trained, and whether one run stands for it.
+        trained = [(runs[0].name, len(runs) == 1) for runs in methods if runs and runs[0].is_a_run]
+        stored = (method.stored for method in self._methods if method.stored)
+        trained += [(each.name, each.runs == 1) for each in stored if each.was_trained]
+        if len(trained) > 1 and (alone := [name for name, is_alone in trained if is_alone]):
             notice(
                 f"one run stands for {' and for '.join(alone)}, so differences leave out the luck "
                 "of training. To compare methods, train each with --seeds"
@@ -104,18 +112,17 @@ class Evaluation(Contest[EvaluationResult]):
 
     def summary(self, played: Played) -> MethodScores | None:
         first, *others = self.scores(played)
-        if first is None or not others:
-            return first.data if first else None
-        compared: list[MethodScores] = [
-            {**other.data, "difference": difference(first, other)} for other in others if other
-        ]
-        return {**first.data, "compared": compared}
+        if first is None:
+            return None
+        return {**compared(first, others), "seed_errors": seed_errors(first.estimates)}
 
     def scores(self, played: Played) -> list[Scored | None]:
         """Each method's scores, or None where it has finished no table."""
         return [self._score_method(index, played) for index in range(len(self._methods))]
 
     def _score_method(self, index: int, played: Played) -> Scored | None:
+        if stored := self._methods[index].stored:
+            return stored.scored()
         name, every = self._names[index], self._tested[index]
         runs = [run for run in every if any(match in played for match in run)]
         columns = zip(self.suite.tables, self._references, *runs, strict=True)

@@ -13,14 +13,18 @@ from gridfound_env.plumbing.files import user_path
 from gridfound_env.plumbing.names import RUN_WEIGHTS, SEEDS_FILES, seed_runs
 from gridfound_env.plumbing.notices import notice
 
+from ..results import Figures
+from .stored import StoredResult, is_stored
+
 MAX_RUNS, SEEDS = 100, SEEDS_FILES[0]
-MethodLike = PlayerLike | Sequence[PlayerLike]
+MethodLike = PlayerLike | Sequence[PlayerLike] | Figures
 
 
 class Method(NamedTuple):
     runs: tuple[PlayerLike, ...]
     folder: str | None = None  # that `train --seeds` made
     missing: tuple[str, ...] = ()  # that folder's runs that have no weights
+    stored: StoredResult | None = None  # in place of runs to play
 
 
 class _Seeds(msgspec.Struct):
@@ -34,8 +38,8 @@ def methods_of(policy: MethodLike, compare: Sequence[MethodLike]) -> list[Method
     first, loose = _method(policy), list[PlayerLike]()
     others: list[Method | None] = []
     for given in compare:
-        method = _method(given)
-        is_alone = method.runs[0] is given and not is_built_in(given)
+        method = Method((), stored=StoredResult.read(given)) if is_stored(given) else _method(given)
+        is_alone = any(run is given for run in method.runs) and not is_built_in(given)
         if is_alone and len(first.runs) > 1:
             others += [] if loose else [None]
             loose += method.runs
@@ -46,6 +50,11 @@ def methods_of(policy: MethodLike, compare: Sequence[MethodLike]) -> list[Method
 
 def _method(given: MethodLike) -> Method:
     listed: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+    if stored := next(filter(is_stored, listed), None):
+        raise ValueError(
+            f"{stored if isinstance(stored, str) else 'a result'} is not a player. A stored result "
+            "goes after --compare, and a player of your own is named as file.py:object"
+        )
     folders = [each for each in listed if _holds_seeds(each)]
     if len(folders) > 1:
         raise ValueError(

@@ -1,7 +1,9 @@
 """A method's scores at a table and on a suite, and the differences between methods."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from gridfound_env.core.board import SEATS
 
@@ -10,6 +12,7 @@ from ..results import (
     Measures,
     MethodScores,
     PlayerScores,
+    tables_of,
 )
 from ..results.conditions import conditions_of
 from .contest import Played
@@ -118,12 +121,39 @@ def _opponent(name: str, runs: Sequence[Outcomes], entrant: int) -> PlayerScores
     return {"policy": name, **with_intervals({n: found[n] for n in ("win_rate", "mean_valuation")})}
 
 
-def difference(first: Scored, other: Scored) -> Measures | None:
+def compared(first: Scored, others: Sequence[Scored | None]) -> MethodScores:
+    """The first method's scores, with those of the others that have any."""
+    entries: list[MethodScores] = [
+        {**other.data, "difference": _difference(first, other)} for other in others if other
+    ]
+    return {**first.data, "compared": entries} if others else first.data
+
+
+def _difference(first: Scored, other: Scored) -> Measures | None:
     """The first less the other, unless an interruption left them with different tables."""
     if not _have_the_same_tables(first, other):
         return None
-    mine, theirs = first.estimates, other.estimates
-    return with_intervals({name: mine[name] - theirs[name] for name in mine}, are_differences=True)
+    mine = first.estimates
+    if not other.by_run:
+        return _unpaired(first.data, other.data, [name for name in mine if name in other.data])
+    theirs = other.estimates
+    gaps = {name: mine[name] - theirs[name] for name in mine if name in theirs}
+    return with_intervals(gaps, are_differences=True)
+
+
+def _unpaired(first: Figures, other: Figures, names: Sequence[str]) -> Measures:
+    """Differences from the two sides' own intervals, by Newcombe's method."""
+    found: dict[str, object] = {}
+    for name in names:
+        a, b, ours, theirs = first[name], other[name], first[f"{name}_ci"], other.get(f"{name}_ci")
+        found[name], found[f"{name}_ci"] = a - b, None
+        if ours and theirs:
+            down, up = (
+                math.dist((a, b), (ours[0], theirs[1])),
+                math.dist((a, b), (ours[1], theirs[0])),
+            )
+            found[f"{name}_ci"] = [a - b - down, a - b + up]
+    return cast(Measures, found)
 
 
 def change(first: Scored, other: Scored) -> Measures | None:
@@ -139,5 +169,5 @@ def change(first: Scored, other: Scored) -> Measures | None:
 
 
 def _have_the_same_tables(first: Scored, other: Scored) -> bool:
-    mine, theirs = ([t["table"] for t in side.data.get("tables", ())] for side in (first, other))
+    mine, theirs = ([each["table"] for each in tables_of(side.data)] for side in (first, other))
     return mine == theirs

@@ -16,7 +16,7 @@ from ..results.conditions import as_typed, function_name
 from .contest import Contest, Played, Terms
 from .evaluation import Evaluation
 from .matches import OPEN
-from .scoring import Scored, change
+from .scoring import Scored, change, compared
 from .suites import merged
 
 MAX_VALUES = 64
@@ -56,18 +56,18 @@ class Sweep(Contest[SweepResult]):
                     match.shown_as = f"{number:02}-{self.name}-{as_typed(shown)}-{match.shown_as}"
             self._points.append((shown, evaluation))
         matches = (match for _, evaluation in self._points for match in evaluation.matches)
-        super().__init__(terms, matches, evaluation.suite.path)
+        super().__init__(terms, matches, evaluation.read)
         self.missing_runs = evaluation.missing_runs
 
     def summary(self, played: Played) -> SweepSummary | None:
         points: list[SweepPoint] = []
         first: Scored | None = None
         for value, evaluation in self._points:
-            if (scored := evaluation.scores(played)[0]) is not None:
+            scored, *others = evaluation.scores(played)
+            if scored is not None:
                 since = change(scored, first) if first else None
                 first = first or scored
-                scores = evaluation.summary(played) or scored.data
-                points.append({"value": value, **scores, "change": since})
+                points.append({"value": value, **compared(scored, others), "change": since})
         if not points:
             return None
         # Four copies of one policy always win a quarter each.

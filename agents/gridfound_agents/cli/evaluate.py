@@ -48,7 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--compare",
         nargs="+",
         metavar="PLAYER",
-        help="also score these, on the same seeds. Beside several runs, they are one method too",
+        help="also score these, on the same seeds. Beside several runs, they are one method too. "
+        "A file that --json wrote, for the same games, is not played again",
     )
     parser.add_argument(
         "--sweep", metavar="NAME=A,B,C", help="score at each value of a rule or a setting"

@@ -132,11 +132,11 @@ def behaviour(series: Sequence[Series]) -> Figure:
     titles = list(columns[0])
     figure = new_figure(1.2 + 0.8 * ROW_HEIGHT * len(titles))
     axes = figure.subplots()
-    largest = [max(1, *(column[title] or 0 for column in columns)) for title in titles]
+    largest = [max(1, *(column.get(title) or 0 for column in columns)) for title in titles]
     # The rest of a column holds the number.
     longest = max(1 - 0.07 * len(series), 0.2) - 0.05
     for index, column in enumerate(columns):
-        means = list(column.values())
+        means = list(map(column.get, titles))
         widths = [longest * (mean or 0) / most for mean, most in zip(means, largest, strict=True)]
         bars = axes.barh(titles, widths, left=index, color=line_style(index)["color"])
         axes.bar_label(bars, [amount(mean) for mean in means], padding=3, fontsize=8)

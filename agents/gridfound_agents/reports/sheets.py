@@ -179,7 +179,8 @@ def _comparison(results: MethodScores, other: MethodScores) -> Sheet:
         if name in results
     ]
     header = ("", results["policy"], other["policy"], "Difference", "95% interval")
-    return Sheet(f"Beside {other['policy']}, on the same seeds", header, rows)
+    note = f"Its figures are those in {other['stored']}." if "stored" in other else ""
+    return Sheet(f"Beside {other['policy']}, on the same seeds", header, rows, note)
 
 
 def ratings(results: TournamentResult) -> Sheet:

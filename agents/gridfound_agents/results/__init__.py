@@ -77,6 +77,16 @@ class TableScores(PlayerScores, Economy, total=False):
     by_opponent: list[PlayerScores]
 
 
+class SeedErrors(TypedDict):
+    """A measure's error, seed by seed, as `arena.estimates.Estimate` holds it."""
+
+    seeds: int
+    errors: list[float]
+    between_runs: list[Annotated[list[float], Meta(min_length=2, max_length=2)]]
+    overlap: float
+    unanimous: list[Annotated[list[float], Meta(min_length=3, max_length=3)]]
+
+
 class MethodScores(TableScores, total=False):
     """A lone table's scores, or a suite's means beside its `tables`."""
 
@@ -91,6 +101,8 @@ class MethodScores(TableScores, total=False):
     rungs: list["MethodScores"]
     compared: list["MethodScores"]
     difference: Measures | None
+    stored: str
+    seed_errors: dict[str, SeedErrors]
 
 
 class SweepPoint(MethodScores):
