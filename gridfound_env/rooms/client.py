@@ -17,7 +17,7 @@ from websockets.uri import parse_uri
 
 from . import protocol
 from .mirror import Mirror
-from .protocol import FINISHED, TURNED_AWAY, FromRoom, Hello, Welcome
+from .protocol import FINISHED, HOST_STOPPED, TURNED_AWAY, FromRoom, Hello, Welcome
 from .server import PING_SECONDS, PONG_SECONDS
 
 # How long a client goes on trying to come back.
@@ -59,6 +59,7 @@ class Client(Mirror):
         # Why the room is gone for good, if it is, and the game is not over.
         self.failure: str | None = None
         self._failure: str | None = None
+        self.host_has_stopped = False  # it said so, and may yet resume
         threading.Thread(target=self._stay_connected, daemon=True).start()
         self.wait_until(lambda: self.is_ready)
 
@@ -72,7 +73,7 @@ class Client(Mirror):
 
     @property
     def is_connected(self) -> bool:
-        return self._connection is not None
+        return self._connection is not None and self.failure is None
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
@@ -105,10 +106,21 @@ class Client(Mirror):
             raise ValueError(f"the room refuses: {refusals[-1]}")
 
     def _take_in(self, message: FromRoom | None) -> None:
+        if self.failure is not None:
+            return
         if message is None:
             self.failure = self._failure
+        elif isinstance(message, Welcome) and self._has_lost_its_seats(message):
+            self.failure = (
+                f"the room at {self.url} no longer knows this client: its seats were released, "
+                "or that is another game"
+            )
+            self.__exit__()
         else:
             self.receive(message)
+
+    def _has_lost_its_seats(self, welcome: Welcome) -> bool:
+        return self.is_ready and bool(self.seats) and welcome.token != self.welcome.token
 
     def _send(self) -> None:
         if connection := self._connection:
@@ -128,10 +140,12 @@ class Client(Mirror):
                 self._failure = f"the room at {self.url} closed the connection"
                 if closed.rcvd and closed.rcvd.reason:
                     self._failure += f": {closed.rcvd.reason}"
+                self.host_has_stopped = bool(closed.rcvd and closed.rcvd.code == HOST_STOPPED)
                 if closed.rcvd and closed.rcvd.code in (FINISHED, TURNED_AWAY):
                     break
             except (OSError, WebSocketException, msgspec.DecodeError, UnicodeError) as error:
-                self._failure = f"cannot reach a room at {self.url}: {error}"
+                if not self.host_has_stopped:
+                    self._failure = f"cannot reach a room at {self.url}: {error}"
             lost_at = lost_at if welcomed is self._hello else time.monotonic()
             if lost_at is None or time.monotonic() - lost_at > PATIENCE_SECONDS:
                 break
@@ -158,7 +172,7 @@ class Client(Mirror):
                 raise msgspec.DecodeError("its first message is no welcome")
             self._hello = msgspec.structs.replace(self._hello, token=welcome.token)
             self._inbox.put(welcome)
-            self._connection = connection
+            self._connection, self.host_has_stopped = connection, False
             try:
                 while not self._leaving.is_set():
                     self._inbox.put(protocol.from_room(connection.recv(decode=False)))

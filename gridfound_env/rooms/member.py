@@ -1,6 +1,7 @@
 """One client of a room, and what it has yet to be sent of the game."""
 
 import dataclasses
+import hmac
 import secrets
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from ..session.controller import LocalController
 from ..session.session import Outsider, Session
 from ..session.tempo import View
 from ..session.timing import Timing
+from .keys import token_digest
 from .protocol import Ask, FromRoom, Reply, Roster, Update
 
 
@@ -19,6 +21,14 @@ class Member:
 
     def __init__(self, session: Session, kind: Outsider) -> None:
         self.kind, self.token, self._session = kind, secrets.token_hex(16), session
+        # After a resume, the digest of its earlier token. Whichever it shows first stays valid.
+        self.earlier_token = ""
+        self.is_lost = False  # it came with a token that the room does not know
+        # Each seat that it has held in the game, and that seat's decisions when it sat down.
+        self.known: dict[int, int] = {}
+        self.has_knocked = False
+        self.idle = 0.0  # seconds for which the room has waited to hear from it
+        self.dismissal: str | None = None  # why its connection is to be closed
         self.last_id = 0
         self.away: float | None = None  # seconds since its connection was lost
         self.replies: list[Reply] = []
@@ -27,6 +37,14 @@ class Member:
     @property
     def seats(self) -> tuple[int, ...]:
         return self._controller.seats
+
+    @property
+    def has_played(self) -> bool:
+        return any(self._session.decisions[seat] != then for seat, then in self.known.items())
+
+    def bears(self, token: str) -> bool:
+        own = token_digest(self.token), self.earlier_token
+        return any(hmac.compare_digest(token_digest(token), each) for each in own)
 
     def hold(self, seats: tuple[int, ...]) -> None:
         """See the game as these seats do, from its beginning."""

@@ -83,9 +83,6 @@ class Mirror:
         # What was lost with the connection goes again. Its id keeps it from counting twice.
         lost = [] if is_new else [r for r in self.unanswered.values() if r.id > welcome.last_id]
         self._unsent, self.unanswered = lost, {each.id: each for each in lost}
-        # A host that has started again from a checkpoint knows no tokens.
-        for seat in self.seats if is_new else ():
-            self.request(protocol.Claim, seat)
 
     def _take(self, update: Update) -> None:
         view = self._view | update.view

@@ -8,10 +8,16 @@ from ..game.game import Game
 from ..game.moves import SAY, Event
 from ..players.protocols import Player
 from ..players.table import Table
+from ..plumbing.notices import notice
+from ..session.session import ANSWER, HASTY_ANSWER
 from . import protocol
 from .client import Client
 
-_NOT_OF_THE_GAME = ("opening", "timeout", "refused")
+_NOT_OF_THE_GAME = ("opening", "timeout", "refused", "knock")
+_LATE = (
+    f"seat {{seat}} answered too late, and so passed. A room waits {ANSWER:.0f} seconds, or "
+    f"{HASTY_ANSWER:.0f} while a person's clock runs, unless its host gives --no-clock"
+)
 
 
 def rehearse(game: Game, player: Player) -> None:
@@ -27,15 +33,21 @@ def rehearse(game: Game, player: Player) -> None:
 
 
 def play_on(client: Client, player: Player) -> None:
-    """Until the game is over."""
+    """Until the game is over. A pass that the player did not choose is pointed out."""
     table: Table | None = None
     events: list[Event] = []
     told = 0
     while True:
         client.wait_until(lambda: client.asks or client.view()["result"])
+        # A player that has fallen behind skips the questions that are closed by now.
+        client.update(0)
         if client.view()["result"]:
             return
+        if not client.asks:
+            continue
         for event in client.news():
+            if event["event"] == "timeout" and event["seat"] in client.seats:
+                notice(_LATE.format(seat=event["seat"]))
             if event["event"] == "opening":
                 events.clear()
             elif event["event"] not in _NOT_OF_THE_GAME:
@@ -54,8 +66,13 @@ def _answer(client: Client, table: Table, seat: int) -> tuple[int | str, protoco
     """As at any table, what the rules refuse counts as `pass`."""
     while isinstance(answer := table.ask(seat), tuple) and answer[0] == SAY:
         if not table.play(seat, answer, skip=False):
-            return PASS, None
+            return _refused(seat)
         client.say(seat, answer[1]["text"], answer[1]["to"])
     if not table.play(seat, answer, skip=False):
-        return PASS, None
+        return _refused(seat)
     return answer if isinstance(answer, tuple) else (answer, None)
+
+
+def _refused(seat: int) -> tuple[int, None]:
+    notice(f"seat {seat} gave an answer that the rules refuse, and so passed")
+    return PASS, None

@@ -12,8 +12,10 @@ VERSION = 1
 MAX_MESSAGE_BYTES = 8 * 2**10
 MAX_ROOM_MESSAGE_BYTES = 16 * 2**20
 MAX_NAME = 40
+MAX_SPECTATORS = 60
 # WebSocket close codes. A client that gets either does not come back by itself.
 FINISHED, TURNED_AWAY = 1000, 1008
+HOST_STOPPED = 1001
 
 Seat = Annotated[int, Meta(ge=0, lt=SEATS)]
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
@@ -124,12 +126,18 @@ class Welcome(_FromRoom):
 
 
 class Place(Struct):
-    """One seat. Its `player` is `person`, `program`, or the name of the AI that plays it."""
+    """One seat. Its `player` is `person`, `program`, or the name of the AI that plays it.
+
+    For the client's own seats, and for all at the end, `late` counts the questions that were not
+    answered in time, and `covered` the decisions that others made in place of its owner.
+    """
 
     name: str
     player: str
     state: Literal["free", "held", "away", "covered", "fixed"]
     yours: bool
+    late: int = 0
+    covered: int = 0
 
 
 class Roster(_FromRoom):

@@ -1,7 +1,7 @@
 """A room's rules (§9), with no input or output: seats, the moderator, cover and checkpoints."""
 
-import hmac
-from collections.abc import Callable, Collection, Sequence
+import copy
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from typing import Literal
 
@@ -11,15 +11,19 @@ from ..game.game import Game, engine_of
 from ..players.protocols import Player
 from ..replays.replay import UNNAMED, Replay, short_label
 from ..session.session import Outsider, Session
-from . import protocol
+from . import protocol, takeovers
+from .keys import Owner, Seating, token_digest
 from .member import Member
-from .protocol import FromRoom, Hello, Place, Reply, Roster, SomeRequest, Welcome
+from .protocol import MAX_SPECTATORS, FromRoom, Hello, Place, Reply, Roster, SomeRequest, Welcome
 
 COVER_SECONDS = 6
 MODERATOR_SECONDS = 30
-OPEN_QUARTERS = 3
-MAX_SPECTATORS = 60
 CHECKPOINT_SECONDS = 1
+# A program that is awaited for this long, and says nothing, has frozen.
+FROZEN_SECONDS = 120
+# With no place for a spectator, this many may come in for this long, to claim a free seat.
+MAX_STANDING, STANDING_SECONDS = 8, 120
+_CROWDED = f"the room has {MAX_SPECTATORS} spectators already"
 
 
 class RefusedError(ValueError):
@@ -36,29 +40,65 @@ class Room:
         names: Sequence[str] = UNNAMED,
         timed: bool = True,
         people: int | None = None,
-        vacated: Collection[int] | None = None,
+        seating: Seating | None = None,
+        keeps_chat: bool = False,
         report: Callable[[str], object] = lambda line: None,
         executor: Executor | None = None,
     ) -> None:
         """`players` has each seat's AI, `keep` writes a checkpoint, and `report` tells the host.
 
         The game starts by itself once `people` seats are claimed. A room that is loaded from a
-        checkpoint is given the seats that clients had `vacated`.
+        checkpoint is given its `seating`, and reserves those seats.
         """
         self.session = Session(game, players, names, timed, paused=True, executor=executor)
         self.members: list[Member] = []
         self.moderator: Member | None = None
         self._players, self._keep, self._report, self._people = players, keep, report, people
-        self._waiting: Literal["lobby", "resume", None] = "lobby" if vacated is None else "resume"
-        self._vacated = set(vacated or ())
+        self._timed, self._keeps_chat = timed, keeps_chat
+        self._waiting: Literal["lobby", "resume", None] = "lobby"
         # The 1983 computer's seats take no commands.
         founders = self.session.view(())["founders"]
         self._fixed = {each["seat"] for each in founders if each.get("species") == "computer"}
+        self._last_owners: dict[int, Member] = {}
+        self._earlier_chat = [0] * SEATS
         self._changes, self._kept_quarter, self._since_kept = 0, 0, float(CHECKPOINT_SECONDS)
+        self._is_reseated = False  # since the last checkpoint
+        self._reported_late = set[int]()
         if (people or 0) > SEATS - len(self._fixed):
             raise ValueError(
                 f"only {SEATS - len(self._fixed)} seats are not of the computer species"
             )
+        if seating is not None:
+            self._restore(seating)
+
+    def _restore(self, seating: Seating) -> None:
+        session = self.session
+        self._waiting = "resume" if seating.has_begun else "lobby"
+        session.attendance = copy.deepcopy(seating.attendance)
+        self._earlier_chat = [
+            session.forget_chat(*each) for each in enumerate(seating.earlier_chat)
+        ]
+        for owner in seating.owners:
+            self.members.append(member := Member(session, owner.kind))
+            member.earlier_token, member.away = owner.token, 0
+            member.hold(tuple(sorted(owner.seats)))
+            member.known = dict.fromkeys(owner.seats, -1)
+            self._last_owners |= dict.fromkeys(owner.seats, member)
+            self.moderator = member if owner.moderates else self.moderator
+        self._rearrange()
+
+    def seating(self) -> Seating:
+        owners = [
+            Owner(
+                each.kind,
+                list(each.seats),
+                each.earlier_token or token_digest(each.token),
+                each is self.moderator,
+            )
+            for each in self.members
+            if each.seats
+        ]
+        return Seating(owners, self.has_begun, self.session.attendance, self._earlier_chat)
 
     @property
     def revision(self) -> tuple[int, int]:
@@ -67,25 +107,29 @@ class Room:
 
     @property
     def has_begun(self) -> bool:
-        return self._waiting is None
+        return self._waiting != "lobby"
 
     def owner(self, seat: int) -> Member | None:
         return next((each for each in self.members if seat in each.seats), None)
 
     def bearer(self, token: str) -> Member | None:
-        given = token.encode(errors="replace")
-        return next((m for m in self.members if hmac.compare_digest(m.token.encode(), given)), None)
+        return next((each for each in self.members if each.bears(token)), None)
 
     def admit(self, hello: Hello) -> tuple[Member, Welcome]:
         """Let in a client that has shown the password or a token."""
         kind = Outsider.PROGRAM if hello.program else Outsider.PERSON
         if (member := self.bearer(hello.token)) is None:
-            if self._spectators() >= MAX_SPECTATORS:
-                raise RefusedError(f"the room has {MAX_SPECTATORS} spectators already")
+            if len(self._spectators()) >= MAX_SPECTATORS and not self._free():
+                raise RefusedError(_CROWDED)
             self.members.append(member := Member(self.session, kind))
-        elif member.seats:
-            self._report(f"{_listed(member.seats)}: back")
+            member.is_lost = bool(hello.token)
+        else:
+            self._is_reseated |= bool(member.earlier_token)
+            member.token, member.earlier_token = hello.token, ""
+            if member.seats:
+                self._report(f"{listed(member.seats)}: back")
         member.kind, member.away, member.replies = kind, None, []
+        member.idle, member.dismissal = 0, None
         member.hold(member.seats)
         self._rearrange()
         game = self.session.game
@@ -96,7 +140,7 @@ class Room:
         """Its connection is gone. Its seats stay reserved."""
         member.away = 0
         if member.seats and not self.session.game.is_over:
-            self._report(f"{_listed(member.seats)}: away")
+            self._report(f"{listed(member.seats)}: away")
         self._rearrange()
 
     def update(self, seconds: float) -> None:
@@ -108,10 +152,34 @@ class Room:
         self._since_kept += seconds
         if self._waiting and self._is_full():
             self._start()
+        self._dismiss_the_idle(seconds)
         self.session.update(seconds)
+        for seat, attendance in enumerate(self.session.attendance):
+            if attendance.late and seat not in self._reported_late:
+                self._reported_late.add(seat)
+                self._report(f"seat {seat}: has answered late, which counts as a pass")
         if not self._waiting and (quarter := self.session.quarter) != self._kept_quarter:
             self._kept_quarter = quarter
             self._report(self._checkpoint() or f"quarter {quarter}: checkpoint written")
+        elif self._is_reseated:
+            self._checkpoint()
+
+    def _dismiss_the_idle(self, seconds: float) -> None:
+        """Programs that have frozen, and those who came to a crowded room and took no seat."""
+        standing = self._spectators()[MAX_SPECTATORS:]
+        for member in standing:
+            member.idle += seconds
+            if member.idle >= STANDING_SECONDS or member in standing[:-MAX_STANDING]:
+                self._dismiss(member, _CROWDED)
+        for owner in {self.owner(seat) for seat in self.session.awaited if self._timed}:
+            assert owner is not None
+            owner.idle += seconds
+            if owner.idle >= FROZEN_SECONDS:
+                self._dismiss(owner, f"it answered nothing for {FROZEN_SECONDS} seconds")
+
+    def _dismiss(self, member: Member, reason: str) -> None:
+        self._changes += member.dismissal is None
+        member.dismissal = reason
 
     def receive(self, member: Member, request: SomeRequest) -> str | None:
         """Carry a request out, or return why not. The client is told either way."""
@@ -119,6 +187,7 @@ class Room:
             if request.id <= member.last_id:
                 raise RefusedError("that id has been used. Each must be greater than the last")
             member.last_id = request.id
+            member.idle = 0 if member.seats else member.idle
             refusal = self._carry_out(member, request)
         except ValueError as error:
             refusal = str(error)
@@ -130,15 +199,15 @@ class Room:
         """All that the client has not been sent, as it stands now."""
         return list(member.outgoing(self._roster(member)))
 
-    def replay(self, chat: bool = False) -> Replay:
-        """A seat keeps its client's label while it is covered, or waits to be reclaimed."""
-        labels = self.session.labels
-        for seat in range(SEATS):
-            if owner := self.owner(seat):
-                labels[seat] = owner.kind.value
-            elif self._waiting and seat in self._vacated:
-                labels[seat] = Outsider.PERSON.value
-        return Replay.of(self.session.game, labels, self.session.names, chat=chat)
+    def replay(self) -> Replay:
+        """A seat keeps its client's label while it is covered, with a count of what others did."""
+        session = self.session
+        labels = [each.label(self._holder(seat)) for seat, each in enumerate(session.attendance)]
+        return Replay.of(session.game, labels, session.names, chat=self._keeps_chat)
+
+    def _holder(self, seat: int) -> str:
+        owner = self.owner(seat)
+        return owner.kind.value if owner else self._players[seat].name
 
     def _carry_out(self, member: Member, request: SomeRequest) -> str | None:
         session = self.session
@@ -149,9 +218,9 @@ class Room:
             case protocol.Release(seat=seat):
                 self._release(seat)
             case protocol.Rename(seat=seat, name=name):
-                if self._waiting != "lobby":
+                if self.has_begun:
                     return "seats are renamed before the start"
-                session.names[seat] = one_line(name)
+                session.names[seat], self._is_reseated = one_line(name), True
             case protocol.Start():
                 self._start()
             case protocol.Pause():
@@ -189,44 +258,89 @@ class Room:
             raise RefusedError("too late: the phase that this was meant for is over")
 
     def _claim(self, member: Member, seat: int | None, name: str) -> None:
-        free = [each for each in range(SEATS) if self._state(each) == "free"]
-        if seat is None:
-            if not free:
-                raise RefusedError("every seat is taken or reserved")
-            seat = min(free, key=lambda each: each not in self._vacated)
-        if seat not in free:
-            whose = "the computer's for good" if seat in self._fixed else "taken or reserved"
-            raise RefusedError(f"seat {seat} is {whose}")
-        if self.session.quarter > OPEN_QUARTERS and not self.session.paused:
-            raise RefusedError(f"after quarter {OPEN_QUARTERS} a seat is taken only while paused")
-        if name and self._waiting == "lobby":
-            self.session.names[seat] = name
-        self.session.forget_chat(seat)
-        member.hold(tuple(sorted((*member.seats, seat))))
+        session, seat = self.session, self._any_seat(member) if seat is None else seat
+        if reason := self._claim_refusal(member, seat):
+            raise RefusedError(reason)
+        if reason := self._why_pause(member, seat):
+            self._knock(member, seat)
+            raise RefusedError(reason)
+        if name and not self.has_begun:
+            session.names[seat] = name
+        if self._last_owners.get(seat) is not member:
+            self._earlier_chat[seat] = session.forget_chat(seat)
+        self._last_owners[seat] = member
+        member.known.setdefault(seat, session.decisions[seat])
+        self._reseat(member, {*member.seats, seat})
         self._report(f"seat {seat}: claimed by a {member.kind.value}")
-        self._rearrange()
+
+    def _any_seat(self, member: Member) -> int:
+        """Not for one who may be looking for a seat of its own, and would get a rival's."""
+        away = [each for each in range(SEATS) if self._state(each) in ("away", "covered")]
+        if member.is_lost:
+            raise RefusedError("this room does not know that token. Name a free seat to take one")
+        if away and self.has_begun:
+            raise RefusedError(
+                f"{listed(away)}: reserved. An owner comes back with its token, and a newcomer "
+                "names a free seat"
+            )
+        if not (free := self._free()):
+            raise RefusedError("every seat is taken or reserved")
+        fit = (
+            s for s in free if not (self._claim_refusal(member, s) or self._why_pause(member, s))
+        )
+        return next(fit, free[0])
+
+    def _claim_refusal(self, member: Member, seat: int) -> str | None:
+        if seat in self._fixed:
+            return f"seat {seat} is the computer's for good"
+        if self.owner(seat):
+            return f"seat {seat} is taken or reserved"
+        is_new = self.has_begun and self._last_owners.get(seat) is not member
+        if is_new and takeovers.is_a_rival(self.session, member, seat):
+            return "once the game has begun, a founder cannot take another's seat"
+        return None
+
+    def _why_pause(self, member: Member, seat: int) -> str | None:
+        has_founders = any(each.seats for each in self.members)
+        is_new = self._last_owners.get(seat) is not member
+        return takeovers.why_pause(self.session, seat, may_be_a_spy=has_founders and is_new)
+
+    def _knock(self, member: Member, seat: int) -> None:
+        """Tell a person who moderates, once, that someone waits for a pause."""
+        moderator = self.moderator
+        if moderator and moderator.kind is Outsider.PERSON and not member.has_knocked:
+            member.has_knocked = True
+            self.session.note("knock", seat, moderator.seats[:1])
 
     def _release(self, seat: int) -> None:
         owner = self.owner(seat)
         assert owner is not None
-        owner.hold(tuple(each for each in owner.seats if each != seat))
+        if not self.has_begun:
+            del owner.known[seat]
+        self._reseat(owner, set(owner.seats) - {seat})
         self._report(f"seat {seat}: released")
+
+    def _reseat(self, member: Member, seats: set[int]) -> None:
+        member.hold(tuple(sorted(seats)))
+        member.idle = 0
+        self._is_reseated = True
         self._rearrange()
 
     def _is_full(self) -> bool:
         owners = [owner for seat in range(SEATS) if (owner := self.owner(seat))]
+        present = [each for each in owners if each.away is None]
         if self._people is not None:
-            return len(owners) >= self._people
+            return len(present) >= self._people
         # Among programs alone there is nobody to press a button.
-        expected = len(self._vacated) or SEATS - len(self._fixed)
-        return len(owners) >= expected and all(each.kind is Outsider.PROGRAM for each in owners)
+        expected = (self.has_begun and len(owners)) or SEATS - len(self._fixed)
+        return len(present) >= expected and all(each.kind is Outsider.PROGRAM for each in owners)
 
     def _start(self) -> None:
         self._waiting, self.session.paused = None, False
         self._changes += 1
 
     def _checkpoint(self) -> str | None:
-        self._since_kept = 0
+        self._since_kept, self._is_reseated = 0, False
         try:
             self._keep(self.replay())
         except (OSError, ValueError) as error:
@@ -253,8 +367,11 @@ class Room:
         if now is None or not now.seats or (heir and _gives_way(now, heir)):
             self.moderator = heir
 
-    def _spectators(self) -> int:
-        return sum(not each.seats for each in self.members)
+    def _spectators(self) -> list[Member]:
+        return [each for each in self.members if not each.seats]
+
+    def _free(self) -> list[int]:
+        return [each for each in range(SEATS) if self._state(each) == "free"]
 
     def _state(self, seat: int) -> Literal["free", "held", "away", "covered", "fixed"]:
         if (owner := self.owner(seat)) is None:
@@ -264,17 +381,23 @@ class Room:
         return "away" if owner.away < COVER_SECONDS else "covered"
 
     def _roster(self, member: Member) -> Roster:
-        session = self.session
-        places = [
-            # An AI's name may be a path on the host, of which only the end is told.
-            Place(name, short_label(label), self._state(seat), seat in member.seats)
-            for seat, (name, label) in enumerate(zip(session.names, session.labels, strict=True))
-        ]
+        session, places = self.session, [self._place(member, seat) for seat in range(SEATS)]
         moderator = self.moderator.seats[0] if self.moderator else None
         if session.game.is_over:
-            return Roster("over", places, moderator, self._spectators())
+            return Roster("over", places, moderator, len(self._spectators()))
         status = self._waiting or ("paused" if session.paused else "playing")
-        return Roster(status, places, moderator, self._spectators())
+        return Roster(status, places, moderator, len(self._spectators()))
+
+    def _place(self, member: Member, seat: int) -> Place:
+        session, is_own = self.session, seat in member.seats
+        # An AI's name may be a path on the host, of which only the end is told.
+        player = short_label(session.labels[seat])
+        place = Place(session.names[seat], player, self._state(seat), is_own)
+        if is_own or session.game.is_over:
+            attendance = session.attendance[seat]
+            place.late = attendance.late
+            place.covered = sum(attendance.others(self._holder(seat)).values())
+        return place
 
 
 def _gives_way(moderator: Member, heir: Member) -> bool:
@@ -283,5 +406,5 @@ def _gives_way(moderator: Member, heir: Member) -> bool:
     return outranked or (moderator.away or 0) >= MODERATOR_SECONDS
 
 
-def _listed(seats: Sequence[int]) -> str:
+def listed(seats: Sequence[int]) -> str:
     return f"seat{'s' * (len(seats) > 1)} {', '.join(map(str, seats))}"

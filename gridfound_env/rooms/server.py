@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import hashlib
-import hmac
 import logging
 import ssl
 from collections import Counter
@@ -15,8 +13,9 @@ from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
 from . import protocol
+from .keys import Password
 from .member import Member
-from .protocol import FINISHED, TURNED_AWAY, Answer, Hello
+from .protocol import FINISHED, HOST_STOPPED, TURNED_AWAY, Answer, Hello
 from .room import RefusedError, Room
 
 LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
@@ -28,7 +27,6 @@ PING_SECONDS, PONG_SECONDS = 2.0, 4.0
 _FRAME = 0.01
 # A stall, such as a slow AI's, takes no more than this off people's clocks.
 _LONGEST_FRAME = 0.25
-_GOING_AWAY = 1001
 # The library would print a traceback for each stranger's bad handshake.
 _SILENT = logging.Logger("rooms", logging.CRITICAL)
 
@@ -41,7 +39,10 @@ class Link(NamedTuple):
 
 class RoomServer:
     def __init__(
-        self, room: Room, password: str = "", report: Callable[[str], object] = lambda line: None
+        self,
+        room: Room,
+        password: Password | None = None,
+        report: Callable[[str], object] = lambda line: None,
     ) -> None:
         self.room, self._password, self._report = room, password, report
         self._sockets = Counter[str]()
@@ -98,7 +99,7 @@ class RoomServer:
 
     async def _see_out(self, member: Member, line: Link) -> None:
         if not self.room.session.game.is_over:
-            return await _close(line.connection, _GOING_AWAY, "the host has stopped")
+            return await _close(line.connection, HOST_STOPPED, "the host has stopped")
         with contextlib.suppress(ConnectionClosed, TimeoutError):
             await self._send(line, member)
         await _close(line.connection, FINISHED, "the game is over")
@@ -109,7 +110,7 @@ class RoomServer:
         except* ConnectionClosed:
             # The library drops a client itself for a bad frame, a large one, or silence.
             sent = connection.protocol.close_sent
-            if sent and sent.code not in (FINISHED, TURNED_AWAY, _GOING_AWAY) and sent.reason:
+            if sent and sent.code not in (FINISHED, TURNED_AWAY, HOST_STOPPED) and sent.reason:
                 self._report(f"a client was dropped: {sent.reason}")
         except* (RefusedError, msgspec.DecodeError, UnicodeError, RecursionError) as group:
             error = group.exceptions[0]
@@ -148,9 +149,10 @@ class RoomServer:
         if self._password and not self.room.bearer(hello.token):
             # A right guess waits its turn too, or guessing in parallel would give it away.
             async with self._guessing.setdefault(connection.remote_address[0], asyncio.Lock()):
-                if not hmac.compare_digest(_digest(hello.password), _digest(self._password)):
+                if not await asyncio.to_thread(self._password.matches, hello.password):
                     await asyncio.sleep(GUESS_SECONDS)
-                    raise RefusedError("the password is wrong")
+                    unknown = "the token is unknown, and " * bool(hello.token)
+                    raise RefusedError(f"{unknown}the password is wrong")
         return hello
 
     def _is_current(self, connection: ServerConnection, member: Member) -> bool:
@@ -178,6 +180,8 @@ class RoomServer:
         """Messages are made only when the last have gone, so a slow reader has no backlog."""
         while await line.changed.wait() and self._is_current(line.connection, member):
             line.changed.clear()
+            if member.dismissal:
+                raise RefusedError(member.dismissal)
             try:
                 await self._send(line, member)
             except TimeoutError:
@@ -187,11 +191,6 @@ class RoomServer:
         async with asyncio.timeout(READING_SECONDS), line.sending:
             for message in [protocol.encode(each) for each in self.room.outgoing(member)]:
                 await line.connection.send(message, text=True)
-
-
-def _digest(password: str) -> bytes:
-    """Of one length, so that comparing does not tell the password's."""
-    return hashlib.sha256(password.encode(errors="replace")).digest()
 
 
 async def _close(connection: ServerConnection, code: int, reason: str) -> None:

@@ -15,6 +15,7 @@ from ..game.moves import SAY, Answer, Event, IllegalMoveError, checked_answer
 from ..players.protocols import Player
 from ..players.table import Table
 from ..replays.replay import UNNAMED, Replay
+from .attendance import Attendance
 from .books import opening_of
 from .tempo import View, may_skip, scene_of, tempo_of
 from .thinking import Thinking
@@ -68,6 +69,7 @@ class Session:
         self.revision = 0  # goes up at each change to the game
         # How many decisions each seat has made, which tells one question from the next.
         self.decisions = [0] * SEATS
+        self.attendance = [Attendance() for _ in range(SEATS)]
         self._table = Table(game, [_player(each) for each in holders])
         self._thinking = None if executor is None else Thinking(self._table, executor)
         self._tempo, self._fresh = tempo_of(engine_of(game).ruleset.name), game.listen()
@@ -178,12 +180,18 @@ class Session:
         self._queued = None if self._queued and self._queued.seat == seat else self._queued
         self._reconsider()
 
-    def forget_chat(self, seat: int) -> None:
-        """Keep the private messages of a seat's past holders from the next."""
-        for event in (*self.log, *engine_of(self.game).chat):
-            if event["event"] == "chat" and event["to"] is not None:
+    def forget_chat(self, seat: int, count: int | None = None) -> int:
+        """Hide from a seat the private ones of the first `count` messages, or of all so far.
+
+        Returns how many messages that was.
+        """
+        said = engine_of(self.game).chat[:count]
+        logged = [event for event in self.log if event["event"] == "chat"][:count]
+        for event in (*logged, *said):
+            if event["to"] is not None:
                 event["seen_by"] = [each for each in event["seen_by"] if each != seat]
         self._changed()
+        return len(said)
 
     def set_timed(self, timed: bool) -> None:
         self._timed, self._resting = timed, self._resting and not timed
@@ -309,7 +317,8 @@ class Session:
         self._views.clear()
         self.revision += 1
 
-    def _note(self, name: str, seat: int, seen_by: Sequence[int], **values: Any) -> None:
+    def note(self, name: str, seat: int, seen_by: Sequence[int], **values: Any) -> None:
+        """Log an event that is not the game's own."""
         about = {"event": name, "quarter": self._shown["quarter"], "seat": seat}
         self.log.append(about | values | {"seen_by": list(seen_by)})
 
@@ -383,7 +392,7 @@ class Session:
 
     def _carry_out(self, order: HeldCommand) -> bool:
         if reason := self.refusal(order.seat, order.name, order.arguments):
-            self._note("refused", order.seat, [order.seat], reason=reason)
+            self.note("refused", order.seat, [order.seat], reason=reason)
             return False
         self.game.command(order.seat, order.name, **order.arguments)
         self._hurried, self._asked = False, None
@@ -395,13 +404,17 @@ class Session:
         return True
 
     def _report_timeouts(self) -> None:
-        late = [seat for seat in self._playing if seat not in self._ready]
-        for seat in (*late, *self.awaited):
-            if seat in self.game.to_act:
-                self._note("timeout", seat, range(SEATS), phase=self._shown["phase"])
+        for seat in self._playing:
+            if seat not in self._ready and seat in self.game.to_act:
+                self.note("timeout", seat, range(SEATS), phase=self._shown["phase"])
 
     def _decide(self) -> None:
         """Play this instant. Whoever holds a seat from outside and gave no answer passes."""
+        for seat in self.awaited:
+            self.attendance[seat].late += 1
+            # Whether a seat has a decision in an auction is its own affair.
+            seen_by = [seat] if self._is_live else range(SEATS)
+            self.note("timeout", seat, seen_by, phase=self._shown["phase"])
         seats, answers, self._answers = self.game.to_act, self._answers, {}
         inside = [seat for seat in seats if isinstance(self.holders[seat], Player)]
         inside = [seat for seat in inside if seat not in answers]
@@ -410,6 +423,7 @@ class Session:
             if seat not in inside:
                 self._table.play(seat, answers.get(seat, PASS), skip=False)
             self.decisions[seat] += 1
+            self.attendance[seat].count(self.labels[seat])
         self._changed()
         if self._is_live:
             self._gather()

@@ -1,9 +1,8 @@
 """A game at one computer: its pause screen, its guide, and the file that keeps it."""
 
-from pathlib import Path
-
 from ..players.protocols import Player
 from ..render.theme import GOOD, WARNING
+from ..replays.save_file import SaveFile
 from ..session.controller import LocalController
 from ..session.session import Session
 from .guide import Guide
@@ -17,14 +16,14 @@ class LocalPlay(Play):
         self,
         session: Session,
         adviser: Player,
-        path: Path,
+        file: SaveFile,
         guided: bool = False,
         keeps_chat: bool = False,
     ) -> None:
-        """The game is kept at `path`, as a replay from which it can also be resumed."""
+        """The game is kept in `file`, as a replay from which it can also be resumed."""
         # People at one screen share what they know. With none, it is all-seeing.
         super().__init__(LiveMatch(LocalController(session, session.people or None), adviser))
-        self.session, self.path, self._keeps_chat = session, path, keeps_chat
+        self.session, self.file, self._keeps_chat = session, file, keeps_chat
         self.timed = self.match.timing.timed
         self._has_run = not session.paused
         self._saved = self._stage()
@@ -54,7 +53,7 @@ class LocalPlay(Play):
         return self._guide is not None and self._guide.is_open
 
     def keep(self) -> None:
-        self.session.replay(self._keeps_chat).save(self.path)
+        self.file.write(self.session.replay(self._keeps_chat))
 
     def save(self, quietly: bool = False) -> None:
         try:
@@ -63,7 +62,7 @@ class LocalPlay(Play):
             self.match.say(f"Not saved: {error}", WARNING)
         else:
             if not quietly:
-                self.match.say(f"Saved as {self.path.name}")
+                self.match.say(f"Saved as {self.file.path.name}")
 
     def toggle_menu(self) -> None:
         self.session.paused = not self.session.paused
@@ -76,7 +75,7 @@ class LocalPlay(Play):
         if self.session.paused:
             advice = self._draw_pause(ui)
         elif self.session.game.is_over:
-            advice = f"The game is over. It is kept as {self.path.name}."
+            advice = f"The game is over. It is kept as {self.file.path.name}."
         elif self._guide:
             advice = self._guide.draw(ui, self.timed)
         ui.key("ctrl+s", self.save)

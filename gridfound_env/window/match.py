@@ -123,6 +123,9 @@ class LiveMatch:
         for event in news:
             if event["event"] == "refused":
                 self.refuse(event["reason"])
+            elif event["event"] == "knock":
+                name = first_name(self.cast.names[event["seat"]])
+                self.say(f"A newcomer asks for {name}'s seat. To allow it, press Esc and pause all")
 
     def shot(self) -> Shot:
         age, seconds = self.timing.age, self.timing.seconds

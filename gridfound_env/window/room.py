@@ -29,11 +29,13 @@ class RoomPlay(Play):
     menu = "Room"
     menu_keys: ClassVar = (("Esc", "This screen. The game goes on"), ("Ctrl+S", "A checkpoint"))
 
-    def __init__(self, client: Client, adviser: Player, invitation: str = "") -> None:
+    def __init__(
+        self, client: Client, adviser: Player, invitation: str = "", is_open: bool = False
+    ) -> None:
         """`invitation` is how others join, if this window's own process is the host."""
         super().__init__(LiveMatch(client, adviser))
         self.client, self._invitation = client, invitation or client.url
-        self._is_open = self._shows_keys = False
+        self._is_open, self._shows_keys = is_open, False
         self._renaming: tuple[int, str] | None = None
         self._states = [place.state for place in client.roster.seats]
 
@@ -46,6 +48,8 @@ class RoomPlay(Play):
                 self.match.say(f"{name} is away, and the AI covers", GOLD)
             elif (was, place.state) == ("covered", "held"):
                 self.match.say(f"{name} is back")
+            elif (was, place.state) == ("free", "held") and self.client.roster.status != "lobby":
+                self.match.say(f"{name}'s seat has been taken by a {place.player}", GOLD)
 
     def may_hurry(self) -> bool:
         return bool(self.client.seats)

@@ -15,7 +15,7 @@ _GOALS = (
     "Together, get the district certified: reach a joint valuation, and keep the grid supplied.",
 )
 _CHOICES, _ELSEWHERE = Rect(16, 176, 808, 496), Rect(836, 176, 428, 496)
-_FIELDS = {"address": "ws://host:port", "password": "Its password, if it has one"}
+_FIELDS = {"address": "ws://host:port", "password": "Its password, or your token"}
 
 
 class StartScreen:

@@ -10,6 +10,7 @@ from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import find_player
 from gridfound_env.render.canvas import Canvas
 from gridfound_env.render.theme import BACKDROP, FRAME, PANEL, STAGE, TEXT
+from gridfound_env.replays.save_file import SaveFile
 from gridfound_env.session.session import Outsider, Session
 from gridfound_env.window.local import LocalPlay
 from gridfound_env.window.window import Window
@@ -106,7 +107,7 @@ class Sitting(Hands):
         adviser = find_player(checked.ruleset.default_opponents[0], checked.ruleset)
         holders = [each or Outsider.PERSON for each in players]
         self.session = Session(self.game, holders, names, timed, one_screen=True)
-        app = LocalPlay(self.session, adviser, path, guided)
+        app = LocalPlay(self.session, adviser, SaveFile(path), guided)
         self.match = app.match
         super().__init__(app, size)
 

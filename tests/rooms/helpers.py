@@ -7,6 +7,7 @@ from gridfound_env.rooms import protocol
 from gridfound_env.rooms.mirror import Mirror
 from gridfound_env.rooms.room import Room
 
+PATIENCE = 120
 CALM = {"incident_percent": 0, "event_percent": 0}
 
 
@@ -23,9 +24,9 @@ def room_of(game=None, **options):
 class Guest:
     """A client with no socket. All that it is sent goes through JSON, and is kept in `traffic`."""
 
-    def __init__(self, room, *seats, program=False):
+    def __init__(self, room, *seats, program=False, token=""):
         self.room, self.mirror, self.traffic = room, Mirror(), []
-        self._hello, self._ids = protocol.Hello(1, program=program), itertools.count(1)
+        self._hello, self._ids = protocol.Hello(1, "", token, program), itertools.count(1)
         self.connect()
         for seat in seats:
             assert self.ask(protocol.Claim, seat) is None

@@ -95,8 +95,8 @@ def test_a_released_seat_is_free_for_another_who_cannot_read_its_private_chat():
 
 
 def test_an_ai_seat_is_open_for_three_quarters_and_later_only_while_paused():
-    room, moderator = started(0)
-    room.leave(moderator.member)
+    """With a founder in the room, its secrets would call for a pause sooner."""
+    room = room_of(people=0)
     run(room, lambda view: (view["quarter"], view["phase"]) == (3, "account"))
     early, late = Guest(room, 1), Guest(room)
     run(room, lambda view: view["quarter"] == 4)
@@ -134,8 +134,8 @@ def test_checkpoints_come_each_quarter_and_on_demand_and_load_as_a_paused_room(t
     assert stages == [(1, "grant"), (2, "grant"), (2, "market")]
     room.kept[-1].save(path := tmp_path / "a.json")
     assert not {"off the record", owner.member.token} & set(path.read_text().split('"'))
-    loaded = room_of(Replay.load(path).game(), vacated=[2])
-    back = Guest(loaded, None)
+    loaded = room_of(Replay.load(path).game(), seating=room.seating())
+    back = Guest(loaded, token=owner.member.token)
     loaded.update(100)
     assert (back.roster.status, back.mirror.seats) == ("resume", [2])
     assert back.view == owner.view | {"chat": []}
@@ -219,7 +219,7 @@ def mangled(chance, message):
 
 @pytest.mark.parametrize("settings", [{"treaties": True}, {"charter": "classic-standard"}])
 def test_fuzzed_messages_never_end_the_room_or_touch_anothers_seat(settings):
-    room, victim = started(0, game=Game(3, **settings))
+    room, victim = started(0, game=Game(3, **settings), keeps_chat=True)
     guests = [Guest(room, 1), Guest(room, 2, program=True), Guest(room)]
     session, chance, taken = room.session, random.Random(0), set()
     commands = engine_of(session.game).ruleset.commands
@@ -258,6 +258,6 @@ def test_fuzzed_messages_never_end_the_room_or_touch_anothers_seat(settings):
         0,
         "playing",
     )
-    assert victim.view["quarter"] > 1 and room.replay(chat=True).game().view(0)["moment"]
+    assert victim.view["quarter"] > 1 and room.replay().game().view(0)["moment"]
     assert {move.name for move in room.replay().moves if move.seat == 0} == {"pass"}
-    assert all(each["seat"] for each in room.replay(chat=True).chat)
+    assert all(each["seat"] for each in room.replay().chat)

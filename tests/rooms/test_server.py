@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -17,13 +18,13 @@ from websockets.sync.client import connect
 
 from gridfound_agents.cli import host, main
 from gridfound_env import Game, Replay
-from gridfound_env.rooms import protocol, server
+from gridfound_env.rooms import program, protocol, server
 from gridfound_env.rooms.client import Client, RoomClosedError
+from gridfound_env.rooms.keys import Password
 from gridfound_env.window.window import Window
 from render.helpers import Hands
-from rooms.helpers import room_of
+from rooms.helpers import PATIENCE, room_of
 
-PATIENCE = 120
 TABLE = ["cooperative", "systems", "broker", "frontier"]
 HELLO = {"type": "hello", "version": 1}
 BOT = Path(__file__).parents[2] / "examples" / "room_bot.py"
@@ -33,7 +34,7 @@ BOT = Path(__file__).parents[2] / "examples" / "room_bot.py"
 def serving(room, password=""):
     """Yields the room's address, and the lines that its host is told."""
     port, stop, told = Future(), threading.Event(), []
-    run = server.RoomServer(room, password, told.append).run
+    run = server.RoomServer(room, Password.of(password) if password else None, told.append).run
     thread = threading.Thread(
         target=lambda: asyncio.run(run(server.LOOPBACK, 0, port.set_result, stop.is_set))
     )
@@ -53,23 +54,6 @@ def farewell(url, *messages):
         for _ in range(2000):
             line.recv(PATIENCE)
     return line.close_code, line.close_reason or str(end.value)
-
-
-@pytest.fixture(autouse=True)
-def bounded_waits(monkeypatch):
-    """A client that waits too long fails the test."""
-    wait_until = Client.wait_until
-
-    def bounded(client, condition):
-        late = threading.Event()
-        (timer := threading.Timer(PATIENCE, late.set)).start()
-        try:
-            wait_until(client, lambda: condition() or late.is_set())
-        finally:
-            timer.cancel()
-        assert not late.is_set()
-
-    monkeypatch.setattr(Client, "wait_until", bounded)
 
 
 def test_a_bad_client_is_dropped_with_a_reason_and_the_others_play_on(monkeypatch):
@@ -112,6 +96,7 @@ def test_a_client_that_never_reads_is_dropped_and_its_seat_is_reserved(monkeypat
 def test_connections_and_spectators_are_limited(monkeypatch):
     monkeypatch.setattr(server, "MAX_FROM_ONE_ADDRESS", 3)
     monkeypatch.setattr("gridfound_env.rooms.room.MAX_SPECTATORS", 1)
+    monkeypatch.setattr("gridfound_env.rooms.room.STANDING_SECONDS", 0)
     with (
         serving(room_of()) as (url, _),
         Client(url),
@@ -122,7 +107,8 @@ def test_connections_and_spectators_are_limited(monkeypatch):
             connect(url, proxy=None)
         third.send(json.dumps(HELLO))
         with pytest.raises(ConnectionClosed, match="spectators already"):
-            third.recv(PATIENCE)
+            for _ in range(10):
+                third.recv(PATIENCE)
 
 
 def test_a_wrong_password_is_slowed_and_a_token_brings_back_the_newest_connection(monkeypatch):
@@ -154,10 +140,10 @@ def test_it_listens_on_loopback_and_beyond_that_only_with_a_password(tmp_path, m
     monkeypatch.setattr(server.RoomServer, "run", run)
     monkeypatch.setattr(socket, "gethostbyname_ex", lambda name: (name, [], ["192.0.2.7"]))
     assert main(["host"]) == main(["host", "--lan"]) == main(["host", "--lan"]) == 0
-    assert served[0] == ("127.0.0.1", "")
-    assert len(served[1][1]) == 10 and served[1][1] != served[2][1]
+    assert served[0] == ("127.0.0.1", None)
     out, err = capsys.readouterr()
-    assert f"gridfound join ws://192.0.2.7:{host.PORT} --password {served[1][1]}" in out
+    made_up = re.findall(rf"gridfound join ws://192.0.2.7:{host.PORT} --password (\w{{10}})\n", out)
+    assert [served[1][1].matches(each) for each in made_up] == [True, False]
     assert "without --cert" in err and not list(tmp_path.iterdir())
 
 
@@ -228,7 +214,7 @@ def test_after_a_killed_host_and_a_killed_client_the_game_is_the_one_that_was_be
         hosting.kill()
         hosting.wait()
         client.asks.clear()
-        hosting = spawn("host", "--port", url.rpartition(":")[2], "--resume", "a.json", *options)
+        hosting = spawn("host", "--resume", "a.json")
         play_until(lambda view: True)
         assert (client.view()["quarter"], client.view()["phase"]) == (2, "grant")
         play_until(lambda view: view["quarter"] == 3)
@@ -237,7 +223,11 @@ def test_after_a_killed_host_and_a_killed_client_the_game_is_the_one_that_was_be
         assert client.roster.seats[1].state == "covered"
     assert hosting.wait(PATIENCE) == 0
     expected = Replay.record(TABLE, 5, rules={"quarters": 3})
-    assert Replay.load(tmp_path / "a.json").result == expected.result
+    replay = Replay.load(tmp_path / "a.json")
+    assert replay.result == expected.result and replay.players[0] == "program"
+    assert re.fullmatch(r"program \(\d+ by systems\)", replay.players[1])
+    assert f"seat 1: played by {replay.players[1]}" in hosting.stdout.read()
+    assert [each.name for each in tmp_path.iterdir()] == ["a.json"]
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="it makes the certificate")
@@ -252,6 +242,31 @@ def test_tls_and_a_classic_game(spawn, tmp_path, monkeypatch, capsys):
     assert main(join) == 2 and "CERTIFICATE_VERIFY_FAILED" in capsys.readouterr().err
     assert main([*join, "--ca", "c.pem"]) == hosting.wait(PATIENCE) == 0
     assert f"Seat {Replay.load('a.json').result.winner} wins" in capsys.readouterr().out
+
+
+def test_join_tells_a_slow_player_of_its_passes(tmp_path, monkeypatch, capsys):
+    """The room's clock runs past the limit while the first answer is being thought out."""
+    room = room_of(Game(3, rules={"quarters": 1}), people=1)
+    update, answer, leaps, leapt = room.update, vars(program)["_answer"], [], threading.Event()
+
+    def on_a_made_up_clock(seconds):
+        update(leap := leaps.pop() if leaps else 0)
+        if leap:
+            leapt.set()
+
+    def slow_at_first(*given):
+        if not leapt.is_set():
+            leaps.append(22)
+            assert leapt.wait(PATIENCE)
+        return answer(*given)
+
+    room.update = on_a_made_up_clock
+    monkeypatch.setattr(program, "_answer", slow_at_first)
+    with serving(room) as (url, _):
+        assert main(["join", url, "--policy", "broker", "--seat", "2"]) == 0
+    out, err = capsys.readouterr()
+    assert "seat 2 answered too late" in err and "Seat 2: 1 late" in out
+    assert room.replay().players[2] == "program (1 late)"
 
 
 def test_a_mistake_is_named(tmp_path, monkeypatch, capsys):
@@ -317,5 +332,5 @@ def test_the_start_screen_hosts_a_room_that_a_second_window_joins(tmp_path, monk
     scripts = [mistype_then_host, mistype_then_host, moderate]
     monkeypatch.setattr(Window, "run", lambda window, app: scripts.pop(0)(Hands(app)))
     assert main(["play"]) == 0 and not scripts
-    (path,) = tmp_path.iterdir()
+    (path,) = tmp_path.glob("*.json")
     assert Replay.load(path).players == ("person", "systems", "person", "frontier")

@@ -174,7 +174,7 @@ def test_typing_chat_presses_no_key_and_the_clock_runs_on(sit):
     s.press("g")
     assert "not for Mira" not in s.read()
     s.press("s", mod=pygame.KMOD_CTRL)
-    assert "pods" not in s.app.path.read_text()
+    assert "pods" not in s.app.file.path.read_text()
 
 
 @pytest.mark.parametrize("game", [{"seed": 7}, CLASSIC], ids=["district", "classic"])

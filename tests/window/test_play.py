@@ -57,7 +57,7 @@ def test_a_whole_quick_charter_is_played_and_kept(sit):
             s.press("space")
     s.skip_to("over")
     assert s.founder()["sites"]["power"] >= 4
-    kept = Replay.load(s.app.path)
+    kept = Replay.load(s.app.file.path)
     assert kept.game().view(None) == s.view
     assert kept.players == ("person", *TABLE[1:])
     assert {"claim", "pod", "drive", "deploy", "pitch", "buy", "sell"} <= {
@@ -304,7 +304,7 @@ def test_random_input_never_breaks_the_game_or_its_replay(sit, seats, timed):
         phases.add(s.match.view["phase"])
     assert {"grant", "shift", "market"} <= phases
     s.press("s", mod=pygame.KMOD_CTRL)
-    assert Replay.load(s.app.path).game().view(None) == s.view
+    assert Replay.load(s.app.file.path).game().view(None) == s.view
 
 
 def run_command(monkeypatch, script, *arguments):
@@ -372,3 +372,14 @@ def test_the_command_refuses_before_opening_a_window(
     assert main(["play", *arguments]) == 2
     assert cause in capsys.readouterr().err
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_resumed_game_keeps_the_chat_that_its_file_holds(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def talk(hands):
+        assert hands.app.session.say(0, "hello") is None
+
+    assert run_command(monkeypatch, talk, "--seed", "3", "--keep-chat", "--save", "a.json") == 0
+    assert run_command(monkeypatch, lambda hands: None, "--resume", "a.json") == 0
+    assert [each["text"] for each in Replay.load("a.json").chat] == ["hello"]

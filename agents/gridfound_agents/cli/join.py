@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import re
 import ssl
 import threading
 from collections.abc import Iterator, Mapping
@@ -66,23 +67,35 @@ def _send_player(arguments: argparse.Namespace) -> None:
             play_on(client, player)
         finally:
             close_players([player])
+            _point_out_absences(client)
         result = client.view()["result"]
         worths = ", ".join(f"{each:,}" for each in result["valuations"])
         verdict = "is certified" if result["certified"] else "is not certified"
         print(f"Seat {result['winner']} wins. Valuations: {worths}. The district {verdict}.")
 
 
+def _point_out_absences(client: "Client") -> None:
+    for seat, place in enumerate(client.roster.seats):
+        if place.late or place.covered:
+            print(f"Seat {seat}: {place.late:,} late and so passed, {place.covered:,} by others.")
+
+
 @contextlib.contextmanager
 def _in_window(arguments: argparse.Namespace, invitation: str = "") -> Iterator["RoomPlay"]:
+    from gridfound_env.rooms.protocol import MAX_SPECTATORS
     from gridfound_env.window.room import RoomPlay
 
     with _connected(arguments) as client:
         game = _like_the_rooms(client)
         adviser = tables.adviser(arguments, engine_of(game).settings)
         try:
+            if arguments.watch and client.roster.spectators > MAX_SPECTATORS:
+                raise ValueError(f"the room has {MAX_SPECTATORS} spectators already")
             if not arguments.watch:
                 _sit_down(client, game, adviser, arguments)
-            yield RoomPlay(client, adviser, invitation)
+            yield RoomPlay(
+                client, adviser, invitation, is_open=not (arguments.watch or client.seats)
+            )
         finally:
             close_players([adviser])
 
@@ -93,8 +106,11 @@ def opened_in_window(
 ) -> Iterator["RoomPlay"]:
     """For the start screen of `play`: join the room that was `typed`, or host one and join that."""
     vars(arguments).update(dict.fromkeys(("policy", "watch", "token", "ca", "cert", "key")))
-    arguments.password, arguments.seat = typed["password"].strip(), [None] * arguments.people
+    arguments.password = typed["password"].strip() or None
+    arguments.seat = [None] * arguments.people
     if wish == "join":
+        if re.fullmatch("[0-9a-f]{32}", arguments.password or ""):
+            arguments.token = arguments.password
         address = typed["address"].strip()
         arguments.url = address if "://" in address else f"ws://{address}"
         with _in_window(arguments) as app:
@@ -125,7 +141,9 @@ def _connected(arguments: argparse.Namespace) -> "Client":
         tls = ssl.create_default_context(cafile=user_path(arguments.ca)) if arguments.ca else None
     except OSError as error:
         raise ValueError(f"cannot read a certificate from {arguments.ca}: {error}") from None
-    password, token = host.password_of(arguments), arguments.token or ""
+    password, token = host.password_of(arguments) or "", (arguments.token or "").strip().lower()
+    if len(token) > host.MAX_PASSWORD:
+        raise ValueError("a token is the 32 letters and digits that `join` or `host` printed")
     return Client(arguments.url, password, token, program=bool(arguments.policy), tls=tls)
 
 
@@ -143,7 +161,15 @@ def _sit_down(client: "Client", game: Game, player: Player, arguments: argparse.
     if any(len(name) > protocol.MAX_NAME for name in names):
         raise ValueError(f"a name in a room has at most {protocol.MAX_NAME} characters")
     rehearse(game, player)
-    wanted = arguments.seat or ([] if client.seats else [None])
+    named = [seat for seat in arguments.seat or () if seat is not None]
+    if arguments.token and not client.seats and not named:
+        raise ValueError(
+            "the room has no seat for that token. If it was resumed, its host has printed a spare "
+            "one. To take a free seat instead, give --seat"
+        )
+    # A person who comes late chooses a seat on the screen, and may have to wait for a pause.
+    is_late = client.roster.status != "lobby" and not arguments.policy
+    wanted = named if client.seats or is_late else arguments.seat or [None]
     client.take_seats([seat for seat in wanted if seat not in client.seats], names)
-    seats = ", ".join(map(str, client.seats))
-    print(f"You hold seat {seats}. To come back, add: --token {client.welcome.token}", flush=True)
+    held = f"seat {', '.join(map(str, client.seats))}" if client.seats else "no seat yet"
+    print(f"You hold {held}. To come back, add: --token {client.welcome.token}", flush=True)

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import os
 import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ from gridfound_env.players.protocols import Player, close_players
 from gridfound_env.plumbing.extras import MissingExtraError
 from gridfound_env.plumbing.stopping import uninterrupted
 from gridfound_env.replays.replay import UNNAMED
+from gridfound_env.replays.save_file import SaveFile
+from gridfound_env.session.attendance import holder_in
 from gridfound_env.session.session import Holder, Outsider, Session
 
 from . import options, tables
@@ -66,13 +69,13 @@ def run(arguments: argparse.Namespace) -> None:
     from gridfound_env.render.video import checked_size
     from gridfound_env.window.window import Window
 
-    size, path = arguments.size and checked_size(arguments.size), tables.save_path(arguments)
+    size, file = arguments.size and checked_size(arguments.size), tables.save_file(arguments)
     given = any(getattr(arguments, name) is not None for name in _OF_A_GAME)
     if given or arguments.no_clock or arguments.guide or options.game_settings(arguments):
         session, adviser = _seated(arguments)
         session.paused = bool(session.people or arguments.resume)
         with Window(size) as window:
-            _play(window, session, adviser, path, arguments)
+            _play(window, session, adviser, file, arguments)
     else:
         with Window(size) as window:
             _ask(window, arguments)
@@ -82,7 +85,7 @@ def _ask(window: "Window", given: argparse.Namespace) -> None:
     """Show the start screen until what it is asked for can be done."""
     from gridfound_env.window.start import StartScreen
 
-    saved = max(Path().glob(tables.SAVED.format("*")), default=None)
+    saved = _latest_game()
     start = StartScreen(_ROWS, saved.name if saved else None)
     start.chosen["Rivals"] = "Fair"
     while True:
@@ -101,14 +104,21 @@ def _ask(window: "Window", given: argparse.Namespace) -> None:
 
                     app = stack.enter_context(opened_in_window(arguments, start.wish, start.typed))
                 else:
-                    path, (session, adviser) = tables.save_path(arguments), _seated(arguments)
+                    file, (session, adviser) = tables.save_file(arguments), _seated(arguments)
             except (ValueError, OSError, MissingExtraError) as error:
                 start.again(str(error))
                 continue
             if start.wish in ("host", "join"):
                 return window.run(app)
             session.paused = start.wish == "resume"
-            return _play(window, session, adviser, path, arguments)
+            return _play(window, session, adviser, file, arguments)
+
+
+def _latest_game() -> Path | None:
+    """Of those in this folder that are neither another user's nor a room's."""
+    found = Path().glob(tables.SAVED.format("*"))
+    own = [p for p in found if os.access(p, os.R_OK) and not tables.keys_path(p).exists()]
+    return max(own, key=os.path.getmtime, default=None)
 
 
 def _chosen(labels: dict[str, str]) -> dict[str, object]:
@@ -134,18 +144,22 @@ def _chosen(labels: dict[str, str]) -> dict[str, object]:
 
 
 def _play(
-    window: "Window", session: Session, adviser: Player, path: Path, arguments: argparse.Namespace
+    window: "Window",
+    session: Session,
+    adviser: Player,
+    file: SaveFile,
+    arguments: argparse.Namespace,
 ) -> None:
     from gridfound_env.window.local import LocalPlay
 
-    app = LocalPlay(session, adviser, path, arguments.guide, arguments.keep_chat)
+    app = LocalPlay(session, adviser, file, arguments.guide, arguments.keep_chat)
     try:
         window.run(app)
     finally:
         with uninterrupted():
             app.keep()
         arguments.no_clock = not app.timed
-        again = tables.repeated(arguments, "hint", "size", *tables.UNSAVED)
+        path, again = file.path, tables.repeated(arguments, "hint", "size", *tables.UNSAVED)
         words = ["watch", path] if session.game.is_over else ["play", "--resume", path, *again]
         print(f"The game is kept. Open it with: {tables.command(*words)}")
         close_players([adviser, *(each for each in session.holders if isinstance(each, Player))])
@@ -156,10 +170,14 @@ def _seated(arguments: argparse.Namespace) -> tuple[Session, Player]:
     if arguments.resume:
         if arguments.people is not None:
             raise ValueError("a saved game has its own people: leave --people out")
+        if tables.keys_path(arguments.resume).exists():
+            hosted = tables.command("host", "--resume", arguments.resume)
+            raise ValueError(f"that game is a room's, and its seats have owners. Run: {hosted}")
         replay, game = tables.resumed(arguments)
         settings, names = engine_of(game).settings, replay.names
-        people = tables.seats_labelled(replay, [Outsider.PERSON])
-        usual = [label for label in replay.players if label != Outsider.PERSON]
+        labels = [holder_in(each) for each in replay.players]
+        people = [seat for seat, label in enumerate(labels) if label == Outsider.PERSON]
+        usual = [label for label in labels if label != Outsider.PERSON]
         rivals = tables.rivals(arguments, settings, usual)
     else:
         settings = Settings(**options.game_settings(arguments))
@@ -167,7 +185,7 @@ def _seated(arguments: argparse.Namespace) -> tuple[Session, Player]:
         people = list(range(1 if arguments.people is None else arguments.people))
         rivals = tables.rivals(arguments, settings, usual[len(people) :])
         settings = settings.seated([None] * len(people) + [each.pilot for each in rivals])
-        seed = secrets.randbelow(10**9) if arguments.seed is None else arguments.seed
+        seed = secrets.randbits(64) if arguments.seed is None else arguments.seed
         game = game_of(Engine.dealt(settings, seed, listening=True))
     holders: list[Holder] = [
         Outsider.PERSON if seat in people else rivals.pop(0) for seat in range(SEATS)

@@ -1,12 +1,11 @@
 """What `play` and `host` share: dealing or loading a live game, its AI, and its file."""
 
 import argparse
-import itertools
 import os
 import shlex
 import subprocess
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,8 +15,9 @@ from gridfound_env.game.game import regulate_again
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import built_in_names
 from gridfound_env.players.protocols import Player
-from gridfound_env.plumbing.files import check_writable, is_stream
+from gridfound_env.plumbing.files import PathLike, check_writable, is_stream, real_path
 from gridfound_env.replays.replay import MAX_LABEL, Playback
+from gridfound_env.replays.save_file import SaveFile
 
 from ..arena.entrants import Entrants
 from . import options
@@ -43,25 +43,20 @@ def add_window_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", type=options.size, metavar="WxH", help="the window's, in pixels")
 
 
-def _dated_name() -> str:
-    """Of two games begun within a second, the later is dated a second on."""
-    times = (time.localtime(second) for second in itertools.count(int(time.time())))
-    names = (SAVED.format(time.strftime("%Y%m%d-%H%M%S", each)) for each in times)
-    return next(name for name in names if not os.path.exists(name))
-
-
-def save_path(arguments: argparse.Namespace) -> Path:
-    if arguments.resume and not arguments.save:
-        path = check_writable(arguments.resume)
-    else:
-        path = check_writable(arguments.save or _dated_name())
+def save_file(arguments: argparse.Namespace) -> SaveFile:
+    named = arguments.save or arguments.resume
+    path = check_writable(named or SAVED.format(time.strftime("%Y%m%d-%H%M%S")))
     if is_stream(path):
         raise ValueError(f"{path} is not a plain file, and a game is saved to it again and again")
-    if path.exists() and not (
-        arguments.resume and os.path.samefile(path, check_writable(arguments.resume))
-    ):
+    is_resumed = bool(arguments.resume) and real_path(path) == real_path(arguments.resume)
+    if named and path.exists() and not is_resumed:
         raise ValueError(f"{path} exists already. Go on with it by --resume, or save elsewhere")
-    return path
+    return SaveFile(path, is_resumed)
+
+
+def keys_path(checkpoint: PathLike) -> Path:
+    """Where a room keeps its keys, until its game is over."""
+    return Path(f"{real_path(checkpoint)}.keys")
 
 
 def resumed(arguments: argparse.Namespace) -> tuple[Replay, Game]:
@@ -76,6 +71,8 @@ def resumed(arguments: argparse.Namespace) -> tuple[Replay, Game]:
     if playback.game.is_over:
         raise ValueError(f"that game is over. See it with: {command('watch', arguments.resume)}")
     regulate_again(playback.game, regulator, arguments.resume, "Name it again with --regulator")
+    # The chat that a file holds is not lost when the file is written again.
+    arguments.keep_chat |= bool(replay.chat)
     return replay, playback.game
 
 
@@ -100,10 +97,6 @@ def rivals(arguments: argparse.Namespace, settings: Settings, usual: Sequence[st
 def agents_thread() -> Executor:
     """One only, since an agent may hold several seats. It starts when an agent is first asked."""
     return ThreadPoolExecutor(1, "agents")
-
-
-def seats_labelled(replay: Replay, labels: Collection[str]) -> list[int]:
-    return [seat for seat, label in enumerate(replay.players) if label in labels]
 
 
 def names(arguments: argparse.Namespace, stored: Sequence[str]) -> Sequence[str]:
