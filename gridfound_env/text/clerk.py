@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..game.chat import MAX_A_QUARTER, MAX_CHARACTERS, one_line
+from ..game.game import engine_of
 from ..game.moves import SAY, Answer, Event
 from .exchange import Exchange
 from .land import Grant, Lot
@@ -38,6 +39,9 @@ class Turn(NamedTuple):
     prompt: Prompt
     reply: str
     problem: str | None
+    reasoning: str
+    standing: Any  # the game's, as it was asked
+    reward: float | None = None  # once the game is over
 
 
 class Clerk:
@@ -130,7 +134,9 @@ class Clerk:
             problem = error
         when = self._occasion[0], scene.view["moment"]
         reason = None if problem is None else str(problem)
-        self.transcript.append(Turn(*when, prompt, str(reply), reason))
+        reasoning = getattr(reply, "reasoning", "")
+        standing = engine_of(scene.game).accounts["standing"][0].copy()
+        self.transcript.append(Turn(*when, prompt, str(reply), reason, reasoning, standing))
         counted = [problem.ending] if problem and problem.ending else []
         if problem and not self._is_second_try:
             self._ask(scene, f"The reason: {problem}")

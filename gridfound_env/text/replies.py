@@ -31,6 +31,7 @@ class Reply(str):
     """A reply's text, with what its server said of it."""
 
     ending = ""  # one of `ENDINGS`, if it is not finished
+    reasoning = ""  # what the server returned beside it
 
 
 class BadReplyError(ValueError):

@@ -34,7 +34,7 @@ def play_chunk(chunk: Chunk, players: Sequence[Player], aside: Aside | None = No
         batch.reset(chunk.seeds.tolist())
         batch.step(Autoreset.OFF.value)
     outcomes = outcomes_of(chunk, batch.final_games, batch.final_lanes)
-    outcomes |= text_columns(chunk, players)
+    outcomes |= text_columns(chunk, players, batch.final_lanes["account"]["standing"])
     if batch.answers is None or batch.transfers is None:
         return outcomes
     script = {"answers": np.fromiter(batch.answers, object).reshape(-1, SEATS)}

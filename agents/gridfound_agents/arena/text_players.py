@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridfound_env import TextPlayer
+from gridfound_env.compiling.records import Records
 from gridfound_env.core.board import SEATS
 from gridfound_env.players.protocols import Player
 from gridfound_env.plumbing.files import PathLike, replacing
@@ -15,7 +16,7 @@ from gridfound_env.text.clerk import TALLIES
 from gridfound_env.text.player import point_out_unfinished, text_players
 from gridfound_env.text.replies import CAUSES, ENDINGS
 from gridfound_env.text.runs import ResumableRun
-from gridfound_env.text.transcripts import lines_of
+from gridfound_env.text.transcripts import lines_of, rewarded
 
 from ..results.conditions import conditions_of, described
 from .matches import Chunk, Match
@@ -40,16 +41,19 @@ def for_one_chunk(player: Player, aside: Aside | None) -> Player:
     return replace(player, agent=agent, concurrency=1)
 
 
-def text_columns(chunk: Chunk, players: Sequence[Player]) -> Outcomes:
+def text_columns(chunk: Chunk, players: Sequence[Player], standings: Records) -> Outcomes:
     """Each "text.NAME" is `[game, seat]`, as is "transcript" if the chunk asks for it."""
     if not (agents := text_players(players)):
         return {}
     columns = {name: np.zeros(chunk.seated.shape, np.int64) for name in TALLIES}
     transcripts = np.empty(chunk.seated.shape, object)
     for row, clerk in (each for agent in agents for each in agent.clerks.items()):
-        transcripts[divmod(row, SEATS)] = clerk.transcript
+        game, seat = divmod(row, SEATS)
+        if chunk.transcribed:
+            where = chunk.settings, int(chunk.seeds[game]), seat
+            transcripts[game, seat] = rewarded(clerk.transcript, *where, standings[game])
         for name, column in columns.items():
-            column[divmod(row, SEATS)] = clerk.tally[name]
+            column[game, seat] = clerk.tally[name]
     kept = {"transcript": transcripts} if chunk.transcribed else {}
     return {f"text.{name}": column for name, column in columns.items()} | kept
 

@@ -8,6 +8,7 @@ from gridfound_env import TextPlayer
 from gridfound_env.core.board import SEATS
 from gridfound_env.envs.common import following_seed
 from gridfound_env.envs.learner import rivals_of
+from gridfound_env.game.game import engine_of
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import as_player, find_player
 from gridfound_env.players.protocols import Player, PlayerLike
@@ -19,7 +20,7 @@ from gridfound_env.plumbing.stopping import uninterrupted
 from gridfound_env.text.orders import require_words
 from gridfound_env.text.player import text_players
 from gridfound_env.text.runs import ResumableRun
-from gridfound_env.text.transcripts import lines_of
+from gridfound_env.text.transcripts import lines_of, rewarded
 
 from ..arena.entrants import Entrants
 from ..results.conditions import conditions_of, described
@@ -101,10 +102,11 @@ def _play(
     }
     for seat, agent in agents.items():
         seated[seat] = as_player(agent, seated[seat].name, settings.ruleset)
-    result = Table.dealt(settings, seed, seated).play_out().result()
+    game = Table.dealt(settings, seed, seated).play_out()
+    result, standing = game.result(), engine_of(game).accounts["standing"][0]
     for seat, agent in agents.items():
         yield from lines_of(
-            agent.clerks[seat].transcript,
+            rewarded(agent.clerks[seat].transcript, settings, seed, seat, standing),
             player=seated[seat].name,
             settings=described(conditions_of(settings)),
             seed=seed,

@@ -46,7 +46,7 @@ class Model:
         got = self._once(request, self.cache) if self.cache else self.server.complete(request)
         self.answered_as.add(got.model)
         reply = Reply(got.text)
-        reply.ending = got.ending
+        reply.ending, reply.reasoning = got.ending, got.reasoning
         return reply
 
     def _once(self, request: dict[str, Any], cache: ReplyCache) -> Completion:
