@@ -2,14 +2,16 @@
 
 with GenericEnvClient(base_url="http://127.0.0.1:8000").sync() as env:
     prompt = env.reset(seed=0).observation["prompt"]
-    result = env.step({"reply": '{"claim": "C4"}'})
+    result = env.step({"reply": 'I take {"claim": "C4"}'})  # or env.step({"claim": "C4"})
 """
 
+import json
 import sys
 import uuid
 
 import uvicorn
 from openenv.core.env_server import Action, Environment, Observation, State, create_fastapi_app
+from pydantic import model_validator
 
 import gridfound_env
 
@@ -19,6 +21,13 @@ MOST_GAMES = 16
 
 class Reply(Action):
     reply: str
+
+    @model_validator(mode="before")
+    @classmethod
+    def as_text(cls, action):
+        """Some trainers parse a model's reply, and send its JSON as the action itself."""
+        reply = action["reply"] if set(action) - {"metadata"} == {"reply"} else action
+        return {"reply": reply if isinstance(reply, str) else json.dumps(reply)}
 
 
 class Page(Observation):
