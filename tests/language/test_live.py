@@ -2,10 +2,12 @@
 
 import json
 
+import pytest
+
 from gridfound_agents.cli import main
 from gridfound_agents.language.reader import read
-from gridfound_env import Game
-from language.mock import completion
+from gridfound_env import Game, PlayerError
+from language.mock import answering, choosing, completion
 from rooms.helpers import room_of
 from rooms.test_server import serving
 from session.test_session import PERSON, session_of
@@ -28,6 +30,15 @@ def test_it_hears_a_person_and_answers(server):
             break
     assert [each["text"] for each in session.view([0])["chat"]] == ["Power?", "At 30"]
     assert session.game.view(1)["founders"][1]["sites"]["compute"]
+
+
+def test_an_outage_stops_a_live_game_and_is_not_its_move(server):
+    server.usually = answering(200, choosing(message={"content": ""}, finish_reason="error"))
+    session = session_of(PERSON, "llm:m", "broker", "frontier", rules={"quarters": 1})
+    with pytest.raises(PlayerError, match="no finished reply"):
+        for _ in range(20_000):
+            session.update(0.5)
+    assert not session.game.view(1)["founders"][1]["parcels"]
 
 
 def test_it_joins_a_room_and_plays_the_game_out(server):

@@ -54,7 +54,11 @@ class Model:
         name = digest(self.options.url + self.label, request)
         with self._locks.setdefault(name, threading.Lock()):
             if (completion := cache.get(name)) is None:
-                completion = cache.keep(name, self.server.complete(request))
+                try:
+                    completion = cache.keep(name, self.server.complete(request))
+                except RuntimeError as error:
+                    error.args = (f"{error}. The same command goes on from the replies so far",)
+                    raise
             elif name in self._counted:
                 self.server.count(cached=1)
             else:
