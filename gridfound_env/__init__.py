@@ -68,10 +68,12 @@ def batch_env(
 def text_env(
     seats: Sequence[PlayerLike | None] = (None,) * 4,
     render_mode: str | None = None,
+    *,
+    follow_ups: bool = False,
     **settings: Any,
 ) -> GridfoundTextEnv:
     """The AEC environment of prompts and replies. A seat of None is yours to play."""
-    return GridfoundTextEnv(seats, render_mode, **settings)
+    return GridfoundTextEnv(seats, render_mode, follow_ups=follow_ups, **settings)
 
 
 def _in_notebook(replay: Replay) -> str | None:

@@ -16,7 +16,7 @@ from ..game.settings import Settings
 from ..players.lookup import find_player
 from ..players.protocols import PlayerLike, close_players
 from ..players.table import Table
-from ..plumbing.checks import choose
+from ..plumbing.checks import choose, flag
 from ..text.clerk import Clerk
 from ..text.orders import Scene, require_words
 from ..text.prompts import Prompt
@@ -49,10 +49,12 @@ class GridfoundTextEnv(AECEnv):
         self,
         seats: Sequence[PlayerLike | None] = (None,) * SEATS,
         render_mode: str | None = None,
+        *,
+        follow_ups: bool = False,
         **settings: Any,
     ) -> None:
         self._settings, self._screen = Settings(**settings), Screen(render_mode)
-        ruleset = self._settings.ruleset
+        ruleset, self._follow_ups = self._settings.ruleset, flag(follow_ups, "follow_ups")
         require_words(ruleset)
         if isinstance(seats, str) or not isinstance(seats, Sequence) or len(seats) != SEATS:
             raise ValueError(f"a table is a list of {SEATS} seats, not {seats!r}")
@@ -92,7 +94,8 @@ class GridfoundTextEnv(AECEnv):
         with self._guard:
             self._guard.clear()
             self._dealt = Table.dealt(settings, seed, self._players, listening=True)
-            self._clerks = {SEAT_OF[each]: Clerk(SEAT_OF[each]) for each in self.possible_agents}
+            seats = (SEAT_OF[each] for each in self.possible_agents)
+            self._clerks = {seat: Clerk(seat, self._follow_ups) for seat in seats}
             self.agents = list(self.possible_agents)
             self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
             # What is paid before the first prompt comes with the first step.

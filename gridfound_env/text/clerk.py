@@ -8,9 +8,10 @@ from ..game.chat import MAX_A_QUARTER, MAX_CHARACTERS, one_line
 from ..game.game import engine_of
 from ..game.moves import SAY, Answer, Event
 from .exchange import Exchange
+from .follow_ups import Conversation
 from .land import Grant, Lot
 from .orders import NAMES, Given, Orders, Scene
-from .prompts import Prompt, compose, no_request, request
+from .prompts import Prompt, compose, no_request, pattern, request
 from .replies import CAUSES, ENDINGS, BadReplyError, read_orders
 from .schemas import Schema, list_of, one_of, record, words
 from .shift import Shift
@@ -47,8 +48,8 @@ class Turn(NamedTuple):
 class Clerk:
     """At each of the seat's decisions: while there is a `prompt`, `take` a reply. Then `answer`."""
 
-    def __init__(self, seat: int) -> None:
-        self.seat = seat
+    def __init__(self, seat: int, follow_ups: bool = False) -> None:
+        self.seat, self._conversation = seat, Conversation() if follow_ups else None
         self.tally = Counter(dict.fromkeys(TALLIES, 0))
         self.transcript: list[Turn] = []
         self.orders: Orders = Grant()
@@ -71,6 +72,8 @@ class Clerk:
                 )
                 self._messages = [*recent, event]
                 self._has_mail |= event["seat"] != self.seat
+                if self._conversation:
+                    self._conversation.unread.append(event)
             else:
                 self._events.append(event)
                 self.orders.hear(event, self.seat)
@@ -102,9 +105,12 @@ class Clerk:
         self._allowance -= 1
         self._has_mail, self._is_second_try = False, problem is not None
         self.tally.update(prompts=1, second_tries=self._is_second_try)
-        last = request(scene, self.orders, self._reason, problem)
-        prompt = compose(scene, self._events, self._messages, self._notes, last)
-        self._open = prompt.asking(self.orders.question, self._schema(scene))
+        orders, why = self.orders, (self._reason, problem)
+        lines = orders.instructions(scene) + orders.keys(scene) + pattern(scene, orders)
+        prompt = compose(scene, self._events, self._messages, self._notes, request(lines, *why))
+        self._open = prompt.asking(orders.question, self._schema(scene))
+        if self._conversation:
+            self._open = self._conversation.follow_up(prompt, scene, orders, self._events, *why)
         return self._open
 
     def _schema(self, scene: Scene) -> Schema:

@@ -58,17 +58,20 @@ class Exchange(Orders):
             lines.append(
                 f"The first has {view['seconds_left']:g} s left. Quotes: {quotes or 'none'}."
             )
-        lines += [f"{_offer_text(each, view['market']['good'])}." for each in offered]
-        lines.append(
+        return lines + [f"{_offer_text(each, view['market']['good'])}." for each in offered]
+
+    def keys(self, scene: Scene) -> list[str]:
+        lines = [
             "markets: for any of those goods, a side (buy or sell), a quantity, a limit (your "
             "worst price) and perhaps an opening price, which moves evenly to the limit by half "
             "time. A good left out keeps its order. Quantity 0 withdraws one."
-        )
-        if view["contracts"]:
+        ]
+        if scene.view["contracts"]:
             lines.append(
                 "offers (optional): a list of private offers to sell, all or nothing, each with "
                 "good, to (a rival), quantity and price (for each unit)."
             )
+        offered = scene.me["private"]["offers"]
         return lines + ["accept (optional): the founder whose offer you take."] * bool(offered)
 
     def _market_line(self, good: str, scene: Scene) -> str:

@@ -56,6 +56,10 @@ class Lot(Orders):
             f"For sale: {parcel_text(view, lot['parcel'])}, from {seller}, reserve "
             f"{lot['reserve']}. {view['seconds_left']:g} s left. Bids: {bids or 'none'}.",
             *([f"Your standing limit is {self._limit}."] if self._limit else []),
+        ]
+
+    def keys(self, scene: Scene) -> list[str]:
+        return [
             "limit: the most that you will pay, or 0 to stay out.",
             "opening (optional): your first bid. It is the reserve unless you say.",
             f"step (optional, {DEFAULT_STEP}): every {scene.settings['beat']} s, your bid is "

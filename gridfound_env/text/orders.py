@@ -62,6 +62,10 @@ class Orders(ABC):
     @abstractmethod
     def instructions(self, scene: Scene) -> list[str]: ...
 
+    def keys(self, scene: Scene) -> list[str]:
+        """What the orders' keys mean. It follows the instructions, and a follow-up says it once."""
+        return []
+
     @abstractmethod
     def example(self, scene: Scene) -> Given: ...
 

@@ -9,31 +9,46 @@ from .orders import NAMES, Scene
 View = dict[str, Any]
 
 
-def position(scene: Scene) -> Iterator[str]:
+def position(scene: Scene) -> dict[str, str]:
+    """A line for each topic. Listings and pledges have none when there is nothing to tell."""
+    return dict(_lines(scene))
+
+
+def _lines(scene: Scene) -> Iterator[tuple[str, str]]:
     view, depot, parcels = scene.view, scene.view["depot"], scene.view["parcels"]
     yield (
-        f"You are {NAMES[scene.seat]}. Quarter {view['quarter']} of {view['quarters']}, "
-        f"{view['season']}. Reliability {view['reliability']}."
+        "Time",
+        (
+            f"You are {NAMES[scene.seat]}. Quarter {view['quarter']} of {view['quarters']}, "
+            f"{view['season']}. Reliability {view['reliability']}."
+        ),
     )
     yield (
-        f"Prices: {_goods(view['prices'])}. Depot: {_goods(depot['stock'])}, "
-        f"pods {depot['pods']}, chassis price {view['chassis']}."
+        "Prices",
+        (
+            f"Prices: {_goods(view['prices'])}. Depot: {_goods(depot['stock'])}, "
+            f"pods {depot['pods']}, chassis price {view['chassis']}."
+        ),
     )
     for founder in view["founders"]:
         owned = (each for each in parcels if each["owner"] == founder["seat"])
         land = _grouped((each["service"] or "empty", each["label"]) for each in owned)
         yield (
-            f"{NAMES[founder['seat']]}{' (you)' * (founder is scene.me)}: valuation "
-            f"{founder['valuation']}, cash {founder['cash']}, {_goods(founder['stock'])}. "
-            f"Land: {land}."
+            NAMES[founder["seat"]],
+            (
+                f"{NAMES[founder['seat']]}{' (you)' * (founder is scene.me)}: valuation "
+                f"{founder['valuation']}, cash {founder['cash']}, {_goods(founder['stock'])}. "
+                f"Land: {land}."
+            ),
         )
-    yield f"Free parcels: {' '.join(free_parcels(view)) or 'none'}."
+    yield "Free parcels", f"Free parcels: {' '.join(free_parcels(view)) or 'none'}."
     for title, key, least in (("Brownfields", "brownfield", 1), ("Known fibre", "fibre", 0)):
         graded = (each for each in parcels if each[key] is not None and each[key] >= least)
-        yield f"{title}: {_grouped((f'grade {each[key]}', each['label']) for each in graded)}."
+        grades = _grouped((f"grade {each[key]}", each["label"]) for each in graded)
+        yield title, f"{title}: {grades}."
     if listings := view["listings"]:
         lots = ", ".join(f"{each['parcel']} at {each['reserve']}" for each in listings)
-        yield f"Listed for auction: {lots}."
+        yield "Listed for auction", f"Listed for auction: {lots}."
     if "talk" in view:
         yield from _pledges(view["talk"], scene.seat)
 
@@ -62,7 +77,7 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> str:
     return "; ".join(f"{name} at {' '.join(labels)}" for name, labels in groups.items()) or "none"
 
 
-def _pledges(talk: dict[str, Any], observer: int) -> Iterator[str]:
+def _pledges(talk: dict[str, Any], observer: int) -> Iterator[tuple[str, str]]:
     def term(said: dict[str, Any]) -> str:
         return said["term"] + ("" if said["rival"] is None else f" to {NAMES[said['rival']]}")
 
@@ -74,4 +89,4 @@ def _pledges(talk: dict[str, Any], observer: int) -> Iterator[str]:
         parts += [f"pledges {', '.join(pledged)}"] * bool(pledged)
         parts += [f"asks you for {', '.join(asked)}"] * bool(asked)
         if parts:
-            yield f"{name} {'; '.join(parts)}."
+            yield f"Pledges and requests of {name}", f"{name} {'; '.join(parts)}."

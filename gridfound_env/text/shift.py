@@ -66,6 +66,10 @@ class Shift(Orders):
             f"Your shift: {view['seconds_left']:g} s left, rover at {near}. The packet {packet}. "
             f"A new pod costs: {costs}. At production your sites will use {needed} power.",
             *([f"Left in your plan, which new jobs replace: {left}."] if left else []),
+        ]
+
+    def keys(self, scene: Scene) -> list[str]:
+        return [
             "jobs: done in order, with the driving that they need. Then the shift ends. One that "
             "is impossible or too slow is not begun, and you are asked again. Each has the key "
             "job, and the keys in brackets:",
