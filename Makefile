@@ -94,7 +94,7 @@ llm: $(SETUP) $(LLM_SETUP) ## Play a short game with SmolLM2 behind a local serv
 docs: $(SETUP) ## Rewrite the tables in docs/ that come from the code
 	$(BIN)/python tests/docs/generated.py
 
-leaderboard: $(SETUP) ## Score every baseline, and rewrite the leaderboard in docs/benchmark.md
+leaderboard: $(SETUP) ## Score every baseline, and rewrite docs/leaderboard.md
 	$(BIN)/python benchmarks/leaderboard.py
 
 clean: ## Remove the environments and the tools' caches, but not runs/

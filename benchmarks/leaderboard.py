@@ -1,4 +1,4 @@
-"""Score every baseline, and rewrite the leaderboard in docs/benchmark.md."""
+"""Score every baseline, and rewrite docs/leaderboard.md."""
 
 import argparse
 import re
@@ -15,7 +15,7 @@ from gridfound_agents.results import Figures
 from gridfound_env.plumbing.files import write_atomically
 
 ROOT = Path(__file__).parents[1]
-PAGE = ROOT / "docs" / "benchmark.md"
+PAGE = ROOT / "docs" / "leaderboard.md"
 CHARTERS = ("quick", "full")
 
 FIRST_SCRIPTED = ("cooperative", "systems", "broker", "frontier", "random")
@@ -173,7 +173,7 @@ SECTIONS: dict[str, Callable[[Memory], Iterator[Sheet]]] = {
 def markdown(sheet: Sheet) -> str:
     rule = ("---", *["---:"] * (len(sheet.header) - 1))
     table = "\n".join(f"| {' | '.join(row)} |" for row in (sheet.header, rule, *sheet.rows))
-    return "\n\n".join(part for part in (f"### {sheet.title}", table, sheet.note) if part)
+    return "\n\n".join(part for part in (f"## {sheet.title}", table, sheet.note) if part)
 
 
 def rewrite(section: str, text: str) -> None:

@@ -1,6 +1,6 @@
 """The types of results: plain dicts, which are what `--json` writes.
 
-`docs/benchmark.md` says what each key means. The arena makes them, and the reports show them.
+`docs/results.md` says what each key means. The arena makes them, and the reports show them.
 """
 
 from collections.abc import Mapping
