@@ -19,6 +19,7 @@ from ..plumbing.files import PathLike, user_path
 from ..plumbing.imports import blaming, import_object, names_code, split_argument
 from ..plumbing.names import RUN_WEIGHTS, Source, StoredName, seed_runs, source_of
 from ..plumbing.notices import notice
+from ..plumbing.own_modules import is_library
 from .protocols import AGENT_EXTRAS, EXTRAS, Agent, Player, PlayerLike
 
 PLAYERS = "gridfound.players"
@@ -42,13 +43,22 @@ def find_player(spec: PlayerLike | Player, ruleset: Ruleset) -> Player:
     code, argument = split_argument(text)
     if names_code(code):
         thing = import_object(code)
-        with blaming(f"cannot make the player {text}"):
-            thing = thing if argument is None else thing(argument)
-        return as_player(thing, text, ruleset)
+        return as_player(thing if argument is None else _made(thing, argument, text), text, ruleset)
     if os.sep in text or "/" in text or Path(text).suffix or not isinstance(spec, str):
         raise ValueError(f"there is no weights file or run folder at {text}")
     choose(text, built_in_names(ruleset), "player")
     raise AssertionError("choose accepted a name that is not known")
+
+
+def _made(make: Any, argument: str, name: str) -> Any:
+    # Names come from files too, where `os:system:TEXT` would let plain text run any command.
+    if is_library(getattr(make, "__module__", None) or "builtins"):
+        raise ValueError(
+            f"{name} gives an argument to a library's object. Write a function of your own that "
+            "makes the player"
+        )
+    with blaming(f"cannot make the player {name}"):
+        return make(argument)
 
 
 def _stored_player(data: Mapping[str, Any], ruleset: Ruleset) -> Player:

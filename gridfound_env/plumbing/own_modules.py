@@ -5,6 +5,7 @@ import contextlib
 import functools
 import importlib.util
 import sys
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,15 +21,23 @@ class OwnModule(NamedTuple):
 
 def own_module(name: str, folder: Path) -> OwnModule | None:
     """The module in `folder`, or else where Python finds it. An installed library comes first."""
-    top, usual = name.partition(".")[0], usual_root(name)
-    if top in _NOT_OWN or (usual and {"site-packages", "dist-packages"} & set(usual.parts)):
+    if is_library(name):
         return None
-    for root in filter(None, (folder, usual)):
+    for root in filter(None, (folder, usual_root(name))):
         path = root.joinpath(*name.split("."))
         for file in (path / "__init__.py", path.with_name(f"{path.name}.py")):
             if file.is_file():
                 return OwnModule(file, root)
     return None
+
+
+def is_library(name: str) -> bool:
+    """Whether the module is Python's, ours or an installed package's, and so not the user's."""
+    if name.partition(".")[0] in _NOT_OWN:
+        return True
+    root = usual_root(name) or Path()
+    is_installed = bool({"site-packages", "dist-packages"} & set(root.parts))
+    return is_installed or root.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
 
 
 def usual_root(name: str) -> Path | None:

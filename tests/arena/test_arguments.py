@@ -85,9 +85,20 @@ def test_a_stored_name_finds_its_checkpoint_after_a_move_and_refuses_another(pro
 def test_a_suites_checkpoints_are_found_beside_it(project, monkeypatch):
     Path("suite.toml").write_text("[[tables]]\nopponents = ['follower.py:load:a.json']")
     monkeypatch.chdir(project.parent)
-    assert worth("systems", suite="project/suite.toml") == worth("systems", opponents=["broker"])
+    assert worth("systems", suite="project/suite.toml", trust_code=True) == worth(
+        "systems", opponents=["broker"]
+    )
 
 
 def test_a_loader_that_fails_is_named_with_the_cause():
     with pytest.raises(ValueError, match=r"cannot make the player .*load:c\.pt: FileNotFound"):
         evaluate("follower.py:load:c.pt")
+
+
+@pytest.mark.parametrize(
+    "maker", ["os:mkdir", f"{os.__file__}:makedirs", "follower.py:pathlib.os.mkdir"]
+)
+def test_no_librarys_function_is_called_with_an_argument(maker):
+    with pytest.raises(ValueError, match="gives an argument to a library's object"):
+        evaluate(f"{maker}:made")
+    assert not os.path.exists("made")

@@ -215,4 +215,14 @@ def test_a_player_that_is_both_here_and_beside_the_suite_is_refused(tmp_path, mo
     for folder in (".", "theirs"):
         Path(folder, "bot.py").write_text(f"act = {folder!r}")
     with pytest.raises(ValueError, match=r"bot\.py:act is in both"):
-        read_suite("theirs/suite.toml", {})
+        read_suite("theirs/suite.toml", {}, trust_code=True)
+
+
+@pytest.mark.parametrize("rival", ["planted.py:act", "planted.bot:act", "planted.py:act:text"])
+def test_a_suite_imports_nothing_unless_it_is_trusted(rival, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("planted.py").write_text("open('imported', 'w').close()")
+    Path("suite.toml").write_text(f"[[tables]]\nopponents = ['planner:8', '{rival}']")
+    with pytest.raises(ValueError, match=f"seating {rival} runs its code.*--trust-code"):
+        evaluate("broker", suite="suite.toml")
+    assert not Path("imported").exists()

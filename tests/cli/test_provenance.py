@@ -176,9 +176,9 @@ def test_a_results_players_are_found_after_the_project_moves(project, tmp_path, 
 
 def test_a_suites_players_are_found_beside_it(project, tmp_path, monkeypatch):
     Path("suite.toml").write_text("[[tables]]\nopponents = ['run', 'mine.py:act', 'broker']")
-    near = evaluate("broker", suite="suite.toml", games=4, **SHORT)
+    near = evaluate("broker", suite="suite.toml", games=4, trust_code=True, **SHORT)
     monkeypatch.chdir(tmp_path)
-    far = evaluate("broker", suite="project/suite.toml", games=4, **SHORT)
+    far = evaluate("broker", suite="project/suite.toml", games=4, trust_code=True, **SHORT)
     assert far["rivals_valuation"] == near["rivals_valuation"]
 
 

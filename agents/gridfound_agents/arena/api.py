@@ -65,7 +65,9 @@ class ContestOptions:
                 return Evaluation(methods, lone_table(opponents, settings), terms)
             if opponents is not None or "charter" in settings:
                 raise ValueError("a suite names its own opponents and charters, so leave those out")
-            return Evaluation(methods, read_suite(suite, settings), terms)
+            return Evaluation(
+                methods, read_suite(suite, settings, terms.entrants.trust_code), terms
+            )
 
         if sweep is None:
             return plan(self.settings)

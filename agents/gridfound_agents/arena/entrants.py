@@ -99,7 +99,7 @@ class Entrants:
 
     def __init__(self, trust_pickle: bool = False, trust_code: bool = False) -> None:
         self._trust_pickle = flag(trust_pickle, "trust_pickle")
-        self._trust_code = flag(trust_code, "trust_code")
+        self.trust_code = flag(trust_code, "trust_code")
         # Each spec is kept beside its entrant, so that its id is not reused.
         self._found: dict[tuple[object, Ruleset], tuple[PlayerLike, Entrant]] = {}
         self._digests: dict[str, str | None] = {}
@@ -123,7 +123,7 @@ class Entrants:
 
     def trusting(self) -> contextlib.AbstractContextManager[object]:
         """Within this, weights of a user's network load if that was allowed."""
-        return trusting_code(self._trust_code)
+        return trusting_code(self.trust_code)
 
     def _told_apart(self, new: Entrant, ruleset: Ruleset) -> Entrant:
         """The entrant under a name of its own, since results are kept by name."""

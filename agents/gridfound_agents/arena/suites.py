@@ -15,7 +15,7 @@ from gridfound_env.players.lookup import is_built_in
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.documents import read_toml, reading
 from gridfound_env.plumbing.files import PathLike
-from gridfound_env.plumbing.imports import split_argument
+from gridfound_env.plumbing.imports import names_code, split_argument
 from gridfound_env.plumbing.names import source_of
 
 from ..config import CONFIGS, find_config
@@ -25,6 +25,7 @@ from .matches import MAX_GAMES
 
 DEFAULT_GAMES = 400
 MAX_TABLES = 256
+TRUST_ADVICE = "If you trust the suite, pass --trust-code (in Python, trust_code=True)"
 Games = Annotated[int, Meta(ge=1, le=MAX_GAMES)]
 Name = Annotated[str, Meta(pattern=r"\S")]
 
@@ -71,7 +72,7 @@ def lone_table(opponents: Iterable[PlayerLike] | None, settings: Mapping[str, An
     return Suite(None, (table,))
 
 
-def read_suite(name: PathLike, overrides: Mapping[str, Any]) -> Suite:
+def read_suite(name: PathLike, overrides: Mapping[str, Any], trust_code: bool = False) -> Suite:
     """A built-in suite or a file. `overrides` are settings that replace every table's own."""
     path = find_config(name, "suite", CONFIGS / "suites")
     file, tables = read_toml(path, "suite", _SuiteFile), dict[str, SuiteTable]()
@@ -83,6 +84,8 @@ def read_suite(name: PathLike, overrides: Mapping[str, Any]) -> Suite:
                 raise ValueError(f"two tables are named {title!r}")
             try:
                 settings = Settings(**merged(file.settings, entry.settings, overrides))
+                if not trust_code and (code := next(filter(_is_code, entry.opponents or ()), "")):
+                    raise ValueError(f"seating {code} runs its code. {TRUST_ADVICE}")
                 named = entry.opponents and [_located(n, path.parent) for n in entry.opponents]
                 opponents, rung = _opponents(named, settings), entry.rung and entry.rung.strip()
             except ValueError as error:
@@ -96,6 +99,10 @@ def _as_applied(overrides: Mapping[str, Any], settings: Settings) -> dict[str, A
     given, conditions = merged(overrides), conditions_of(settings)
     rules = {name: conditions["rules"][name] for name in given.pop("rules", ())}
     return {name: conditions[name] for name in given if name in conditions} | rules
+
+
+def _is_code(player: str) -> bool:
+    return not is_built_in(player) and names_code(split_argument(player)[0])
 
 
 def _located(player: str, folder: Path) -> str:
