@@ -14,6 +14,7 @@ from gridfound_env.plumbing.values import parse_value as parse_value
 
 VERSION = 1
 MAX_BYTES = 2**20
+MAX_SEEDS, MAX_WORKERS = 100, 256
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the folder inside the package, and a clone has it at the top.

@@ -21,7 +21,7 @@ class Shaper:
 
     `shaping` weighs a potential for `reward`, which adds nothing over a whole game. `nudge` pays
     whenever a seat gets further toward its next pod than it has yet been in this game. It fades to
-    nothing over `nudge_steps`, counted over all seats, and `steps` says how many have passed.
+    nothing over `nudge_steps`, counted over all rows, and `steps` says how many have passed.
     """
 
     def __init__(
@@ -34,46 +34,67 @@ class Shaper:
         for name, weight in (("shaping", shaping), ("nudge", nudge)):
             if not isinstance(weight, int | float) or not 0 <= weight < np.inf:
                 raise ValueError(f"{name} must be a number that is not negative, not {weight!r}")
-        self._potential = Potential(shaping, choose(reward, SHARES, "shaped reward"))
+        self.potential = Potential(shaping, choose(reward, SHARES, "shaped reward"))
         self._nudge, self._nudge_steps = nudge, whole(nudge_steps, "nudge_steps", 0, 2**63)
         self.steps = 0
         self._layout: Layout | None = None
         # Each row's potential, and the furthest that it has got toward a pod.
-        self._before: Floats
+        self._before: Any = 0
 
     def reset(self, layout: Layout, observations: Any, which: ArrayLike = True) -> None:
         """These are the first observations of new games, in all rows or `which`."""
-        first, self._layout = self._layout is None, layout
-        now = self._measure(observations)
-        self._before = now if first or which is True else np.where(which, now, self._before)
+        self._layout, vectors = layout, _vectors(observations)
+        potential, _, furthest = self.measure(layout, vectors, np.inf)
+        chosen, now = _by_row(which, vectors), np.array([potential, furthest])
+        self._before = now if chosen.all() else np.where(chosen, now, self._before)
 
     def __call__(self, observations: Any, ended: ArrayLike) -> Floats:
         """What to add to each row's reward for the step that led to these observations.
 
+        They are `[row, value]` or `[game, seat, value]`, and `ended` goes by their first axis.
         Where a game has ended, the observation may be its last or the next game's first.
         """
-        (potential, progress), (was, furthest) = self._measure(observations), self._before
-        extra = np.where(ended, 0, potential) - was
-        extra += self._weight * np.where(ended, 0, np.maximum(progress - furthest, 0))
-        self._before = np.array(
-            [potential, np.where(ended, progress, np.maximum(progress, furthest))]
-        )
-        self.steps += len(extra)
-        return extra.astype(np.float32)
-
-    @property
-    def _weight(self) -> float:
-        return self._nudge * max(1 - self.steps / self._nudge_steps, 0) if self._nudge_steps else 0
-
-    def _measure(self, observations: Any) -> Floats:
-        if (layout := self._layout) is None:
+        if self._layout is None:
             raise RuntimeError("call reset before the first step")
-        if isinstance(observations, Mapping):
-            observations = observations.get("observation", observations.get("obs"))
-        vectors = np.atleast_2d(observations)
-        nudging = self._weight and can_nudge(layout)
-        progress = building_progress(layout, vectors) if nudging else np.zeros(len(vectors))
-        return np.array([self._potential.earnings(layout, vectors), progress])
+        vectors, (was, furthest) = _vectors(observations), self._before
+        ended = _by_row(ended, vectors)
+        furthest = np.where(ended, np.inf, furthest)
+        potential, nudge, furthest = self.measure(self._layout, vectors, furthest)
+        self._before, self.steps = np.array([potential, furthest]), self.steps + len(ended)
+        extra = np.where(ended, 0, potential) - was + nudge
+        return extra.astype(np.float32).reshape(vectors.shape[:-1])
+
+    def measure(self, layout: Layout, vectors: Floats, furthest: Any) -> tuple[Any, Any, Any]:
+        """Each row's potential, its nudge, and how far it has now got toward a pod.
+
+        `furthest` is the last of these from before, or infinity at a game's first decision.
+        """
+        vectors = vectors.reshape(-1, layout.size)
+        potential = progress = np.zeros(len(vectors), np.float32)
+        if self.potential.shaping:
+            potential = self.potential(layout, vectors)
+        if not (self._nudge and self.steps < self._nudge_steps and can_nudge(layout)):
+            return potential, progress, progress
+        progress = building_progress(layout, vectors)
+        furthest = np.where(np.isinf(furthest), progress, furthest)
+        # The trainer counts from the end of imitation, before which there is no nudge.
+        weight = self._nudge * (1 - self.steps / self._nudge_steps) if self.steps >= 0 else 0
+        return (
+            potential,
+            weight * np.maximum(progress - furthest, 0),
+            np.maximum(progress, furthest),
+        )
+
+
+def _vectors(observations: Any) -> Floats:
+    if isinstance(observations, Mapping):
+        observations = observations.get("observation", observations.get("obs"))
+    return np.atleast_2d(observations)
+
+
+def _by_row(flags: ArrayLike, vectors: Floats) -> Any:
+    """Flags for the first axes of `vectors`, as one for each vector."""
+    return np.broadcast_to(np.transpose(flags), vectors.shape[-2::-1]).T.ravel()
 
 
 class ShapedReward(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordConstructorArgs):

@@ -30,7 +30,7 @@ with needs("train"):
     from stable_baselines3.common.monitor import Monitor
     from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvWrapper
 
-    from .training.network import ParcelPolicy
+    from .integrations.sb3 import ParcelPolicy
 
 __all__ = ["GridfoundVecEnv", "ParcelPolicy", "ShapedVecEnv"]
 

@@ -1,6 +1,7 @@
 """Weights files: a network's tensors, the game that they were made for, and how they are played."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,16 +15,15 @@ from gridfound_env.plumbing.files import PathLike, real_path, user_path
 from gridfound_env.plumbing.imports import CODE_IS_TRUSTED
 from gridfound_env.plumbing.names import RUN_WEIGHTS, StoredName
 
-from .network.features import MadeFor
-from .network.player import Tensors, TrainedPolicy, tensor_shapes
+from .network.made_for import MadeFor
+from .network.player import TrainedPolicy, default_network
 from .network.potential import SHARES, STAGES, Potential
-from .network.tensor_files import read_tensors, write_tensors
+from .network.tensor_files import Tensors, read_tensors, write_tensors
 
 if TYPE_CHECKING:
     from .network.playing import NetworkPolicy
 
-BEST = RUN_WEIGHTS
-MAX_BYTES = 64 * 2**20
+MAX_BYTES, MAX_WEIGHTS = 64 * 2**20, 16_000_000
 MAX_WIDTH = 2048
 # It keeps the names of a user's tensors apart from the potential's.
 _OWN = "network/"
@@ -38,32 +38,37 @@ class Weights(NamedTuple):
 
     made_for: MadeFor
     tensors: Tensors
+    width: int  # of a default network
     greedy: bool
     potential: Potential | None = None
-    network: StoredName | None = None  # a user's class; otherwise the per-parcel network
+    network: StoredName | None = None  # a user's class, in place of the default network
+    training: Mapping[str, Any] = {}  # how they were made, which has no effect on their play
 
     def as_trained(self) -> TrainedPolicy:
-        charter, additions = self.made_for
-        return TrainedPolicy(self.tensors, charter, self.greedy, self.potential, additions)
+        return TrainedPolicy(self.made_for, self.tensors, self.width, self.greedy, self.potential)
 
 
-def save_policy(path: PathLike, policy: TrainedPolicy | Weights, training: dict[str, Any]) -> None:
-    """`training` says how the weights were made. It has no effect on how they play."""
+def require_storable(tensors: Tensors) -> None:
+    if (count := sum(each.size for each in tensors.values())) > MAX_WEIGHTS:
+        raise ValueError(f"the network has {count:,} weights, and a file holds {MAX_WEIGHTS:,}")
+
+
+def write_weights(path: PathLike, weights: Weights) -> None:
     about = {
-        "env_id": policy.made_for.ruleset.env_id,
-        "charter": policy.made_for.charter,
-        "greedy": policy.greedy,
+        "env_id": weights.made_for.interface.env_id,
+        "charter": weights.made_for.charter,
+        "greedy": weights.greedy,
         "release": __version__,
-        "training": training,
+        "training": weights.training,
     }
-    if policy.made_for.additions:
-        about["additions"] = policy.made_for.additions
-    if network := getattr(policy, "network", None):
-        about["network"] = network.as_data()
-        tensors = {_OWN + name: value for name, value in policy.tensors.items()}
+    if weights.made_for.additions:
+        about["additions"] = weights.made_for.additions
+    if weights.network:
+        about["network"] = weights.network.as_data()
+        tensors = {_OWN + name: value for name, value in weights.tensors.items()}
     else:
-        about["width"], tensors = len(policy.tensors["actor_1.bias"]), dict(policy.tensors)
-    if (potential := policy.potential) is not None:
+        about["width"], tensors = weights.width, dict(weights.tensors)
+    if (potential := weights.potential) is not None:
         about["shaped_reward"] = potential.reward
         tensors |= {"shaping": np.array([potential.shaping]), "trend": potential.trend}
     write_tensors(path, "weights", tensors, about)
@@ -109,9 +114,9 @@ def weights_file(path: PathLike) -> Path:
             f"{source} looks like a Stable-Baselines3 model, and loading one can run any code. If "
             "you trust it, pass --trust-pickle to `gridfound evaluate`"
         )
-    if (source / "seeds.json").is_file() and not (source / BEST).exists():
+    if (source / "seeds.json").is_file() and not (source / RUN_WEIGHTS).exists():
         raise ValueError(f"{source} holds a run for each seed: name one of {source}/seed-*")
-    return source / BEST if source.is_dir() else source
+    return source / RUN_WEIGHTS if source.is_dir() else source
 
 
 def read_weights(source: Path) -> Weights:
@@ -128,9 +133,12 @@ def read_weights(source: Path) -> Weights:
 def _checked(tensors: Tensors, about: dict[str, Any]) -> Weights:
     made_for = _made_for(about)
     network = StoredName.from_data(about["network"]) if "network" in about else None
+    width = 0
     if network is None:
         width = whole(about.get("width"), "width", 2, MAX_WIDTH)
-        shapes = tensor_shapes(made_for.features, width)
+        shapes = default_network(made_for).shapes(made_for, width)
+        if not all(np.isfinite(value).all() for value in tensors.values()):
+            raise ValueError("they hold numbers that are not finite")
     else:
         shapes = {name: tensors[name].shape for name in tensors if name.startswith(_OWN)}
     reward = None
@@ -138,14 +146,15 @@ def _checked(tensors: Tensors, about: dict[str, Any]) -> Weights:
         reward = choose(about["shaped_reward"], SHARES, "shaped reward")
         shapes |= {"shaping": (1,), "trend": (math.prod(STAGES),)}
     if shapes != {name: value.shape for name, value in tensors.items()}:
-        raise ValueError(f"their tensors do not fit the network of {made_for.ruleset.env_id}")
+        raise ValueError(f"their tensors do not fit the network of {made_for.interface.env_id}")
     # In float32, rounding varies enough with the batch's size to change a rare close choice.
     exact = {name: value.astype(np.float64) for name, value in tensors.items()}
     potential = (
         None if reward is None else Potential(exact.pop("shaping")[0], reward, exact.pop("trend"))
     )
     own = {name.removeprefix(_OWN): value for name, value in exact.items()}
-    return Weights(made_for, own, flag(about.get("greedy"), "greedy"), potential, network)
+    greedy, training = flag(about.get("greedy"), "greedy"), about.get("training", {})
+    return Weights(made_for, own, width, greedy, potential, network, training)
 
 
 def _made_for(about: dict[str, Any]) -> MadeFor:
@@ -157,7 +166,7 @@ def _made_for(about: dict[str, Any]) -> MadeFor:
     if not isinstance(listed, list):
         raise ValueError("their additions are not a list")
     made_for = MadeFor(charter, tuple(choose(each, offered, "addition") for each in listed))
-    if about.get("env_id") != (env_id := made_for.ruleset.env_id):
+    if about.get("env_id") != (env_id := made_for.interface.env_id):
         stated = str(about.get("env_id"))[:40]
         raise ValueError(f"they were made for {stated}, and this is {env_id}")
     return made_for

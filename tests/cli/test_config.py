@@ -4,6 +4,7 @@ import codecs
 
 import pytest
 
+from gridfound_agents.algorithms.ppo import Config
 from gridfound_agents.config import (
     CONFIGS,
     MAX_BYTES,
@@ -12,7 +13,6 @@ from gridfound_agents.config import (
     parse_value,
     read_config,
 )
-from gridfound_agents.training.config import make_config
 
 TEXT = '# café\nsteps = 1e7\nname = "Zoë"\n\n[game]\nbeat = 3\n'
 VALUES = {"steps": 10_000_000, "name": "Zoë", "game": {"beat": 3}}
@@ -46,18 +46,18 @@ def test_any_editors_encoding_and_line_ends(read, mark, encoding, newline):
 
 @pytest.mark.parametrize("count", ["1e7", "1E7", "10_000_000", "10000000", "1.0e+7"])
 def test_a_count_in_any_notation(read, count):
-    steps = make_config(read(f"steps = {count}")).steps
+    steps = Config.of(read(f"steps = {count}")).steps
     assert (steps, type(steps)) == (10_000_000, int)
 
 
 def test_names_in_any_letter_case(read):
-    shouted = make_config(read('Version = 1\nSTEPS = 5000\nReward = "WIN"\n[Game]\nBeat = 3'))
-    assert shouted == make_config(read('steps = 5000\nreward = "win"\n[game]\nbeat = 3'))
+    shouted = Config.of(read('Version = 1\nSTEPS = 5000\nReward = "WIN"\n[Game]\nBeat = 3'))
+    assert shouted == Config.of(read('steps = 5000\nreward = "win"\n[game]\nbeat = 3'))
 
 
 def test_an_unknown_key_gets_the_nearest_one(read):
     with pytest.raises(ValueError, match="Did you mean 'learning_rate'"):
-        make_config(read("learnig_rate = 0.1"))
+        Config.of(read("learnig_rate = 0.1"))
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,15 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
+from gridfound_agents.algorithms import algorithm_named
 from gridfound_agents.cli import main
-from gridfound_agents.config import CONFIGS, read_config
-from gridfound_agents.training.config import make_config
-from training.helpers import FIXTURES, checkpoint, scores
+from gridfound_agents.runs import Run
+from gridfound_agents.runs.checkpoint import read_checkpoint
+from gridfound_agents.runs.folder import RunFolder
+from runs.helpers import FIXTURES, checkpoint, preset, scores
 
 RELEASED = FIXTURES / "runs-1.1"
 PRESETS = json.loads((RELEASED / "presets.json").read_text())
@@ -30,5 +33,31 @@ def test_a_run_of_1_1_goes_on(tmp_path, name, last, total):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_preset_of_1_1_sets_every_key_as_it_did(name):
-    keys = {} if name == "defaults" else read_config(CONFIGS / f"{name}.toml", "preset")
-    assert PRESETS[name].items() <= json.loads(json.dumps(make_config(keys).as_data())).items()
+    keys = {} if name == "defaults" else preset(name)
+    config = algorithm_named(keys.get("trainer")).config.of(keys)
+    assert PRESETS[name].items() <= json.loads(json.dumps(config.as_data())).items()
+
+
+def test_a_run_of_1_0_goes_on(tmp_path):
+    shutil.copytree(FIXTURES / "run-v1", tmp_path / "run")
+    assert checkpoint(tmp_path / "run")[1]["steps"] == 2048
+    assert main(["train", "--out", str(tmp_path / "run"), "--resume"]) == 0
+    assert checkpoint(tmp_path / "run")[1]["steps"] == 4096
+
+
+@pytest.mark.parametrize("name", ["league", "sb3", "own"])
+def test_nothing_of_a_checkpoint_of_1_1_is_lost(name):
+    folder, (old, about) = RunFolder(RELEASED / name), checkpoint(RELEASED / name)
+    algorithm = algorithm_named(about["config"]["trainer"])
+    config = folder.config(algorithm.config)
+    run = Run(config, start=read_checkpoint(folder.checkpoint, config))
+    run.asked_to_stop = lambda: True
+    algorithm.learn(run)
+    new, progress = run.checkpoint()
+    for key, value in old.items():
+        (found,) = {key, f"league/{key}", f"optimiser/{key.lstrip('.')}"} & set(new)
+        np.testing.assert_array_equal(new[found], value)
+    assert new["league/win_rates"].tolist() == about["league"]["win_rates"]
+    assert new["charges/values"].tolist() == about["charges"]
+    assert new["trend/values"].tolist() == (about["trend"] or [0] * 250)
+    assert (progress.steps, progress.best_steps) == (about["steps"], about["best_steps"])

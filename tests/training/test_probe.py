@@ -13,10 +13,11 @@ from gridfound_agents.arena import evaluate
 from gridfound_agents.cli import main
 from gridfound_agents.reports.sheets import headline, sheets
 from gridfound_agents.training.probe import exploit
-from training.helpers import interrupt_at
+from runs.helpers import interrupt_at
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-SMALL = "--steps 1200 --games 8 --rule quarters=1 --set games=8 --set rollout=600 --set batch=200"
+KEYS = "--set games=8 --set rollout=600 --set batch=200 --set evaluation_games=8"
+SMALL = f"--steps 1200 --games 8 --rule quarters=1 {KEYS}"
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +72,10 @@ def test_a_script_is_probed_from_a_copy_of_itself():
         each["start"]: config_of(f"out/{each['start']}")["teacher"] for each in results["starts"]
     }
     assert teachers == {"copy": "broker", "imitation": "frontier"}
+    # Few final games do not make for few among which the best weights are picked.
+    assert [(each["games"], each["curve"][0]["games"]) for each in results["starts"]] == [
+        (4, 200)
+    ] * 2
 
 
 def test_a_probe_that_replaces_another_resumes_after_a_stop_in_its_first_start(monkeypatch):

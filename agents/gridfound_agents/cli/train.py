@@ -3,13 +3,12 @@
 import argparse
 from typing import Any
 
-from ..config import CONFIGS, find_config, parse_assignment, read_config
-from ..training.command import Request, train
-from ..training.workers import MAX_WORKERS
+from gridfound_env.plumbing.values import parse_assignment
+
+from ..config import CONFIGS, MAX_SEEDS, MAX_WORKERS
 from . import options
 
 DEFAULT_PRESET = "quick"
-MAX_SEEDS = 100
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,19 +60,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    source = find_config(arguments.config or DEFAULT_PRESET, "preset")
-    request = Request(
-        out=arguments.out or f"runs/{source.stem}",
-        preset=read_config(source, "config"),
-        names_preset=bool(arguments.config),
-        overrides=_overrides(arguments),
-        resume=arguments.resume,
-        may_begin=not arguments.resume or bool(arguments.config) or not arguments.out,
-        overwrite=arguments.overwrite,
-        seeds=arguments.seeds,
-        trust_code=arguments.trust_code,
-    )
-    train(request, arguments.workers, arguments.device, arguments.threads, arguments.video)
+    # These need torch, which `--help` does not.
+    from ..algorithms import algorithm_named
+    from ..runs.request import Request
+
+    given = {n: getattr(arguments, n) for n in ("resume", "overwrite", "seeds", "trust_code")}
+    preset, out = arguments.config or None, arguments.out or None
+    request = Request(preset, out, _overrides(arguments), usual=DEFAULT_PRESET, **given)
+    machine = arguments.workers, arguments.device, arguments.threads, arguments.video
+    algorithm_named(request.trainer()).carry_out([request], *machine)
 
 
 def _overrides(arguments: argparse.Namespace) -> list[dict[str, Any]]:

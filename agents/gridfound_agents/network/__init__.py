@@ -1,1 +1,1 @@
-"""What is a network, and how does it play? Only `models`, `parcels` and `playing` need torch."""
+"""What a network is, and how it plays. `models`, `parcels` and `playing` need torch."""

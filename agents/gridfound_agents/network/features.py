@@ -1,4 +1,4 @@
-"""What the network reads: a summary of every observation, and a row for each parcel.
+"""What the per-parcel network reads: a summary of every observation, and a row for each parcel.
 
 Nothing here is learned. Parcel rows are 45 times the work of the rest, so they are made only for
 decisions in which a parcel can be picked.
@@ -9,20 +9,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridfound_env.compiling.jit import jit, kernel
-from gridfound_env.compiling.records import Floats, Indices, Mask
+from gridfound_env.compiling.records import Floats, Indices
 from gridfound_env.core.board import CELLS, HUB, MANHATTAN, SEATS
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.core.yields import GOODS
-from gridfound_env.game.rulesets import ruleset_of
 
 from .vectors import add, larger, loader, nonzero, spread, store, times
 
 # Every ruleset puts its parcel actions here.
 PARCEL_ACTIONS = slice(1, 1 + CELLS)
 
-_DISTANCE = (MANHATTAN / 4).astype(np.float32)
+DISTANCE = (MANHATTAN / 4).astype(np.float32)
 # How many cells touch each cell, and which: they come first among its nearest.
 _SIDES = (MANHATTAN == 1).sum(axis=1)
 _NEAREST = np.argsort(MANHATTAN, kind="stable")[:, 1:5].copy()
@@ -35,21 +35,6 @@ class Inputs(NamedTuple):
     summaries: Any  # [decision, value]
     picking: Any  # the decisions in which a parcel can be picked
     parcels: Any  # [one of those, cell, value]
-
-
-class MadeFor(NamedTuple):
-    """The game that a network plays: any charter of one ruleset, with these additions."""
-
-    charter: str
-    additions: tuple[str, ...] = ()
-
-    @property
-    def ruleset(self) -> Ruleset:
-        return ruleset_of(self.charter).with_additions(self.additions)
-
-    @property
-    def features(self) -> "Features":
-        return _features_of(self.ruleset)
 
 
 class Features:
@@ -69,13 +54,8 @@ class Features:
         self.summary_size = layout.size - CELLS * width + 2 * self.parcel_size + 2 * width
         self._write = _build_writer(ruleset.plain, self.parcel_size)
 
-    def __call__(
-        self, observations: Floats, masks: Mask | None = None, room: Inputs | None = None
-    ) -> Inputs:
-        """Without masks, every decision gets its parcel rows.
-
-        The result is written at the start of `room`'s arrays, which must be long enough.
-        """
+    def __call__(self, observations: Floats, masks: NDArray[Any] | None = None) -> Inputs:
+        """Without masks, every decision gets its parcel rows."""
         observations = np.ascontiguousarray(observations, np.float32)
         count = len(observations)
         if observations.shape != (count, self.observation_size):
@@ -89,17 +69,14 @@ class Features:
             picking = np.flatnonzero(masks[:, PARCEL_ACTIONS].any(axis=1))
         else:
             raise ValueError(f"masks must be shaped {(count, self.actions)}, not {masks.shape}")
-        if room is None:
-            summaries = np.empty((count, self.summary_size), np.float32)
-            parcels = np.empty((len(picking), CELLS, self.parcel_size), np.float32)
-        else:
-            summaries, parcels = room.summaries[:count], room.parcels[: len(picking)]
+        summaries = np.empty((count, self.summary_size), np.float32)
+        parcels = np.empty((len(picking), CELLS, self.parcel_size), np.float32)
         scratch = np.empty(self.parcel_size, np.float32)
         self._write(observations, summaries, picking, parcels, scratch)
         return Inputs(summaries, picking, parcels)
 
 
-_features_of = functools.cache(Features)
+features_of = functools.cache(Features)
 
 
 @functools.cache
@@ -147,7 +124,7 @@ def _build_writer(ruleset: Ruleset, parcel_size: int) -> Any:
         store(row, 2 * width, services)
         row[facts], row[facts + 1] = beside_empty, is_own_empty(seen, cell)
         row[facts + 2], row[facts + 5] = is_free(seen, cell), cell == HUB
-        row[facts + 3], row[facts + 4] = _DISTANCE[cell, HUB], _DISTANCE[cell, focused]
+        row[facts + 3], row[facts + 4] = DISTANCE[cell, HUB], DISTANCE[cell, focused]
 
     @jit
     def write_summary(seen: Floats, whole: Floats, row: Floats) -> None:

@@ -1,19 +1,22 @@
-"""A network as the trainer sees it, and a user's torch module as one."""
+"""A torch module as training sees it: a default network, or a user's."""
 
 import inspect
+import pkgutil
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from gridfound_env.compiling.records import Floats, Mask
-from gridfound_env.core.board import CELLS
 from gridfound_env.plumbing.checks import whole
 from gridfound_env.plumbing.imports import blaming, from_anywhere, import_object
+from gridfound_env.plumbing.notices import notice
 
-from .features import Inputs, MadeFor
-from .player import Tensors
+from .devices import fastest_dtype
+from .made_for import MadeFor
+from .player import default_network
+from .tensor_files import Tensors
 
 MAX_MEMORY = 2**16
 # A matrix with a side shorter than this is too thin to count as a hidden layer.
@@ -27,112 +30,115 @@ class Outputs(NamedTuple):
 
 
 class Model:
-    """`encode` does the part of the work that is not learned, so that it is done only once."""
+    """The default network for a game, with new weights. `module` is the plain torch module.
 
-    made_for: MadeFor
-    module: nn.Module
-    # Values for each decision and each parcel in what `encode` gives, and values remembered.
-    summary_size: int
-    parcel_size = 0
+    The module stays in eval mode, so that it answers alike when it acts and when it learns.
+    """
+
     memory_size = 0
     device = torch.device("cpu")
 
-    def encode(self, observations: Floats, masks: Mask, room: Inputs | None = None) -> Inputs:
-        """NumPy arrays, written at the start of `room`'s."""
-        raise NotImplementedError
+    def __init__(self, made_for: MadeFor, width: int = 128) -> None:
+        self.made_for, self.width = made_for, width
+        make = pkgutil.resolve_name(default_network(made_for).TORCH_MODULE)
+        self.module: Any = make(made_for, width).eval()
 
-    def __call__(self, inputs: Inputs, masks: Mask, memory: Tensor, critic: bool = True) -> Outputs:
+    def __call__(
+        self, observations: Tensor, masks: Tensor, memory: Tensor | None = None, critic: bool = True
+    ) -> Outputs:
         """Without `critic`, the values may be left empty."""
-        raise NotImplementedError
+        nothing = observations[:, :0]
+        if critic or not hasattr(self.module, "action_logits"):
+            return Outputs._make((*self.module(observations, masks), nothing))
+        return Outputs(self.module.action_logits(observations, masks), nothing, nothing)
+
+    def inputs(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Tensor, Tensor]:
+        """Observations in float32 and boolean masks, on the model's device."""
+        arrays = np.require(observations, np.float32, ["C", "W"]), np.not_equal(masks, 0)
+        size = self.made_for.interface.observation.size
+        if arrays[0].shape[1:] != (size,):
+            raise ValueError(f"observations must be shaped (rows, {size}), not {arrays[0].shape}")
+        first, second = (torch.from_numpy(each).to(self.device) for each in arrays)
+        return first, second
 
     def hidden_matrices(self) -> list[str]:
         """The names of the parameters that Muon suits."""
-        raise NotImplementedError
+        return [f"{layer}.weight" for layer in self.module.hidden_layers]
 
-    def twin(self) -> "Model":
-        """Another of the same kind and shape, with new weights."""
-        raise NotImplementedError
-
-    def calibrate(self, observations: Floats, masks: Mask) -> None:
-        """Before it first learns, a network is shown a sample of decisions."""
-
-    def rescale(self, observations: Floats, masks: Mask) -> None:
-        """Make room for the values in this sample, if the network clips its inputs."""
+    def calibrate(self, observations: Tensor, masks: Tensor) -> None:
+        """Show a new network a sample of decisions, before it first learns."""
+        self.module.calibrate(observations, masks)
 
     def to(self, device: torch.device) -> "Model":
-        self.device = device
+        self.device, self.module.dtype = device, fastest_dtype(device)
         self.module.to(device)
         return self
 
     def copy(self) -> "Model":
+        """Another model, made from the weights as they would be stored."""
         with torch.random.fork_rng([]):
-            twin = self.twin().to(self.device)
-        twin.module.load_state_dict(self.module.state_dict())
+            twin = self._twin().to(self.device)
+        twin.load(self.tensors())
         return twin
+
+    def _twin(self) -> "Model":
+        return Model(self.made_for, self.width)
 
     def blank_memory(self, rows: int) -> Tensor:
         return torch.zeros(rows, self.memory_size, device=self.device)
 
     def tensors(self) -> Tensors:
-        state = self.module.state_dict()
-        return {name: value.float().cpu().numpy().copy() for name, value in state.items()}
+        return tensors_of(self.module)
 
     def load(self, tensors: Tensors) -> None:
-        own = {name: tuple(value.shape) for name, value in self.module.state_dict().items()}
-        given = {name: value.shape for name, value in tensors.items()}
-        for name in own | given:
-            if own.get(name) != given.get(name):
-                raise ValueError(
-                    f"the stored weights do not fit the network: its {name} is "
-                    f"{own.get(name, 'missing')}, and theirs is {given.get(name, 'missing')}"
-                )
-        self.module.load_state_dict({name: torch.tensor(each) for name, each in tensors.items()})
+        load_into(self.module, tensors)
 
 
 class UserModel(Model):
-    """`Class(observation_size, action_count)`, whose every answer is checked.
+    """A user's `Class(observation_size, action_count)`, whose answers are checked.
 
     `address` is where to find `name`, if not from the working folder.
     """
 
     def __init__(self, made_for: MadeFor, name: str, address: str | None = None) -> None:
         self.made_for, self.name, self.address = made_for, name, from_anywhere(address or name)
-        self.summary_size = made_for.ruleset.observation.size
-        self._actions = len(made_for.ruleset.action_names)
+        size, self._actions = (
+            made_for.interface.observation.size,
+            len(made_for.interface.action_names),
+        )
         make = import_object(self.address)
         with blaming(f"cannot make the network {name} from (observation_size, action_count)"):
-            self.module = make(self.summary_size, self._actions)
+            self.module = make(size, self._actions)
         if not isinstance(self.module, nn.Module):
             raise ValueError(f"the network {name} must be a torch.nn.Module")
         if not any(each.requires_grad for each in self.module.parameters()):
             raise ValueError(f"the network {name} has no parameters to train")
-        size = getattr(self.module, "memory_size", None) or 0
-        self.memory_size = whole(size, f"the memory_size of {name}", 0, MAX_MEMORY)
-        if not self.memory_size and _needs_memory(self.module):
+        remembered = getattr(self.module, "memory_size", None) or 0
+        self.memory_size = whole(remembered, f"the memory_size of {name}", 0, MAX_MEMORY)
+        memory = inspect.signature(self.module.forward).parameters.get("memory")
+        if not self.memory_size and memory and memory.default is memory.empty:
             raise ValueError(f"the network {name} takes a memory, so give it a memory_size")
-        self.module.eval()
+        self._freeze_behaviour()
+        if any(map(nn.parameter.is_lazy, self.module.parameters())):
+            self(torch.zeros(2, size), torch.ones(2, self._actions, dtype=torch.bool))
 
-    def encode(self, observations: Floats, masks: Mask, room: Inputs | None = None) -> Inputs:
-        shape = len(observations), self.summary_size
-        if np.shape(observations) != shape:
-            raise ValueError(
-                f"observations must be shaped (rows, {shape[1]}), not {np.shape(observations)}"
-            )
-        kept = np.empty(shape, np.float32) if room is None else room.summaries[: shape[0]]
-        kept[:] = observations
-        return Inputs(kept, np.empty(0, np.int64), np.empty((0, CELLS, 0), np.float32))
+    def _freeze_behaviour(self) -> None:
+        for layer in self.module.eval().modules():
+            # cuDNN gives a recurrent layer no gradient in eval mode.
+            if isinstance(layer, nn.RNNBase):
+                layer.train().dropout = 0
 
-    def __call__(self, inputs: Inputs, masks: Mask, memory: Tensor, critic: bool = True) -> Outputs:
-        # Copies, since the module may change them in place.
-        given = [torch.tensor(each, device=self.device) for each in (inputs.summaries, masks != 0)]
-        rows = len(masks)
+    def __call__(
+        self, observations: Tensor, masks: Tensor, memory: Tensor | None = None, critic: bool = True
+    ) -> Outputs:
+        rows, given = len(masks), [observations, masks]
+        memory = self.blank_memory(rows) if memory is None else memory
         shapes = {"logits": (rows, self._actions), "values": (rows,)}
         if self.memory_size:
-            shapes["memory"] = rows, self.memory_size
+            shapes["memory"], given = (rows, self.memory_size), [*given, memory]
         with blaming(f"the network {self.name} failed"):
-            answer = (
-                self.module(*given, memory.clone()) if self.memory_size else self.module(*given)
-            )
+            # Copies, since the module may change them in place.
+            answer = self.module(*(each.clone() for each in given))
         if not isinstance(answer, tuple | list) or len(answer) != len(shapes):
             raise ValueError(f"the network {self.name} must return ({', '.join(shapes)})")
         logits, values, *new = map(self._checked, shapes, shapes.values(), answer)
@@ -145,9 +151,9 @@ class UserModel(Model):
                 f"the network {self.name} must return {what} in a tensor of shape {shape} for "
                 f"{shape[0]} rows, not {found}"
             )
-        # A module may mask its own logits with minus infinity.
+        # A module may mask its own logits with minus infinity. The optimiser checks an update.
         extreme = given.detach().amax(1) if what == "logits" else given.detach()
-        if not extreme.isfinite().all():
+        if not (torch.is_grad_enabled() or extreme.isfinite().all()):
             raise ValueError(f"the network {self.name} returned NaN or infinity in its {what}")
         return given.float()
 
@@ -160,19 +166,72 @@ class UserModel(Model):
             if each.ndim == 2 and min(each.shape) >= LEAST_HIDDEN and len(each) != self._actions
         ]
 
-    def twin(self) -> Model:
+    @torch.no_grad()
+    def calibrate(self, observations: Tensor, masks: Tensor) -> None:
+        """Take batch statistics from the sample, and check that stored weights would play alike."""
+
+        def answers_alike(model: Model) -> bool:
+            pairs = zip(model(observations, masks), usual, strict=True)
+            return all(torch.allclose(*pair, atol=1e-4, rtol=1e-3) for pair in pairs)
+
+        usual = self(observations, masks)
+        with torch.enable_grad(), blaming(f"the network {self.name} has no gradient"):
+            logits, values, _ = self(observations[:2], masks[:2])
+            trained = [each for each in self.module.parameters() if each.requires_grad]
+            torch.autograd.grad(logits.sum() + values.sum(), trained, allow_unused=True)
+        if not answers_alike(self):
+            notice(
+                f"the network {self.name} answers at random even in eval mode, so part of each "
+                "update will be clipped for nothing. Draw noise only if self.training"
+            )
+            return
+        if not answers_alike(self.copy()):
+            raise ValueError(
+                f"the network {self.name} answers differently once its weights are stored and "
+                "loaded. Keep all that it draws at random in parameters or persistent buffers, "
+                "and only numbers that float32 can hold"
+            )
+        for layer in self.module.train().modules():
+            if hasattr(layer, "running_mean"):
+                layer.momentum = 1.0
+        if not answers_alike(self):
+            notice(
+                f"the network {self.name} has a part that is random or depends on its batch. It "
+                "acts and learns in eval mode: dropout is off, and batch statistics are fixed"
+            )
+        self._freeze_behaviour()
+
+    def to(self, device: torch.device) -> Model:
+        self.device = device
+        self.module.to(device)
+        return self
+
+    def _twin(self) -> Model:
         return UserModel(self.made_for, self.name, self.address)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuilt, (self.made_for, self.name, self.address, self.tensors())
+        return UserModel, (self.made_for, self.name, self.address), self.tensors()
+
+    __setstate__ = Model.load
 
 
-def _needs_memory(module: nn.Module) -> bool:
-    memory = inspect.signature(module.forward).parameters.get("memory")
-    return memory is not None and memory.default is memory.empty
+def tensors_of(module: nn.Module) -> Tensors:
+    """A copy of a module's parameters and buffers, in float32."""
+    state = module.state_dict()
+    if odd := [
+        name for name in state if not torch.is_tensor(state[name]) or state[name].is_complex()
+    ]:
+        raise ValueError(f"weights hold only real tensors, and the network's {odd[0]} is not one")
+    return {name: value.float().numpy(force=True).copy() for name, value in state.items()}
 
 
-def _rebuilt(made_for: MadeFor, name: str, address: str, tensors: Tensors) -> UserModel:
-    model = UserModel(made_for, name, address)
-    model.load(tensors)
-    return model
+def load_into(module: nn.Module, tensors: Tensors) -> None:
+    own = {name: tuple(value.shape) for name, value in module.state_dict().items()}
+    given = {name: value.shape for name, value in tensors.items()}
+    for name in own | given:
+        if own.get(name) != given.get(name):
+            raise ValueError(
+                f"the stored weights do not fit the network: its {name} is "
+                f"{own.get(name, 'missing')}, and theirs is {given.get(name, 'missing')}"
+            )
+    module.load_state_dict({name: torch.tensor(each) for name, each in tensors.items()})

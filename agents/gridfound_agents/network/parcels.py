@@ -1,36 +1,40 @@
-"""The per-parcel network in torch."""
+"""The per-parcel network in torch. `parcels_numpy` is its twin, which plays the weights."""
 
+import functools
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gridfound_env.compiling.records import Floats, Mask
+from gridfound_env import Layout
+from gridfound_env.core.board import CELLS, HUB, MANHATTAN
 
-from .features import Inputs, MadeFor
-from .models import Model, Outputs
-from .player import INPUT_LIMIT, PARCEL_WIDTH, Tensors, TrainedPolicy, layer_sizes
+from .features import DISTANCE, Inputs, features_of
+from .made_for import MadeFor
+from .parcels_numpy import INPUT_LIMIT, PARCEL_WIDTH, layer_sizes
 from .scoring import add_scores, add_scores_in_torch
+from .tensor_files import Tensors
 
-HIDDEN_LAYERS = ("actor_1", "actor_2", "critic_1", "critic_2")
 # A value that seldom varies must not be blown up when it does.
 LEAST_SPREAD = 0.15
-# The share of an input's values, where it is not zero, that rescaling brings within the limit.
-IN_RANGE = 0.98
 ROW_MULTIPLE = 32
 
 
 class ParcelNetwork(nn.Module):
-    """The twin of `TrainedPolicy`. Its layers work in `dtype`, and keep float32 weights."""
+    """The default network: `(observations, masks)` to logits and values.
 
+    Its layers work in `dtype`, and keep float32 weights.
+    """
+
+    hidden_layers = "actor_1", "actor_2", "critic_1", "critic_2"
     mean: Tensor
     gain: Tensor
 
-    def __init__(self, made_for: MadeFor, width: int) -> None:
+    def __init__(self, made_for: MadeFor, width: int = 128) -> None:
         super().__init__()
-        self.made_for, self.width, self.dtype = made_for, width, torch.float32
-        features = made_for.features
+        self.made_for, self.dtype = made_for, torch.float32
+        features = features_of(made_for.ruleset)
         self.register_buffer("mean", torch.zeros(features.summary_size))
         self.register_buffer("gain", torch.ones(features.summary_size))
         for name, sizes in layer_sizes(features, width).items():
@@ -39,53 +43,51 @@ class ParcelNetwork(nn.Module):
             nn.init.zeros_(layer.bias)
             self.add_module(name, layer)
 
-    def standardise_on(self, observations: Floats, masks: Mask) -> None:
-        summaries = torch.from_numpy(self.made_for.features(observations, masks).summaries)
+    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        inputs = self._standardised(observations, masks)
+        # The last layer stays in float32, since advantages are small differences of values.
+        values = self._layer("value", self._trunk("critic", inputs.summaries).float())
+        return self._logits(inputs), values[: len(observations), 0]
+
+    def action_logits(self, observations: Tensor, masks: Tensor | None = None) -> Tensor:
+        """The logits alone, which is all that playing needs."""
+        return self._logits(self._standardised(observations, masks))
+
+    def calibrate(self, observations: Tensor, masks: Tensor) -> None:
+        """Standardise the inputs by their mean and spread in this sample."""
+        summaries = self.features(observations, masks).summaries
         self.mean.copy_(summaries.mean(0))
         self.gain.copy_(1 / summaries.std(0, correction=0).clamp(min=LEAST_SPREAD))
 
-    @torch.no_grad()
-    def rescale_on(self, observations: Floats, masks: Mask) -> None:
-        """Shrink the inputs that are clipped, and keep the first layers' answers as near as can be.
+    def features(self, observations: Tensor, masks: Tensor | None = None) -> Inputs:
+        """On a CPU, only the decisions whose mask allows a parcel get their parcel rows."""
+        ruleset = self.made_for.ruleset
+        if not observations.is_cpu:
+            return features_in_torch(ruleset.observation, observations)
+        inputs = features_of(ruleset)(
+            observations.numpy(), masks if masks is None else masks.numpy()
+        )
+        return inputs._replace(summaries=torch.from_numpy(inputs.summaries))
 
-        A bid or an offer is zero in most decisions, so its spread says little of its range.
-        """
-        summaries = self.made_for.features(observations, masks).summaries
-        summaries = torch.from_numpy(summaries).to(self.mean.device)
-        standard = (summaries - self.mean) * self.gain
-        reach = standard.abs().where(summaries != 0, torch.nan).nanquantile(IN_RANGE, dim=0)
-        shrink = (INPUT_LIMIT / reach.nan_to_num()).clamp(max=1)
-        old, new = (each.clamp(-INPUT_LIMIT, INPUT_LIMIT) for each in (standard, standard * shrink))
-        slope = ((old * new).sum(0) / new.square().sum(0)).where(shrink < 1, 1)
-        self.gain.mul_(shrink)
-        for name in ("actor_1", "critic_1"):
-            self.get_parameter(f"{name}.weight").mul_(slope)
-
-    def encode(
-        self, observations: Floats, masks: Mask | None = None, room: Inputs | None = None
-    ) -> Inputs:
-        inputs = self.made_for.features(observations, masks, room)
-        summaries = torch.from_numpy(inputs.summaries)
-        summaries.sub_(self.mean.cpu()).mul_(self.gain.cpu()).clamp_(-INPUT_LIMIT, INPUT_LIMIT)
+    def _standardised(self, observations: Tensor, masks: Tensor | None) -> Inputs:
+        inputs = self.features(observations, masks)
+        inputs.summaries.sub_(self.mean).mul_(self.gain).clamp_(-INPUT_LIMIT, INPUT_LIMIT)
         return inputs
 
-    def action_logits(self, inputs: Inputs) -> Tensor:
+    def _logits(self, inputs: Inputs) -> Tensor:
         summaries, picking, parcels = inputs
         hidden = self._trunk("actor", summaries)
         logits = self._layer("logits", hidden, len(summaries))
-        if not len(picking):
+        if not len(parcels):
             return logits
-        rows = self._padded(torch.from_numpy(picking).to(hidden.device))
-        queries = self._layer("query", hidden.index_select(0, rows), len(picking))
+        if picking is not None:
+            hidden = hidden.index_select(0, self._padded(torch.from_numpy(picking)))
         parcel: Any = self._modules["parcel"]
+        queries = self._layer("query", hidden, len(parcels))
         queries = queries + nn.functional.pad(parcel.bias, (0, PARCEL_WIDTH))
-        add = add_scores if logits.is_cpu else add_scores_in_torch
-        return add(logits, picking, parcels, parcel.weight, queries)
-
-    def values(self, summaries: Floats) -> Tensor:
-        # The last layer stays in float32, since advantages are small differences of values.
-        hidden = self._trunk("critic", summaries).float()
-        return self._layer("value", hidden)[: len(summaries), 0]
+        if picking is None:
+            return add_scores_in_torch(logits, parcels, parcel.weight, queries)
+        return add_scores(logits, picking, parcels, parcel.weight, queries)
 
     def _layer(self, name: str, values: Tensor, rows: int | None = None) -> Tensor:
         """With `rows`, the result is in float32 and without its padding."""
@@ -97,8 +99,8 @@ class ParcelNetwork(nn.Module):
         )
         return result if rows is None else result[:rows].float()
 
-    def _trunk(self, name: str, summaries: Floats) -> Tensor:
-        values = self._padded(torch.from_numpy(summaries).to(self.mean.device, self.dtype))
+    def _trunk(self, name: str, summaries: Tensor) -> Tensor:
+        values = self._padded(summaries.to(self.dtype))
         return self._layer(f"{name}_2", self._layer(f"{name}_1", values).relu_()).relu_()
 
     def _padded(self, rows: Tensor) -> Tensor:
@@ -107,57 +109,59 @@ class ParcelNetwork(nn.Module):
         return torch.cat([rows, rows.new_zeros(missing, *rows.shape[1:])]) if missing else rows
 
 
-class ParcelModel(Model):
-    module: ParcelNetwork
-
-    def __init__(self, made_for: MadeFor, width: int, module: ParcelNetwork | None = None) -> None:
-        self.made_for, self.module = made_for, module or ParcelNetwork(made_for, width)
-        self.summary_size = made_for.features.summary_size
-        self.parcel_size = made_for.features.parcel_size
-
-    def encode(self, observations: Floats, masks: Mask, room: Inputs | None = None) -> Inputs:
-        return self.module.encode(observations, masks, room)
-
-    def __call__(self, inputs: Inputs, masks: Mask, memory: Tensor, critic: bool = True) -> Outputs:
-        values = self.module.values(inputs.summaries) if critic else memory.new_empty(0)
-        return Outputs(self.module.action_logits(inputs), values, memory)
-
-    def hidden_matrices(self) -> list[str]:
-        return [f"{layer}.weight" for layer in HIDDEN_LAYERS]
-
-    def twin(self) -> Model:
-        twin = ParcelModel(self.made_for, self.module.width)
-        twin.module.dtype = self.module.dtype
-        return twin
-
-    def calibrate(self, observations: Floats, masks: Mask) -> None:
-        self.module.standardise_on(observations, masks)
-
-    def rescale(self, observations: Floats, masks: Mask) -> None:
-        self.module.rescale_on(observations, masks)
+def features_in_torch(layout: Layout, observations: Tensor) -> Inputs:
+    """What `Features` gives, on any device, with parcel rows for every decision."""
+    beside, distance = _board(observations.device)
+    rows, is_hub = layout.block(observations, "parcels"), distance[HUB, :, None] == 0
+    owner, service, focus = (
+        layout.feature(observations, "parcels", name) for name in ("owner", "service", "focus")
+    )
+    own = owner[..., :1] > 0
+    empty, free = own & (service == 0).all(2, True), ~is_hub & (owner == 0).all(2, True)
+    focused = focus[..., 0].argmax(1).where(focus.any(1)[:, 0], HUB)
+    services, distances = beside @ (own * service), (distance[HUB], distance[focused])
+    facts = (
+        beside @ empty.float() > 0,
+        empty,
+        free,
+        *(each[..., None] for each in distances),
+        is_hub,
+    )
+    columns = rows, beside @ rows / 2, services.clamp(max=1), *torch.broadcast_tensors(*facts)
+    parcels = torch.cat(columns, 2)
+    in_focus = parcels.take_along_dim(focused[:, None, None], 1)[:, 0]
+    pooled = (parcels * empty).amax(1), (rows * free).amax(1), (rows * free).sum(1) * 8 / CELLS
+    others = observations[:, layout.blocks["parcels"].stop :]
+    return Inputs(torch.cat([others, in_focus, *pooled], 1), None, parcels)
 
 
-def widened(policy: TrainedPolicy, made_for: MadeFor) -> Tensors:
-    """Its tensors for a game with more additions. New values are ignored, and new actions rare."""
-    old, new = policy.made_for.ruleset, made_for.ruleset
+@functools.cache
+def _board(device: torch.device) -> tuple[Tensor, Tensor]:
+    """Which cells touch, and how far apart they are."""
+    return torch.tensor(MANHATTAN == 1, device=device).float(), torch.tensor(DISTANCE).to(device)
+
+
+def widened(tensors: Tensors, was: MadeFor, made_for: MadeFor) -> Tensors:
+    """The tensors for a game with more additions. New values are ignored, and new actions rare."""
+    old, new = was.ruleset, made_for.ruleset
     board = new.observation.blocks["parcels"].stop
-    columns = np.arange(made_for.features.summary_size)
+    columns = np.arange(features_of(new).summary_size)
     blocks = [new.observation.blocks[name] for name in old.observation.blocks if name != "parcels"]
     places = np.concatenate(
         [columns[each.start - board : each.stop - board] for each in blocks]
         + [columns[new.observation.size - board :]]
     )
     actions = [new.action_numbers[name] for name in old.action_names]
-    tensors = dict(policy.tensors)
+    wide = dict(tensors)
 
     def spread(name: str, axis: int, places: Any, size: int, blank: float) -> None:
         given = np.moveaxis(tensors[name], axis, 0)
         wider = np.full((size, *given.shape[1:]), blank, given.dtype)
         wider[places] = given
-        tensors[name] = np.moveaxis(wider, 0, axis)
+        wide[name] = np.moveaxis(wider, 0, axis)
 
     for name in ("mean", "gain", "actor_1.weight", "critic_1.weight"):
         spread(name, -1, places, len(columns), name == "gain")
     spread("logits.weight", 0, actions, len(new.action_names), 0)
     spread("logits.bias", 0, actions, len(new.action_names), tensors["logits.bias"].min())
-    return tensors
+    return wide

@@ -13,12 +13,12 @@ from gridfound_env.players.lookup import as_player
 from gridfound_env.players.protocols import Player
 
 from .models import Model
-from .player import chosen_actions, softmax
+from .player import GamePolicy, chosen_actions, softmax
 from .potential import Potential
 
 
-class NetworkPolicy:
-    """Plays the likeliest action if `greedy`, and otherwise samples.
+class NetworkPolicy(GamePolicy):
+    """A live model as a policy. It plays the likeliest action if `greedy`, or else samples.
 
     It keeps a memory for each game id, and clears it where an episode starts. Without ids, each
     row is a game's first decision.
@@ -27,8 +27,6 @@ class NetworkPolicy:
     def __init__(self, model: Model, greedy: bool, potential: Potential | None = None) -> None:
         self.model, self.greedy, self.potential = model, greedy, potential
         self.made_for = model.made_for
-        self.charter, self.additions = model.made_for
-        self.env_id = model.made_for.ruleset.env_id
         # Explaining a decision must not disturb playing it.
         self._playing, self._explaining = _Memories(model), _Memories(model)
 
@@ -60,7 +58,7 @@ class NetworkPolicy:
         memories = self._explaining
         logits, values = self._think(observations, masks, memories, game_ids, episode_starts)
         if self.potential is not None:
-            layout = self.made_for.ruleset.observation
+            layout = self.made_for.interface.observation
             values = values + self.potential(layout, np.asarray(observations))
         return softmax(logits), values
 
@@ -70,12 +68,12 @@ class NetworkPolicy:
     ) -> tuple[Floats, Floats]:
         model, masks = self.model, np.asarray(masks)
         remembers = model.memory_size and ids is not None
-        memory = memories.read(ids, starts) if remembers else model.blank_memory(len(masks))
-        inputs = model.encode(observations, masks)
-        logits, values, memory = model(inputs, masks, memory, memories is self._explaining)
+        memory = memories.read(ids, starts) if remembers else None
+        inputs = model.inputs(observations, masks)
+        logits, values, memory = model(*inputs, memory, critic=memories is self._explaining)
         if remembers:
             memories.write(memory)
-        return np.where(masks, logits.cpu().numpy(), -np.inf), values.cpu().numpy()
+        return np.where(masks, logits.numpy(force=True), -np.inf), values.numpy(force=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return NetworkPolicy, (self.model, self.greedy, self.potential)

@@ -39,7 +39,8 @@ class Potential:
     trend: NDArray[np.float64] = field(default_factory=lambda: np.zeros(np.prod(STAGES)))
 
     def __call__(self, layout: Layout, observations: Floats) -> NDArray[np.floating[Any]]:
-        return self.earnings(layout, observations) + self.trend[stages_of(layout, observations)]
+        trend = self.trend[stages_of(layout, observations)] if self.has_trend else 0
+        return self.earnings(layout, observations) + trend
 
     def earnings(self, layout: Layout, observations: Floats) -> Floats:
         """All but the trend."""
@@ -85,6 +86,7 @@ class Potential:
 
 
 def stages_of(layout: Layout, observations: Floats) -> Indices:
+    """A number for each observation's length of game, quarters left and phase."""
     quarter, left, phase = (
         in_game_units(layout, observations, "district", name).round().astype(int)
         for name in ("quarter", "quarters_left", "phase")

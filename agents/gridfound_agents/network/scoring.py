@@ -19,18 +19,14 @@ from gridfound_env.core.board import CELLS
 
 from . import vectors
 from .features import PARCEL_ACTIONS
-from .player import PARCEL_WIDTH
+from .parcels_numpy import PARCEL_WIDTH
 from .vectors import add, if_positive, nonzero, spread, store, times, times_add, total
 
 
-def add_scores_in_torch(
-    logits: Tensor, picking: Indices, parcels: Floats, weight: Tensor, queries: Tensor
-) -> Tensor:
-    """`logits`, with the scores added in the rows `picking`. A query is a shift and a direction."""
+def add_scores_in_torch(logits: Tensor, parcels: Tensor, weight: Tensor, queries: Tensor) -> Tensor:
+    """`logits`, with the scores added in every row. A query is a shift and a direction."""
     shift, direction = queries[:, None].split(PARCEL_WIDTH, dim=2)
-    hidden = (torch.from_numpy(parcels).to(weight.device) @ weight.T + shift).relu_()
-    rows = torch.from_numpy(picking).to(weight.device)
-    logits[:, PARCEL_ACTIONS].index_add_(0, rows, (hidden * direction).sum(2))
+    logits[:, PARCEL_ACTIONS] += ((parcels @ weight.T + shift).relu_() * direction).sum(2)
     return logits
 
 
@@ -58,7 +54,7 @@ class _Scores(torch.autograd.Function):
         return pulls[0], None, None, by_output, torch.from_numpy(on_queries)
 
 
-# The same, on a CPU.
+# The same on a CPU, in the rows `picking` alone.
 add_scores = _Scores.apply
 
 
@@ -114,5 +110,6 @@ def _kernels(parcel_size: int) -> list[Any]:
             store(on_queries[index], 0, on_shift)
             store(on_queries[index], PARCEL_WIDTH, on_direction)
 
-    sources = [Path(__file__).with_name(f"{name}.py") for name in ("scoring", "vectors", "player")]
+    names = "scoring", "vectors", "parcels_numpy"
+    sources = [Path(__file__).with_name(f"{name}.py") for name in names]
     return [kernel(f, f"network.{f.__name__}{parcel_size}", sources) for f in (forward, backward)]

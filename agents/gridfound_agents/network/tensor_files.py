@@ -2,23 +2,25 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import safetensors
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from gridfound_env.plumbing.files import PathLike, user_path, write_atomically
 
-from .player import Tensors
+Tensors = Mapping[str, NDArray[Any]]
 
-VERSION = 1
+VERSIONS = {"weights": 1, "checkpoint": 2}
 _KEY = "gridfound"
 
 
 def write_tensors(path: PathLike, kind: str, tensors: Tensors, about: dict[str, Any]) -> None:
     tensors = as_float32(tensors)
-    about = json.loads(json.dumps({"format": kind, "version": VERSION, **about}))
+    about = json.loads(json.dumps({"format": kind, "version": VERSIONS[kind], **about}))
     about["checksum"] = _checksum(tensors, about)
     write_atomically(path, safetensors.numpy.save(tensors, {_KEY: json.dumps(about)}))
 
@@ -42,8 +44,6 @@ def read_tensors(path: PathLike, kind: str, limit: int) -> tuple[Tensors, dict[s
             tensors = {name: file.get_tensor(name) for name in names}
         if about.pop("checksum", None) != _checksum(tensors, about):
             raise ValueError("its checksum does not match, so it has been edited or damaged")
-        if not all(np.isfinite(value).all() for value in tensors.values()):
-            raise ValueError("it holds numbers that are not finite")
     except safetensors.SafetensorError as error:
         cause = f"it is truncated, damaged or not a safetensors file ({str(error)[:200]})"
         raise ValueError(f"cannot read the {kind} {source}: {cause}") from None
@@ -60,8 +60,8 @@ def _description(metadata: dict[str, str] | None, kind: str) -> dict[str, Any]:
         raise ValueError("`gridfound train` did not write it, or it is damaged") from None
     if found != kind:
         raise ValueError(f"its format is {str(found)[:40]!r}, not {kind!r}")
-    if version != VERSION:
-        raise ValueError(f"its version is {str(version)[:40]}, and this release reads {VERSION}")
+    if version not in range(1, (newest := VERSIONS[kind]) + 1):
+        raise ValueError(f"its version is {str(version)[:40]}, and this release reads {newest}")
     return about
 
 
@@ -71,3 +71,9 @@ def _checksum(tensors: Tensors, about: dict[str, Any]) -> str:
         digest.update(f"{name}{tensors[name].shape}".encode())
         digest.update(tensors[name].tobytes())
     return digest.hexdigest()
+
+
+def under(heading: str, tensors: Tensors) -> Tensors:
+    """Those named `heading/NAME`, by NAME."""
+    named = ((name.partition("/"), value) for name, value in tensors.items())
+    return {name: value for (head, _, name), value in named if head == heading}

@@ -1,1 +1,1 @@
-"""Training: imitation, then PPO against a league. `docs/training.md` gives the recipe."""
+"""The exploitability probe, and a path that users' archives hold."""

@@ -6,15 +6,16 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import is_built_in
-from gridfound_env.plumbing.checks import flag, whole
+from gridfound_env.plumbing.checks import whole
 from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike, made_folder, real_path, user_path
+from gridfound_env.plumbing.notices import kept_notices
 from gridfound_env.plumbing.outputs import check_outputs
 
 from ..arena.api import ContestOptions
@@ -22,12 +23,13 @@ from ..arena.entrants import Entrant
 from ..arena.estimates import mean_by_seed
 from ..arena.exploits import Exploit, Response
 from ..arena.matches import MAX_GAMES
-from ..arena.measures import Data, with_intervals
+from ..arena.measures import with_intervals
 from ..arena.outputs import Progress, no_progress
 from ..arena.running import run_contest
-from . import command
-from .config import MAX_STEPS, Config, make_config
-from .folder import RunFolder
+from ..results import CurvePoint, ExploitResult
+
+if TYPE_CHECKING:
+    from ..runs.folder import RunFolder
 
 STEPS, GAMES = 6_000_000, 2000
 # Published figures rest on these. The other keys have their defaults.
@@ -40,6 +42,7 @@ RESERVED = (
 )
 
 
+@kept_notices()
 def exploit(
     policy: PathLike,
     out: PathLike | None = None,
@@ -53,22 +56,23 @@ def exploit(
     overwrite: bool = False,
     device: str = "auto",
     progress: Progress = no_progress,
-    show: Callable[[Data], None] | None = None,
+    show: Callable[[ExploitResult], None] | None = None,
     **more: Any,
-) -> Data:
+) -> ExploitResult:
     """Train for `steps` from each start, in the folder `out`, and return what `--json` writes.
 
     `keys` are training keys, with which it is no longer the standard probe. `more` is as for
     `arena.evaluate`. The result is a lower bound on what can be won against `policy`.
     """
     with needs("train"):
+        from ..algorithms import ppo
         from ..reports.plots import write_picture
         from ..reports.study_plots import budget
+        from ..runs.keys import MAX_STEPS
+        from ..runs.request import Request
 
     if not isinstance(policy, str | os.PathLike):
         raise ValueError("a run must store whom it meets, so give the policy by its name or path")
-    if flag(resume, "resume") & flag(overwrite, "overwrite"):
-        raise ValueError("resume and overwrite rule each other out")
     name, steps = os.fspath(policy), whole(steps, "steps", CURVE_POINTS, MAX_STEPS)
     request = ContestOptions(whole(games, "games", 1, MAX_GAMES), seed, workers, **more)
     settings, terms = Settings(**request.settings), request.terms
@@ -79,10 +83,16 @@ def exploit(
         outputs = dataclasses.replace(outputs, json=folder / "exploit.json")
 
     shared = _shared_keys(name, steps, request, keys or {})
-    starts = {start: [own, *shared] for start, own in _starts(name, target, settings).items()}
-    runs = {start: RunFolder(folder / start) for start in starts}
-    trust_code = bool(more.get("trust_code"))
-    configs = {start: make_config(*starts[start], trust_code=trust_code) for start in starts}
+    given: Any = {
+        "resume": resume,
+        "overwrite": overwrite,
+        "usual": {"evaluation_games": CURVE_GAMES},
+    }
+    given["trust_code"] = bool(more.get("trust_code"))
+    starts = {
+        start: Request(None, folder / start, [own, *shared], **given)
+        for start, own in _starts(name, target, settings).items()
+    }
     about = {"steps": steps, "standard": steps == STEPS and not keys, "keys": dict(keys or {})}
 
     def contest(responses: list[Response]) -> Exploit:
@@ -93,25 +103,19 @@ def exploit(
         outputs.prepare(rehearsal := contest([Response(start, name, {}) for start in starts]))
         files = *outputs.files, picture
         check_outputs(files, rehearsal.files())
-        for run in runs.values():
-            _check_run(run, [*filter(None, files), *rehearsal.files()], resume or overwrite)
-        given = {"resume": resume, "overwrite": overwrite, "trust_code": trust_code}
-        jobs = [
-            command.Request(
-                str(run.path), {}, False, starts[start], may_begin=True, seeds=None, **given
-            )
-            for start, run in runs.items()
-        ]
-        command.train_together(jobs, workers, device)
+        for each in starts.values():
+            each.may_begin = True
+            _check_outside(each.folder.path, [*filter(None, files), *rehearsal.files()])
+        ppo.ALGORITHM.carry_out(list(starts.values()), workers, device)
 
-    def finish(results: Data) -> None:
+    def finish(results: ExploitResult) -> None:
         try:
             write_picture(picture, budget, results)
         finally:
             if show:
                 show(results)
 
-    responses = [_response(start, runs[start], configs[start]) for start in starts]
+    responses = [_response(start, each.folder) for start, each in starts.items()]
     return run_contest(contest(responses), request.workers, outputs, progress, finish)
 
 
@@ -145,28 +149,26 @@ def _shared_keys(
         "game": game,
         "opponents": [name],
         "evaluate_every": steps // CURVE_POINTS,
-        "evaluation_games": min(max(request.terms.games or GAMES, 4), CURVE_GAMES),
     }
     return [RECIPE | ours, dict(keys)]
 
 
-def _check_run(run: RunFolder, files: list[PathLike], may_exist: bool) -> None:
+def _check_outside(run: Path, files: list[PathLike]) -> None:
     for file in files:
-        if real_path(file).is_relative_to(real_path(run.path)):
-            raise ValueError(f"{file} is in {run.path}, where the probe trains: name another --out")
-    if not may_exist:
-        run.require_unused()
+        if real_path(file).is_relative_to(real_path(run)):
+            raise ValueError(f"{file} is in {run}, where the probe trains: name another --out")
 
 
-def _response(start: str, run: RunFolder, config: Config) -> Response:
+def _response(start: str, run: "RunFolder") -> Response:
+    keys = run.keys()
     with run.scores.open(encoding="utf-8", newline="") as file:
-        curve = [_point(row, config.evaluation_games) for row in csv.DictReader(file)]
-    began = {"teacher": None if config.init else config.teacher, "curve": curve}
+        curve = [_point(row, keys["evaluation_games"]) for row in csv.DictReader(file)]
+    began = {"teacher": None if keys["init"] else keys["teacher"], "curve": curve}
     return Response(start, run.path, began)
 
 
-def _point(row: Mapping[str, str], games: int) -> Data:
-    """Each of training's held-back games has a seed of its own."""
+def _point(row: Mapping[str, str], games: int) -> CurvePoint:
+    """Its interval takes the games to be independent."""
     numbers = np.arange(games)
     found = {
         name: mean_by_seed(numbers < round(float(row[name]) * games), np.ones(games), numbers)

@@ -1,0 +1,16 @@
+"""Ways to learn. Each module holds its config, its whole loop, and an `ALGORITHM` made of them."""
+
+import importlib
+from typing import Any
+
+from gridfound_env.plumbing.checks import choose
+
+from ..runs import Algorithm
+
+# The module of each value of the key `trainer`. The first is the default.
+TRAINERS = {"gridfound": "ppo", "sb3": "sb3"}
+
+
+def algorithm_named(trainer: str | None) -> Algorithm[Any]:
+    name = next(iter(TRAINERS)) if trainer is None else choose(trainer, TRAINERS, "trainer")
+    return importlib.import_module(f".{TRAINERS[name]}", __name__).ALGORITHM

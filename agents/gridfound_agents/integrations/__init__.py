@@ -1,0 +1,1 @@
+"""Our game and networks in other libraries' terms."""

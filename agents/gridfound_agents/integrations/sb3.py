@@ -1,0 +1,96 @@
+"""The per-parcel network as a Stable-Baselines3 policy."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from torch import Tensor, nn
+
+import gridfound_env
+from gridfound_env.game.settings import Settings
+
+from ..learn.games import FIRST_TRAINING_SEED
+from ..network.made_for import MadeFor
+from ..network.parcels import ParcelNetwork
+
+SAMPLED_GAMES, SAMPLED_TURNS = 16, 600
+
+
+class Extractor(ParcelNetwork):
+    """What Stable-Baselines3 asks of an `mlp_extractor`."""
+
+    # Those of the call in progress, if it has any. They spare the parcels of most decisions.
+    masks: Tensor | None = None
+
+    def forward_actor(self, observations: Tensor) -> Tensor:
+        return self.action_logits(observations, self.masks)
+
+    def forward_critic(self, observations: Tensor) -> Tensor:
+        return self.forward(observations)[1]
+
+    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        logits, values = super().forward(observations, self.masks)
+        return logits, values[:, None]
+
+
+class ParcelPolicy(MaskableActorCriticPolicy):
+    """The per-parcel network for any `MaskablePPO`.
+
+    `policy_kwargs` may give its `charter`, `additions` and `width`. With `standardise`, its inputs
+    are scaled by their spread in a few scripted games.
+    """
+
+    def __init__(
+        self,
+        *spaces: Any,
+        charter: str = "quick",
+        width: int = 128,
+        additions: Sequence[str] = (),
+        standardise: bool = False,
+        **rest: Any,
+    ) -> None:
+        settings = Settings(charter=charter, **dict.fromkeys(additions, True))
+        self._made_for, self._width = MadeFor.of(settings), width
+        super().__init__(*spaces, **rest)
+        if standardise:
+            self.mlp_extractor.calibrate(*_scripted_decisions(settings))
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        self.mlp_extractor: Any = Extractor(self._made_for, self._width)
+        self.action_net: Any = nn.Identity()
+        self.value_net: Any = nn.Identity()
+        options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **options)
+
+    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
+        return self._masked(super().forward, obs, deterministic, action_masks)
+
+    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> Any:
+        return self._masked(super().evaluate_actions, obs, actions, action_masks)
+
+    def _masked(self, method: Any, observations: Tensor, second: Any, masks: Any) -> Any:
+        if masks is not None:
+            self.mlp_extractor.masks = torch.as_tensor(masks).reshape(len(observations), -1)
+        try:
+            return method(observations, second, masks)
+        finally:
+            self.mlp_extractor.masks = None
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        charter, additions = self._made_for.charter, self._made_for.additions
+        own = {"charter": charter, "additions": additions, "width": self._width}
+        return super()._get_constructor_parameters() | own
+
+
+def _scripted_decisions(settings: Settings) -> tuple[Tensor, Tensor]:
+    batch = gridfound_env.batch_env(SAMPLED_GAMES, **settings.of_play())
+    step, observations, masks = batch.reset(FIRST_TRAINING_SEED), [], []
+    for turn in range(SAMPLED_TURNS):
+        if turn % 7 == 0:
+            observations.append(step.observations[step.acting])
+            masks.append(step.masks[step.acting])
+        step = batch.step(batch.suggest(settings.ruleset.default_table[-1]))
+    return torch.tensor(np.concatenate(observations)), torch.tensor(np.concatenate(masks))

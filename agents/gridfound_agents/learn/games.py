@@ -1,0 +1,168 @@
+"""The games in training. Every seat that Python plays moves in lockstep, in one batch."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridfound_env.batch.kernel import HOLD, LEARNER, Autoreset
+from gridfound_env.batch.seating import SeatedBatch
+from gridfound_env.compiling.records import Floats, Indices
+from gridfound_env.core.board import SEATS
+from gridfound_env.core.rewards import RewardFunction, call_reward
+from gridfound_env.game.rollouts import pilot_of
+from gridfound_env.game.settings import Settings
+from gridfound_env.players.protocols import Player
+from gridfound_env.plumbing.imports import blaming
+
+from .league import League
+
+# Evaluation keeps below this.
+FIRST_TRAINING_SEED = 2**63
+TURNS_BETWEEN_SAMPLES = 31
+
+
+class Decisions(NamedTuple):
+    """The learner's seats that must decide now, with a row for each."""
+
+    streams: Indices  # one seat of one game each
+    observations: Floats
+    masks: NDArray[np.bool_]
+    tables: Indices  # places in the league's `tables`
+    places: list[tuple[SeatedBatch, Indices]]  # each charter's batch, and its rows
+
+    def states(self) -> Floats:
+        """The whole state of the game, for a central critic."""
+        return _joined([batch.states()[rows // SEATS] for batch, rows in self.places])
+
+    def advice(self, teacher: Player) -> Indices:
+        """A player's actions. A masked-out one gives way to the first that is legal."""
+        advice = _actions_of(teacher, self.places)
+        return np.where(self.masks[np.arange(len(advice)), advice], advice, self.masks.argmax(1))
+
+
+class Games:
+    """`count` games of each charter, at tables that the league draws, dealt again as they end.
+
+    Call `decisions`, then `step` with an action for each. `terms` are added to the reward.
+    """
+
+    def __init__(
+        self,
+        charters: Sequence[Settings],
+        count: int,
+        league: League,
+        terms: Sequence[RewardFunction],
+        rng: np.random.Generator,
+        teacher: Player | None = None,
+    ) -> None:
+        self.league, self.terms, self._teacher, self._rng = league, terms, teacher, rng
+        self.batches = [SeatedBatch(each, count, [None] * SEATS, True) for each in charters]
+        self._tables = np.zeros((len(charters), count), np.int64)
+        self.streams = self._tables.size * SEATS
+        self._places: list[tuple[SeatedBatch, Indices]] = []
+        self._tally = np.zeros((3, len(charters), len(league.tables)))
+        for charter, batch in enumerate(self.batches):
+            if teacher is not None:
+                batch.admit(teacher)
+            self._deal(charter, np.arange(count))
+
+    def stagger(self, turns: int) -> tuple[Floats, NDArray[np.bool_]]:
+        """Play each game a different way in, and return a sample of what was seen on the way.
+
+        A teacher that is not scripted would be slow, so a scripted founder stands in for it.
+        """
+        ruleset, guide = self.batches[0].settings.ruleset, self._teacher
+        if guide is None or guide.pilot is None:
+            name = ruleset.default_table[-1] if guide else "random"
+            guide = Player(name, pilot=pilot_of(ruleset, name))
+        ends, seen = self._rng.integers(turns, size=self._tables.size).repeat(SEATS), []
+        for turn in range(turns):
+            if turn % TURNS_BETWEEN_SAMPLES == 1:
+                seen.append(self.decisions(self.streams))
+            streams = self._find(self.streams)
+            self.step(np.where(ends[streams] > turn, _actions_of(guide, self._places), HOLD))
+        self.take_tally()
+        return _joined([each.observations for each in seen]), _joined([each.masks for each in seen])
+
+    def decisions(self, most: int) -> Decisions:
+        """Seats past the `most` wait for the next call."""
+        streams = self._find(most)
+        observations, masks = zip(
+            *(batch.observe(rows) for batch, rows in self._places), strict=True
+        )
+        tables = self._tables.ravel()[streams // SEATS]
+        return Decisions(
+            streams, _joined(observations), _joined(masks).view(bool), tables, self._places
+        )
+
+    def _find(self, most: int) -> Indices:
+        self._places, streams = [], []
+        for charter, batch in enumerate(self.batches):
+            rows = np.flatnonzero(batch.deciding & (batch.lanes["pilots"] == LEARNER))[:most]
+            self._places.append((batch, rows))
+            streams.append(rows + charter * batch.chosen.size)
+            most -= len(rows)
+        return _joined(streams)
+
+    def step(self, actions: Indices) -> tuple[Floats, NDArray[np.bool_]]:
+        """Every stream's reward, and whether its game ended."""
+        start = 0
+        for charter, (batch, rows) in enumerate(self._places):
+            batch.chosen[:] = HOLD
+            if batch.players:
+                batch.ask_players()
+            batch.chosen.ravel()[rows] = actions[start : (start := start + len(rows))]
+            if batch.run(batch.settings.reward, Autoreset.OFF.value):
+                self._count(charter, lanes := np.flatnonzero(batch.ended))
+                self._deal(charter, lanes)
+        ended = _joined([batch.ended for batch in self.batches])
+        return self._rewards().ravel(), ended.repeat(SEATS)
+
+    def _rewards(self) -> Floats:
+        rewards = np.concatenate([batch.rewards for batch in self.batches])
+        if (own := self.batches[0].settings.reward_function) or self.terms:
+            accounts = _joined([batch.lanes["account"] for batch in self.batches])
+        if own:
+            with blaming(f"the reward {own.__name__} failed"):
+                rewards = call_reward(own, accounts)
+        if self.terms:
+            rewards += call_reward(
+                lambda seen: sum(np.asarray(f(seen)) for f in self.terms), accounts
+            )
+        return rewards
+
+    def _count(self, charter: int, lanes: Indices) -> None:
+        finished = self.batches[charter].lanes[lanes]
+        standing = finished["account"]["standing"]
+        won = finished["pilots"][np.arange(len(lanes)), standing["leader"]] == LEARNER
+        for counts, amounts in zip(self._tally, (1, won, standing["certified"] != 0), strict=True):
+            np.add.at(counts[charter], self._tables[charter, lanes], amounts)
+
+    def take_tally(self) -> NDArray[np.float64]:
+        """Games, wins and certified districts since the last call, each by charter and table."""
+        tally, self._tally = self._tally, np.zeros_like(self._tally)
+        return tally
+
+    def _deal(self, charter: int, lanes: Indices) -> None:
+        batch = self.batches[charter]
+        self._tables[charter, lanes] = drawn = self.league.draw(len(lanes), self._rng)
+        for table in set(drawn.tolist()):
+            batch.seat(self.league.tables[table].seats, lanes[drawn == table])
+        seeds: Any = self._rng.integers(FIRST_TRAINING_SEED, 2**64, len(lanes), np.uint64)
+        batch.queue(seeds, lanes)
+
+    def close(self) -> None:
+        for batch in self.batches:
+            batch.close()
+
+
+def _actions_of(player: Player, places: list[tuple[SeatedBatch, Indices]]) -> Indices:
+    if player.pilot is not None:
+        return _joined([batch.suggest(rows, player.pilot) for batch, rows in places])
+    return _joined([batch.advise(player, rows) for batch, rows in places if len(rows)])
+
+
+def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -1,0 +1,28 @@
+"""The game that a network plays."""
+
+from typing import NamedTuple
+
+from gridfound_env.core.ruleset import Ruleset
+from gridfound_env.game.rulesets import ruleset_of
+from gridfound_env.game.settings import Settings
+
+
+class MadeFor(NamedTuple):
+    """Any charter of one ruleset, with these additions."""
+
+    charter: str = "quick"
+    additions: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, settings: Settings) -> "MadeFor":
+        return cls(settings.charter, settings.ruleset.added)
+
+    @property
+    def ruleset(self) -> Ruleset:
+        """The rules of the table at which the network sits."""
+        return ruleset_of(self.charter).with_additions(self.additions)
+
+    @property
+    def interface(self) -> Ruleset:
+        """What the network is shown and answers: `env_id`, `observation` and `action_names`."""
+        return self.ruleset

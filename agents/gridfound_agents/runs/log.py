@@ -1,0 +1,117 @@
+"""What the leading worker writes and prints as a run goes on."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress as Bar
+from rich.progress import TextColumn
+from torch.utils.tensorboard import SummaryWriter
+
+from gridfound_env import Replay
+from gridfound_env.plumbing.names import StoredName
+
+from ..arena.matches import game_seeds
+from ..arena.validation import VALIDATION_SEED
+from ..weights import Weights, write_weights
+from .checkpoint import Checkpoint, Progress, write_checkpoint
+from .config import Config
+from .folder import RunFolder
+from .scores import LEAGUE, MEASURES, Score, dispensable, mean, report
+
+# Seconds. Drawing takes most of one, while every other worker waits.
+BETWEEN_CURVES = 30
+# It is called after each update, with the step and the figures that TensorBoard gets.
+Hook = Callable[[int, Mapping[str, float]], object]
+
+
+class RunLog:
+    """A run's files and its progress bar. A report that cannot be written gets only a notice."""
+
+    def __init__(self, config: Config, folder: RunFolder, video: bool, hook: Hook | None) -> None:
+        self._config, self._folder, self._video, self._hook = config, folder, video, hook
+        name = config.network
+        self._network = StoredName.of(config.where(name), folder.path) if name else None
+        self._console = Console(markup=False, highlight=False, soft_wrap=True)
+        self.print = self._console.print
+
+    @contextlib.contextmanager
+    def opened(self, steps: int) -> Iterator[None]:
+        self._began, self._first_step, self._drawn = time.monotonic(), steps, -float("inf")
+        columns = *Bar.get_default_columns(), TextColumn("{task.fields[note]}")
+        hidden = not self._console.is_terminal
+        self._bar = Bar(*columns, console=self._console, transient=True, disable=hidden)
+        self._task = self._bar.add_task("", total=self._config.steps, completed=steps, note="")
+        # A run that was killed has logged steps past its checkpoint, which this takes back.
+        self._board = SummaryWriter(self._folder.tensorboard, purge_step=steps + 1, flush_secs=5)
+        with self._board, self._bar:
+            yield
+
+    def record(self, steps: int, figures: dict[str, float], scores: list[Score]) -> None:
+        rates = [value for name, value in figures.items() if name.startswith("win_rate/")]
+        note = f"winning {sum(rates) / len(rates):.0%} in training" if rates else ""
+        stage = "imitation" if steps < self._config.warm_up else "training"
+        self._bar.update(self._task, completed=steps, description=stage, note=note)
+        figures["time/fps"] = (steps - self._first_step) / (time.monotonic() - self._began)
+        for each in scores:
+            table = f"{each.charter}-{each.table}"
+            figures |= {f"held_back_{name}/{table}": getattr(each, name) for name in MEASURES}
+        for name, value in figures.items():
+            self._board.add_scalar(name, value, steps)
+        if self._hook is not None:
+            self._hook(steps, figures)
+
+    def save(self, checkpoint: Checkpoint, weights: Weights, is_best: bool) -> None:
+        config, folder, progress = self._config, self._folder, checkpoint.progress
+        training = {key: getattr(config, key) for key in ("seed", "charters", "reward", "game")}
+        training |= {"steps": progress.steps, "met": progress.met}
+        weights = weights._replace(network=self._network, training=training)
+        self._board.flush()
+        # Before a first checkpoint, weights would be taken for a run that has lost one.
+        if is_best and progress.steps:
+            write_weights(folder.best, weights)
+        write_checkpoint(folder.checkpoint, checkpoint, config)
+        if is_best and not progress.steps:
+            write_weights(folder.best, weights)
+        write_weights(folder.latest, weights)
+
+    def announce(self, progress: Progress, seats: Sequence[Any]) -> None:
+        """Show the latest evaluation, and film a game with these seats if that was asked for."""
+        config, folder, steps = self._config, self._folder, progress.steps
+        scores = [each for each in progress.scores if each.steps == steps]
+        self.print(self._summary(scores) + "  (best)" * (progress.best_steps == steps))
+        draws = time.monotonic() - self._drawn >= BETWEEN_CURVES
+        report(folder, {config.seed: progress.scores}, config, draws and steps < config.steps)
+        self._drawn = time.monotonic() if draws else self._drawn
+        if self._video:
+            from gridfound_env.render import write_video
+
+            settings, (seed,) = config.settings()[0], game_seeds(VALIDATION_SEED, range(1))
+            given: Any = settings.of_play() | {"regulator": settings.regulator}
+            replay, file = Replay.record(seats, seed, **given), folder.videos / f"{steps:012}.mp4"
+            with dispensable():
+                folder.videos.mkdir(exist_ok=True)
+                write_video(replay, file, speed=4, size=(640, 360), fps=15)
+
+    def paused(self, progress: Progress) -> None:
+        report(self._folder, {self._config.seed: progress.scores}, self._config)
+        self.print(f"Saved at step {progress.steps:,}. Go on with --resume")
+
+    def _summary(self, scores: list[Score]) -> str:
+        fixed = [each for each in scores if each.table != LEAGUE]
+        parts = [f"{scores[0].steps:>13,} steps"]
+        if self._config.aim == "district":
+            parts.append(f"district valuation {mean(fixed, 'district_valuation'):,.0f}")
+        else:
+            parts.append(f"wins {mean(fixed, 'win_rate'):.0%}")
+            if len(fixed) > 1:
+                parts.append(f"at worst {min(each.win_rate for each in fixed):.0%}")
+            if league := scores[len(fixed) :]:
+                parts.append(f"in the league {mean(league, 'win_rate'):.0%}")
+            parts.append(f"valuation {mean(fixed, 'valuation'):,.0f}")
+        parts.append(f"certified {mean(fixed, 'certified_rate'):.0%}")
+        if left := self._bar.tasks[0].time_remaining:
+            parts.append(f"{left // 60:.0f}:{left % 60:02.0f} left")
+        return "  ".join(parts)
