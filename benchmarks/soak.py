@@ -3,7 +3,8 @@
 Array bounds are checked throughout. The invariants are checked at the end of every game. In one
 game in a hundred, random and scripted choices are mixed within each seat, and the invariants,
 observations, masks, state, a redeal and, in GRIDFOUND's charters, the books are checked at every
-decision.
+decision. A fifth of GRIDFOUND's games have seats that give random orders: those must be carried out
+with no refusal and no lost pod, within the allowance of questions.
 """
 
 import argparse
@@ -18,12 +19,13 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import numpy as np
 
-from gridfound_env.batch.kernel import DEFERRED, Autoreset
+from gridfound_env.batch.kernel import DEFERRED, LEARNER, Autoreset
 from gridfound_env.batch.seating import SeatedBatch
 from gridfound_env.compiling.records import Indices, Records, Whole, duplicate, fields
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.pilots import RANDOM
 from gridfound_env.core.regulation import MAX_TRANSFER
+from gridfound_env.district.orders.questions import QUESTIONS_A_QUARTER
 from gridfound_env.district.state import Overrides
 from gridfound_env.game.listening import Listener
 from gridfound_env.game.moves import Event
@@ -32,6 +34,7 @@ from gridfound_env.game.settings import Settings
 
 BATCH = 5000
 WATCHED_SHARE = 100
+ORDERS_SHARE = 5
 MOST_DECISIONS = 100_000
 
 
@@ -78,6 +81,32 @@ def play_through(
     return check(settings, tables.games, seeds) | {(int(s), "it did not end") for s in unfinished}
 
 
+def play_orders(
+    settings: Settings, seeds: Indices, rng: np.random.Generator
+) -> set[tuple[int, str]]:
+    settings, found = settings.with_orders(True), set()
+    tables = SeatedBatch(settings, len(seeds), [None] * SEATS)
+    ordering = rng.random((len(seeds), SEATS)) < 0.7
+    tables.lanes["table"] = np.where(ordering, LEARNER, draw_pilots(settings, len(seeds), rng))
+    tables.reset(seeds)
+    asked = np.zeros(ordering.shape, int)
+    while len(rows := np.flatnonzero(tables.deciding)) and asked.max() < MOST_DECISIONS:
+        asked += tables.deciding
+        vectors, masks = tables.observe(rows)
+        orders = tables.chosen.ravel()[rows] = tables.suggest(rows, RANDOM)
+        sound = (vectors >= 0).all(axis=1) & (masks[np.arange(len(rows)), orders] == 1)
+        found |= {(int(seed), "a bad observation or mask") for seed in seeds[rows[~sound] // SEATS]}
+        tables.run(DEFERRED, Autoreset.OFF.value)
+    district = tables.games["district"]
+    for why, seats in {
+        "an order lost a pod": ordering & (district["founders"]["tally"]["pods_lost"] > 0),
+        "an order was refused": tables.lanes["illegal"] > 0,
+        "too many questions": asked > QUESTIONS_A_QUARTER * district["rules"]["quarters"][:, None],
+    }.items():
+        found |= {(int(seed), why) for seed in seeds[seats.any(axis=1)]}
+    return found | check(settings, tables.games, seeds)
+
+
 class Books:
     """Each founder's cash, from the rules that its game drew and the events alone."""
 
@@ -121,11 +150,11 @@ def watch(settings: Settings, seeds: Indices, rng: np.random.Generator) -> set[t
         redealt = duplicate(tables.games)
         ruleset.kernels.redeal(redealt, instant % SEATS, seeds + instant)
         found |= {(seed, f"redealt, {why}") for seed, why in check(settings, redealt, seeds)}
-        lanes, (vectors, masks), states = rows // SEATS, tables.observe(rows), tables.states()
+        lanes, (vectors, masks), states = rows // SEATS, tables.observe(rows), tables.states(rows)
         wild = rng.random(len(rows)) < chaos[lanes]
         actions = tables.suggest(rows, np.where(wild, RANDOM, pilots[rows]))
         sound = ((vectors >= 0) & (vectors <= ruleset.observation.high)).all(axis=1)
-        sound &= ((states >= 0) & (states <= ruleset.state.high)).all(axis=1)[lanes]
+        sound &= ((states >= 0) & (states <= ruleset.state.high)).all(axis=1)
         found |= {(int(seed), "a value is outside its space") for seed in seeds[lanes[~sound]]}
         masked = masks[np.arange(len(rows)), actions] == 0
         found |= {(int(seed), "advice is masked out") for seed in seeds[lanes[masked]]}
@@ -152,27 +181,30 @@ def main() -> int:
     require_bounds_checks(CHARTERS[0])
     rng, started = np.random.default_rng(arguments.seed), time.process_time()
     played: Counter[str] = Counter()
-    watched = faults = 0
+    watched = by_orders = faults = 0
     batches = len(CHARTERS) * -(-arguments.games // (BATCH * len(CHARTERS)))
     for index, seeds in enumerate(
         np.array_split(arguments.seed + np.arange(arguments.games), batches)
     ):
         charter, closely = CHARTERS[index % len(CHARTERS)], len(seeds) // WATCHED_SHARE
         settings = draw_settings(charter, rng)
+        ordered = len(seeds) // ORDERS_SHARE if settings.ruleset.orders else 0
         try:
-            found = play_through(settings, seeds[closely:], rng)
+            found = play_through(settings, seeds[closely + ordered :], rng)
+            found |= play_orders(settings, seeds[closely:][:ordered], rng) if ordered else set()
             found |= watch(settings, seeds[:closely], rng) if closely else set()
         except IndexError as error:
             found = {(int(seeds[0]), f"in this or a later game of the batch, {error}")}
         for seed, why in sorted(found):
             print(f"FAULT with seed {seed} and {settings.of_play()}: {why}", flush=True)
         played[charter] += len(seeds)
-        watched, faults = watched + closely, faults + len(found)
+        watched, by_orders, faults = watched + closely, by_orders + ordered, faults + len(found)
         if sys.stderr.isatty():
             print(f"{played.total():,} games", end="\r", file=sys.stderr)
     print(", ".join(f"{charter} {games:,}" for charter, games in played.items()))
     print(
-        f"{played.total():,} games, {watched:,} of them checked at every decision: {faults} faults "
+        f"{played.total():,} games, {watched:,} of them checked at every decision and "
+        f"{by_orders:,} with orders: {faults} faults "
         f"in {time.process_time() - started:.0f} CPU-seconds"
     )
     return 1 if faults else 0

@@ -105,3 +105,4 @@ def _register(env_id: str, **defaults: Any) -> None:
 _register("Gridfound-v0")
 _register("GridfoundClassic-v0", charter="classic-standard")
 _register("GridfoundTreaties-v0", treaties=True)
+_register("GridfoundOrders-v0", orders=True)

@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from ..compiling.records import Floats, Indices, Mask, Records, blank, duplicate
 from ..core.board import SEATS
+from ..core.interface import buffers, observe_rows
 from ..core.turn import SILENT_LOG
 from ..game.listening import Listener
 from ..game.regulating import Auditor
 from ..game.rollouts import suggest
 from ..game.settings import Settings
-from .crew import ALONE, Member
-from .kernel import HOLD, Lane, Watch, run_kernel
+from .kernel import HOLD, Lane, Restart, Watch, run_kernel
+from .threads import ALONE, Share
 
 ALL = slice(None)
 # A `Watch` mode, and the flat buffers that it fills.
@@ -51,7 +52,7 @@ class GameArrays:
         """Set all that is not pickled."""
         ruleset = self.settings.ruleset
         self.kernels = ruleset.kernels
-        self._run = run_kernel(ruleset.piloting(self._highest_pilot))
+        self._run = run_kernel(ruleset.piloting(self._highest_pilot), self.settings.orders)
         self.logs = SILENT_LOG if self.listener is None else self.listener.logs
         regulated = self.settings.regulator is not None
         self._auditor = Auditor(self.settings, len(self.games)) if regulated else None
@@ -70,7 +71,7 @@ class GameArrays:
     def queue(self, seeds: Iterable[int], which: Any = ALL) -> None:
         """Have the next `run` deal these seeds."""
         self.lanes["seed"][which] = np.fromiter(seeds, np.uint64).view(np.int64)
-        self.lanes["restart"][which] = 1
+        self.lanes["restart"][which] = Restart.DEALS
         if self.listener is not None:
             self.logs["length"][which] = 0
 
@@ -97,7 +98,7 @@ class GameArrays:
         autoreset: int,
         watch: Watching,
         dealing: Settings,
-        member: Member = ALONE,
+        share: Share = ALONE,
         resuming: bool = False,
     ) -> int:
         """One thread's part of `run`. When all have returned, `regulate` does the rest."""
@@ -116,7 +117,7 @@ class GameArrays:
             self.final_games,
             self.final_lanes,
             *watch,
-            member,
+            share,
             resuming,
         )
 
@@ -130,23 +131,22 @@ class GameArrays:
         return endings
 
     def buffers(self, *shape: int) -> tuple[Floats, Mask]:
-        ruleset = self.settings.ruleset
-        vectors = np.empty((*shape, ruleset.observation.size), np.float32)
-        return vectors, np.empty((*shape, len(ruleset.action_names)), np.int8)
+        return buffers(self.settings.interface, *shape)
 
     def observe(self, rows: Indices, final: bool = False) -> tuple[Floats, Mask]:
-        vectors, masks = self.buffers(*rows.shape)
-        games = self.final_games if final else self.games
-        self.kernels.observe(games, rows.ravel(), vectors.ravel(), masks.ravel())
-        return vectors, masks
+        return observe_rows(
+            self.settings.interface, self.final_games if final else self.games, rows
+        )
 
-    def states(self) -> Floats:
-        vectors = np.empty((len(self.games), self.settings.ruleset.state.size), np.float32)
-        self.kernels.write_states(self.games, vectors.ravel())
+    def states(self, rows: Indices) -> Floats:
+        """The critic's state, from each row's side."""
+        interface = self.settings.interface
+        vectors = np.empty((*rows.shape, interface.state.size), np.float32)
+        interface.kernels.write_states(self.games, rows.ravel(), vectors.ravel())
         return vectors
 
     def suggest(self, rows: Indices, pilots: int | Indices) -> NDArray[np.int64]:
-        return suggest(self.settings.ruleset, self.games, rows, pilots)
+        return suggest(self.settings, self.games, rows, pilots)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | dict.fromkeys(("kernels", "_run", "logs", "_auditor"))

@@ -3,22 +3,23 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 from numpy.typing import NDArray
 
 from ..compiling.bits import NONE, bit, has, members
 from ..compiling.jit import Code, jit, kernel
-from ..compiling.records import Floats, Indices, Mask, Records, prefetch
+from ..compiling.records import Floats, Indices, Mask, Records, Whole, prefetch
 from ..core.board import SEATS
 from ..core.chance import next_seed
 from ..core.draws import draw_rules
 from ..core.kernels import build_row_writer
+from ..core.orders import ASK, Orders
 from ..core.pilots import build_choice
 from ..core.rewards import Account, PerSeat, build_accounting
 from ..core.ruleset import Ruleset
 from ..core.turn import FOREVER, PASS, Flag, Log, Seed
-from .crew import Member, join, leave, next_game
+from .threads import Share, join, leave, next_game
 
 # Python plays this pilot and all below it. Those above are compiled: see `core/pilots.py`.
 LEARNER = -2
@@ -32,6 +33,14 @@ class Autoreset(Code):
     OFF = 0
     SAME_STEP = 1
     NEXT_STEP = 2
+
+
+class Restart(Code):
+    """How a lane's next run begins."""
+
+    GOES_ON = 0
+    DEALS = 1  # the lane's `seed`
+    TAKES_OVER = 2  # a game that has been put in its place
 
 
 class Watch(Code):
@@ -52,18 +61,14 @@ class Lane(Protocol):
     illegal: PerSeat  # masked-out actions sent in this game
     seed: Seed
     rotates: Flag  # the table's first pilot takes seat `seed % 4`, and the rest follow
-    restart: Flag  # deal `seed` at the next run
+    restart: Annotated[int, Whole(0, len(Restart) - 1)]
     halted: Flag  # this run is put off for the regulator
     fresh: Flag  # and it had dealt the game
 
 
-@functools.cache
-def run_kernel(ruleset: Ruleset) -> Callable[..., int]:
-    rules, width, actions = ruleset.rules, ruleset.observation.size, len(ruleset.action_names)
-    deal, advance, take_seat = rules.deal, rules.advance, rules.take_seat
-    is_legal, decode, submit = rules.is_legal, rules.decode, rules.submit
-    open_account, settle = build_accounting(rules.write_standing)
-    choice, write_row = build_choice(rules, actions), build_row_writer(rules, width, actions)
+def _build_stepping(ruleset: Ruleset) -> Callable[..., None]:
+    rules, choice = ruleset.rules, build_choice(ruleset.rules, len(ruleset.action_names))
+    advance, is_legal, decode, submit = rules.advance, rules.is_legal, rules.decode, rules.submit
 
     @jit
     def run_to_learner(game: Any, lane: Lane, log: Log, chosen: Indices) -> None:
@@ -89,15 +94,71 @@ def run_kernel(ruleset: Ruleset) -> Callable[..., int]:
             if game.turn.over or game.turn.halted or game.turn.deciding & learners:
                 return
 
+    return run_to_learner
+
+
+def _build_ordering(ruleset: Ruleset, orders: Orders) -> Callable[..., None]:
+    rules, choice = ruleset.rules, build_choice(ruleset.rules, len(ruleset.action_names))
+    advance, is_legal, decode, submit = rules.advance, rules.is_legal, rules.decode, rules.submit
+    is_order, give, follow = (
+        getattr(orders.order_rules, x) for x in ("is_legal", "give", "follow")
+    )
+
     @jit
-    def deal_lane(game: Any, lane: Lane, log: Log) -> None:
+    def run_to_question(game: Any, lane: Lane, log: Log, chosen: Indices) -> None:
+        """Take the caller's orders and Python players' actions, and play on to a question."""
+        for seat in members(game.turn.deciding):
+            action, is_caller = chosen[seat], lane.pilots[seat] == LEARNER
+            if action == HOLD or lane.pilots[seat] > LEARNER:
+                continue
+            if not (is_order(game, seat, action) if is_caller else is_legal(game, seat, action)):
+                lane.illegal[seat] += 1
+                action = PASS
+            if is_caller:
+                give(game, seat, action)
+            else:
+                submit(game, log, seat, decode(game, seat, action))
+        while not (game.turn.over or game.turn.halted):
+            # Python's players go first, or one could tell which rivals had been asked.
+            waits = asked = False
+            for seat in members(game.turn.deciding):
+                waits = waits or (lane.pilots[seat] < LEARNER and follow(game, seat) == ASK)
+            for seat in members(game.turn.deciding):
+                if lane.pilots[seat] > LEARNER:
+                    action = choice(game, seat, lane.pilots[seat])
+                else:
+                    action = ASK if waits else follow(game, seat)
+                if action == ASK:
+                    asked = True
+                else:
+                    submit(game, log, seat, decode(game, seat, action))
+            if asked:
+                return
+            advance(game, log, FOREVER)
+
+    return run_to_question
+
+
+@functools.cache
+def run_kernel(ruleset: Ruleset, by_orders: bool = False) -> Callable[..., int]:
+    """With `by_orders`, the caller's seats are observed and played by orders."""
+    shown = ruleset.in_orders if by_orders else ruleset
+    deal, take_seat = ruleset.rules.deal, ruleset.rules.take_seat
+    open_account, settle = build_accounting(ruleset.rules.write_standing)
+    write_row = build_row_writer(shown.rules, shown.observation.size, len(shown.action_names))
+    play_on = _build_ordering(ruleset, ruleset.in_orders) if by_orders else _build_stepping(ruleset)
+
+    @jit
+    def start_lane(game: Any, lane: Lane, log: Log) -> None:
         first = lane.seed & (SEATS - 1) if lane.rotates else 0
         for place in range(SEATS):
             lane.pilots[(first + place) % SEATS], lane.illegal[place] = lane.table[place], 0
-            take_seat(game, (first + place) % SEATS, lane.table[place])
-        deal(game, lane.seed)
+        if lane.restart == Restart.DEALS:
+            for seat in range(SEATS):
+                take_seat(game, seat, lane.pilots[seat])
+            deal(game, lane.seed)
         open_account(game, lane.account)
-        lane.restart, lane.fresh = 0, 1
+        lane.restart, lane.fresh = Restart.GOES_ON, 1
         if log.listening:
             log.length = 0
 
@@ -106,11 +167,11 @@ def run_kernel(ruleset: Ruleset) -> Callable[..., int]:
         game: Any, lane: Lane, watch: int, index: int, vectors: Floats, masks: Mask
     ) -> None:
         for seat in range(SEATS):
-            shown = lane.pilots[seat] == LEARNER
-            shown = shown and (watch != Watch.ACTING or has(game.turn.deciding, seat))
-            if shown or watch != Watch.LEARNER:
+            is_own = lane.pilots[seat] == LEARNER
+            is_shown = is_own and (watch != Watch.ACTING or has(game.turn.deciding, seat))
+            if is_shown or watch != Watch.LEARNER:
                 row = index if watch == Watch.LEARNER else index * SEATS + seat
-                write_row(game, seat if shown else NONE, row, vectors, masks)
+                write_row(game, seat if is_shown else NONE, row, vectors, masks)
 
     def run(
         games: Records,
@@ -129,21 +190,21 @@ def run_kernel(ruleset: Ruleset) -> Callable[..., int]:
         watch: int,
         vectors: Floats,
         masks: Mask,
-        member: Member,
+        share: Share,
         resuming: bool,
     ) -> int:
         """Step every lane, and return how many games ended. Those are copied to the finals.
 
-        A member of a crew steps, and counts, only its share. When `resuming`, only the lanes that
+        A thread of a pool steps, and counts, only its share. When `resuming`, only the lanes that
         halted for a regulator go on, as if the earlier run had not stopped.
         """
         endings = played = 0
-        join(member)
-        index = next_game(member, NONE, len(games))
+        join(share)
+        index = next_game(share, NONE, len(games))
         while index != NONE:
             game, lane, log = games[index], lanes[index], logs[min(index, len(logs) - 1)]
             if resuming and not lane.halted:
-                index = next_game(member, index, len(games))
+                index = next_game(share, index, len(games))
                 continue
             prefetch(games, index + 1)
             prefetch(lanes, index + 1)
@@ -152,13 +213,14 @@ def run_kernel(ruleset: Ruleset) -> Callable[..., int]:
                 for seat in range(SEATS):
                     rewards[index, seat] = 0
             if lane.account.over and autoreset == Autoreset.NEXT_STEP and not lane.restart:
-                lane.seed, lane.restart = next_seed(lane.seed), 1
+                lane.seed, lane.restart = next_seed(lane.seed), Restart.DEALS
             while lane.restart or not lane.account.over:
-                if lane.restart:
+                if lane.restart == Restart.DEALS:
                     games[index] = template[0]
                     draw_rules(games, index, draws, lane.seed)
-                    deal_lane(game, lane, log)
-                run_to_learner(game, lane, log, chosen[index])
+                if lane.restart:
+                    start_lane(game, lane, log)
+                play_on(game, lane, log, chosen[index])
                 lane.halted = game.turn.halted
                 # What happens before a game's first decision is paid with its first step.
                 unpaid = lane.fresh and (ended[index] or not game.turn.over)
@@ -173,14 +235,15 @@ def run_kernel(ruleset: Ruleset) -> Callable[..., int]:
                 endings += 1
                 final_games[index], final_lanes[index] = games[index], lanes[index]
                 if autoreset == Autoreset.SAME_STEP:
-                    lane.seed, lane.restart = next_seed(lane.seed), 1
+                    lane.seed, lane.restart = next_seed(lane.seed), Restart.DEALS
             for seat in range(SEATS):
                 acting[index, seat] = has(game.turn.deciding, seat)
             if watch != Watch.NOBODY and not lane.halted:
                 watch_lane(game, lane, watch, index, vectors, masks)
-            index, played = next_game(member, index, len(games)), played + 1
-        leave(member, played, len(games))
+            index, played = next_game(share, index, len(games)), played + 1
+        leave(share, played, len(games))
         return endings
 
-    own = Path(__file__), Path(__file__).with_name("crew.py")
-    return kernel(run, f"{ruleset.label}.run", (*ruleset.sources, *own))
+    own = Path(__file__), Path(__file__).with_name("threads.py")
+    sources = dict.fromkeys((*ruleset.sources, *shown.sources, *own))
+    return kernel(run, f"{ruleset.label}{'.orders' * by_orders}.run", tuple(sources))

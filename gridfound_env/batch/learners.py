@@ -1,4 +1,7 @@
-"""Two small kernels around a step of one learner in each game. In NumPy they took a tenth of it."""
+"""The kernels that pass one learner's actions into a batch, and its results out.
+
+In NumPy they would take a tenth of a step.
+"""
 
 from pathlib import Path
 from typing import Any

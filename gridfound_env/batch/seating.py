@@ -5,23 +5,29 @@ from typing import Any
 
 import numpy as np
 
-from ..compiling.records import Floats, Indices
+from ..compiling.records import Floats, Indices, Records
 from ..core.board import SEATS
+from ..core.orders import ASK, drop_orders
+from ..core.pilots import RANDOM
 from ..core.rewards import call_reward
 from ..core.turn import ACCEPTED, PASS
-from ..game.engine import Engine
-from ..game.game import Game, engine_of, game_of
+from ..game.engine import Engine, require_legal
+from ..game.game import Game, game_of
 from ..game.moves import SAY, Answer, IllegalMoveError, exact_command
 from ..game.settings import Settings
+from ..players.asking import Question
+from ..players.context import SeatContext
 from ..players.lookup import find_player
 from ..players.protocols import Player, PlayerLike, close_players
-from ..players.usher import Usher
 from .arrays import ALL, GameArrays
-from .kernel import DEFERRED, HOLD, LEARNER, Autoreset
+from .kernel import DEFERRED, HOLD, LEARNER, Autoreset, Restart
 
 
 class SeatedBatch(GameArrays):
-    """With `rotate`, the first of `seats` takes seat `seed % 4` and the others follow it."""
+    """Games and who plays their seats.
+
+    With `rotate`, the first of `seats` takes seat `seed % 4` and the others follow it.
+    """
 
     # (rows, answers) -> what is played instead. Once it is set, Python asks scripted players too.
     censor: Callable[[Indices, Any], Any] | None = None
@@ -41,7 +47,10 @@ class SeatedBatch(GameArrays):
         self.answers: list[list[Answer]] | None = None
         self._found: list[tuple[Any, Player, int]] = []
         self._listening: list[int] = []  # pilots
-        self._usher, self._rows = Usher(count), np.arange(count * SEATS).reshape(count, SEATS)
+        self._context, self._rows = (
+            SeatContext(count),
+            np.arange(count * SEATS).reshape(count, SEATS),
+        )
         self.lanes["rotates"] = rotate
         self.seat(seats)
 
@@ -78,19 +87,38 @@ class SeatedBatch(GameArrays):
 
     def queue(self, seeds: Iterable[int], which: Any = ALL) -> None:
         super().queue(seeds, which)
-        self._usher.restart(self._rows[which])
+        self._context.restart(self._rows[which])
 
     def reset(
-        self, seeds: Iterable[int], which: Any = ALL, dealing: Settings | None = None
+        self,
+        seeds: Iterable[int],
+        which: Any = ALL,
+        dealing: Settings | None = None,
+        games: Records | None = None,
     ) -> None:
         """Deal these lanes, and play until the caller must decide. Others are left as they are.
 
         These games alone get the rules of `dealing`, which is the batch's settings `with_rules`.
+        With `games`, one for each of these lanes, they go on from those instead.
         """
         self.queue(seeds, which)
+        if games is not None:
+            self._take_over(games, which)
         self.chosen[:] = HOLD
         self.run(DEFERRED, Autoreset.OFF.value, dealing=dealing)
         self._let_players_act()
+
+    def _take_over(self, games: Records, which: Any) -> None:
+        # Copied as bytes, which is many times faster than field by field.
+        self.games.view((np.void, games.itemsize))[which] = games.view((np.void, games.itemsize))
+        self.lanes["restart"][which] = Restart.TAKES_OVER
+        lanes = np.arange(len(self.games))[which]
+        first = np.where(self.lanes["rotates"], self.lanes["seed"] % SEATS, 0)[lanes]
+        pilots = self.lanes["table"][lanes[:, None], (np.arange(SEATS) - first[:, None]) % SEATS]
+        ordering = [LEARNER] * self.settings.orders
+        ordering += [LEARNER - 1 - place for place, each in enumerate(self.players) if each.orders]
+        places, seats = np.nonzero(~np.isin(pilots, ordering))
+        drop_orders(self.settings.ruleset, self.games, (lanes[places], seats))
 
     @property
     def is_compiled(self) -> bool:
@@ -112,7 +140,9 @@ class SeatedBatch(GameArrays):
         endings = self.run(self.settings.reward, autoreset)
         rewards, ended = self._paid(finished), self.ended.copy()
         if autoreset != Autoreset.OFF:
-            self._usher.restart(self._rows[ended if autoreset == Autoreset.SAME_STEP else finished])
+            self._context.restart(
+                self._rows[ended if autoreset == Autoreset.SAME_STEP else finished]
+            )
             self._let_players_act()
         self.rewards[:], self.ended[:] = rewards, ended
         return endings
@@ -154,7 +184,8 @@ class SeatedBatch(GameArrays):
                 ]
                 answers = np.array([HOLD if isinstance(each, tuple) else each for each in answers])
             acting = answers != HOLD
-            self.require_legal(rows[acting], answers[acting], f", chosen by {player.name},")
+            by = f", chosen by {player.name},"
+            self.require_legal(rows[acting], answers[acting], by, orders=False)
             self.chosen.ravel()[rows] = answers
         for row, command, player in commands:
             if command[0] == SAY:
@@ -164,13 +195,20 @@ class SeatedBatch(GameArrays):
         return len(asked) > 0
 
     def _ask(self, player: Player, rows: Indices) -> Indices | list[Answer]:
+        illegal: list[int] = []
+        answers = self._question(player, rows).ask(illegal)
+        for row in illegal:
+            self.lanes["illegal"][divmod(row, SEATS)] += 1
+        return answers
+
+    def _question(self, player: Player, rows: Indices) -> Question:
         if self.listener is not None:
             for lane in self.listener.unread():
                 events = self.listener.drain(lane)
                 for seat, pilot in enumerate(self.lanes["pilots"][lane].tolist()):
                     if pilot in self._listening:
-                        self._usher.tell(lane * SEATS + seat, events)
-        return self._usher.question(player, self.settings, self.games, rows).ask()
+                        self._context.tell(lane * SEATS + seat, events)
+        return self._context.question(player, self.settings, self.games, rows)
 
     def _command(self, row: int, command: tuple[str, dict[str, Any]], player: Player) -> None:
         (lane, seat), ruleset = divmod(row, SEATS), self.settings.ruleset
@@ -190,7 +228,7 @@ class SeatedBatch(GameArrays):
 
     def _say(self, row: int, arguments: dict[str, Any]) -> None:
         """The seat is asked again, unless it is refused."""
-        (lane, seat), chats = divmod(row, SEATS), self._usher.chats
+        (lane, seat), chats = divmod(row, SEATS), self._context.chats
         engine = Engine(self.settings, self.games[lane : lane + 1])
         engine.chat = chats.get(lane, ())
         try:
@@ -206,11 +244,11 @@ class SeatedBatch(GameArrays):
         chats[lane] = engine.chat
         for each, pilot in enumerate(self.lanes["pilots"][lane].tolist()):
             if pilot in self._listening:
-                self._usher.tell(lane * SEATS + each, engine.chat[-1:])
+                self._context.tell(lane * SEATS + each, engine.chat[-1:])
 
     def advise(self, player: Player, rows: Indices) -> Indices:
-        """Any player's actions at deciding rows that the caller holds."""
-        answers = self._ask(player, rows)
+        """Any player's actions, or orders, at deciding rows that the caller holds."""
+        answers = self._orders(player, rows) if self.settings.orders else self._ask(player, rows)
         for each in answers if isinstance(answers, list) else ():
             if isinstance(each, tuple):
                 raise ValueError(
@@ -221,14 +259,31 @@ class SeatedBatch(GameArrays):
         self.require_legal(rows, actions, f", chosen by {player.name},")
         return actions
 
-    def require_legal(self, rows: Indices, actions: Indices, by: str = "") -> None:
-        """With `strict`, raise for the first masked-out action, before any game has changed."""
+    def _orders(self, player: Player, rows: Indices) -> Indices:
+        if player.pilot == RANDOM:
+            return self.suggest(rows, RANDOM)
+        if not player.orders:
+            raise ValueError(
+                f"{player.name} plays by actions, so it has no orders to record or imitate. "
+                "Name a player that was made for orders, or leave `orders` off"
+            )
+        question = self._question(player, rows)
+        assert question.settled is not None
+        orders = np.full(len(rows), PASS)
+        if len(question.rows):
+            orders[question.settled == ASK] = question.choices()
+        return orders
+
+    def require_legal(
+        self, rows: Indices, actions: Indices, by: str = "", orders: bool | None = None
+    ) -> None:
+        """With `strict`, raise for the first masked-out action, before any game has changed.
+
+        They are in the caller's interface, unless `orders` says otherwise.
+        """
         if self.settings.strict:
-            legal = self.observe(rows)[1][np.arange(len(rows)), actions]
-            for index in np.flatnonzero(legal == 0):
-                lane, seat = divmod(int(rows[index]), SEATS)
-                where = f"{by} in game {lane}" if len(self.games) > 1 else by.rstrip(",")
-                raise engine_of(self.game(lane)).illegal_action(seat, int(actions[index]), where)
+            settings = self.settings if orders is None else self.settings.with_orders(orders)
+            require_legal(settings, self.games, rows, actions, by)
 
     def game(self, lane: int, final: bool = False) -> Game:
         """The lane's live game, not a copy; or its latest finished one."""
@@ -238,4 +293,4 @@ class SeatedBatch(GameArrays):
     def close(self) -> None:
         """Close the agents that were found here. One who passed in a `Player` closes that."""
         close_players(player for spec, player, _ in self._found if spec is not player)
-        self._usher.close()
+        self._context.close()

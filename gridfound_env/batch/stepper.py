@@ -8,22 +8,22 @@ import numpy as np
 from ..compiling.records import Floats, Mask
 from ..core.board import SEATS
 from ..plumbing.checks import whole
-from .crew import Crew, crew_size
 from .kernel import DEFERRED, HOLD, Autoreset, Watch
 from .seating import SeatedBatch
+from .threads import ThreadPool, pool_size
 
 MAX_THREADS = 256
 
 
 class Stepper:
-    """Games do not depend on one another, so neither do results on the thread count."""
+    """A seated batch and its threads. Results do not depend on how many there are."""
 
     def __init__(self, batch: SeatedBatch, watch: Watch, threads: object) -> None:
         self._batch, self._watch = batch, watch.value
         count = len(batch.games)
         self._shape = (count,) if watch == Watch.LEARNER else (count, SEATS)
-        self._threads = crew_size(whole(threads, "threads", 1, MAX_THREADS), count)
-        self._crew: Crew | None = None
+        self._threads = pool_size(whole(threads, "threads", 1, MAX_THREADS), count)
+        self._pool: ThreadPool | None = None
 
     def observe(self) -> tuple[Floats, Mask]:
         """Fresh observations and masks. No game moves, since every decision is held."""
@@ -44,17 +44,17 @@ class Stepper:
         watching = self._watch, vectors.ravel(), masks.ravel()
         if self._threads == 1:
             return batch.run(batch.settings.reward, autoreset, watching), vectors, masks
-        if self._crew is None or not self._crew.is_ready:
-            self._crew = Crew(self._threads, len(batch.games))
+        if self._pool is None or not self._pool.is_ready:
+            self._pool = ThreadPool(self._threads, len(batch.games))
         step = batch.settings.reward, autoreset, watching, batch.settings
-        self._crew.share(functools.partial(batch.run_share, *step))
+        self._pool.run(functools.partial(batch.run_share, *step))
         batch.regulate(*step)
         return int(np.count_nonzero(batch.ended)), vectors, masks
 
     def close(self) -> None:
         self._batch.close()
-        if self._crew is not None:
-            self._crew.close()
+        if self._pool is not None:
+            self._pool.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_crew": None}
+        return vars(self) | {"_pool": None}

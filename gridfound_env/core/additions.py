@@ -45,8 +45,8 @@ def appended(rules: Rules, addition: Addition, width: int, state_width: int) -> 
         append(game, seat, vector[width:])
 
     @jit
-    def write_more(game: Any, vector: Floats) -> None:
-        write_state(game, vector[:state_width])
-        append(game, 0, vector[state_width:])
+    def write_more(game: Any, seat: int, vector: Floats) -> None:
+        write_state(game, seat, vector[:state_width])
+        append(game, seat, vector[state_width:])
 
     return rules._replace(observe=observe_more, write_state=write_more)

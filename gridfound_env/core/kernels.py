@@ -121,9 +121,10 @@ def build_kernels(
             seat = NONE if row == NONE else row % SEATS
             write_row(games[row // SEATS], seat, index, vectors, masks)
 
-    def write_states(games: Records, vectors: Floats) -> None:
-        for index in range(len(games)):
-            write_state(games[index], vectors[index * state_width : (index + 1) * state_width])
+    def write_states(games: Records, rows: Indices, vectors: Floats) -> None:
+        for index in range(len(rows)):
+            vector = vectors[index * state_width : (index + 1) * state_width]
+            write_state(games[rows[index] // SEATS], rows[index] % SEATS, vector)
 
     def suggest(games: Records, rows: Indices, pilots: Indices, advice: Indices) -> None:
         for index in range(len(rows)):

@@ -32,7 +32,8 @@ class Rules(NamedTuple):
     # Take an accepted command. A deciding seat's stays sealed until the last one has chosen.
     submit: Callable[[Any, Log, int, Command], None]
     observe: Callable[[Any, int, Floats], None]
-    write_state: Callable[[Any, Floats], None]
+    # All that any seat knows, and the fibre, from one seat's side.
+    write_state: Callable[[Any, int, Floats], None]
     write_standing: Callable[[Any, Standing], None]
     # (game, deciding seat, profile) -> a legal action
     advise: Callable[[Any, int, int], int]

@@ -11,6 +11,7 @@ from ..compiling.records import Records
 from .additions import Addition, appended
 from .kernels import Kernels, build_kernels
 from .layout import Layout
+from .orders import Orders, OrdersSpec
 from .pilots import joined_advice
 from .rules import Rules
 from .viewing import Observers
@@ -108,6 +109,7 @@ class Ruleset:
     overridable: Overridable | None = None
     additions: tuple[Addition, ...] = ()  # on offer, in the order that they are appended
     later_profiles: LaterProfiles | None = None
+    orders: OrdersSpec | None = None
 
     # The rest describe a variant: a ruleset with additions, or with its later profiles.
     added: tuple[str, ...] = ()
@@ -134,6 +136,17 @@ class Ruleset:
         return self if self.parent is None else self.parent.plain
 
     @functools.cached_property
+    def in_orders(self) -> Orders:
+        """The interface of orders to this variant."""
+        if self.orders is None:
+            raise ValueError(
+                f"{self.env_id} has no orders. They are for the charters quick and full"
+            )
+        if self.parent is not None and self.has_later_profiles:
+            return self.parent.in_orders
+        return Orders(self, self.orders)
+
+    @functools.cached_property
     def _with_later_profiles(self) -> "Ruleset":
         assert self.later_profiles is not None
         advise = joined_advice(self.rules.advise, len(self.profiles), self.later_profiles.advise)
@@ -157,6 +170,8 @@ class Ruleset:
         unused = {each.folder for each in self.additions if each.name not in self.added}
         if self.later_profiles and not self.has_later_profiles:
             unused.add(self.later_profiles.folder)
+        if self.orders:
+            unused.add(self.orders.folder)
         files = (file for file in sorted(self.folder.rglob("*.py")) if file.name not in _UNCOMPILED)
         return tuple(file for file in files if unused.isdisjoint(file.parents))
 

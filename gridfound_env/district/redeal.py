@@ -10,7 +10,7 @@ from .depot import depot_ask, depot_bid
 from .encoding.actions import action_command
 from .founders.advice import advice
 from .holdings import known_fibre
-from .state import State
+from .state import Order, State
 from .words import MAX_PRICE, Listing, Luck, Phase, Side
 
 MANUAL_PROFILES = 4
@@ -41,6 +41,7 @@ def redeal(game: State, seat: int, seed: int) -> None:
             if private.proposal.buyer != seat or not stands(district, private.proposal):
                 cancel_offer(game, rival)
             _redraw_order(game, rival)
+            _forget(game.orders[rival])
     # A rival who has chosen keeps its place in the turn order, with a plausible choice instead.
     for rival in members(district.sealed):
         if rival != seat:
@@ -48,6 +49,13 @@ def redeal(game: State, seat: int, seed: int) -> None:
             profile = uniform(luck(seed, 0, Luck.HIDDEN_ORDER, rival, 2), 0, MANUAL_PROFILES - 1)
             action = advice(district, private, rival, profile)
             seal(private.choice, action_command(district, private, rival, action))
+
+
+@jit
+def _forget(order: Order) -> None:
+    """A rival who plays by orders is asked afresh."""
+    order.occasion = order.moment = order.action = order.offer = order.heard = 0
+    order.job = order.step = order.parcel = order.option = order.asked = 0
 
 
 @jit

@@ -4,7 +4,7 @@ import math
 
 from ..compiling.bits import NONE, has
 from ..compiling.jit import jit
-from ..core.board import CANAL, COLUMNS, HUB
+from ..core.board import ALL_CELLS, CANAL, COLUMNS, HUB
 from .state import District, Rover
 
 WIDTH = 1000
@@ -26,8 +26,13 @@ def centre_y(cell: int) -> int:
 
 
 @jit
+def _cell_at(x: int, y: int) -> int:
+    return (y + WIDTH // 2) // WIDTH * COLUMNS + (x + WIDTH // 2) // WIDTH
+
+
+@jit
 def cell_under(rover: Rover) -> int:
-    return (rover.y + WIDTH // 2) // WIDTH * COLUMNS + (rover.x + WIDTH // 2) // WIDTH
+    return _cell_at(rover.x, rover.y)
 
 
 @jit
@@ -94,10 +99,39 @@ def course_is_true(rover: Rover) -> bool:
 
 
 @jit
+def rough_ground(district: District) -> int:
+    return CANAL | district.brownfields
+
+
+@jit
+def _pace_on(cell: int, clear: int, rough: int) -> int:
+    return clear * 3 // 4 if has(rough, cell) else clear
+
+
+@jit
 def pace(district: District) -> int:
     clear = PACE_ON_FOOT if district.rover.towing == NONE else PACE_TOWING
-    rough = has(CANAL | district.brownfields, cell_under(district.rover))
-    return clear * 3 // 4 if rough else clear
+    return _pace_on(cell_under(district.rover), clear, rough_ground(district))
+
+
+@jit
+def _along(origin: int, heading: int, travelled: int) -> int:
+    return origin + (heading * travelled + _HALF >> _HEADING_BITS)
+
+
+@jit
+def trip_ticks(x: int, y: int, cell: int, clear: int, rough: int, travelled: int) -> int:
+    """How long `drive` takes over the rest of a course, at the pace `clear` off `rough` ground."""
+    across, down = centre_x(cell) - x, centre_y(cell) - y
+    route = _length(across, down)
+    if rough == 0 or rough == ALL_CELLS or route == 0:
+        stride = _pace_on(cell, clear, rough)
+        return (route - travelled + stride - 1) // stride
+    heading_x, heading_y, ticks = _heading(across, route), _heading(down, route), 0
+    while travelled < route:
+        under = _cell_at(_along(x, heading_x, travelled), _along(y, heading_y, travelled))
+        travelled, ticks = travelled + _pace_on(under, clear, rough), ticks + 1
+    return ticks
 
 
 @jit
@@ -119,6 +153,6 @@ def drive(district: District, ticks: int) -> int:
     if rover.travelled >= rover.route:
         place(rover, rover.destination)
     else:
-        rover.x = rover.origin_x + (rover.heading_x * rover.travelled + _HALF >> _HEADING_BITS)
-        rover.y = rover.origin_y + (rover.heading_y * rover.travelled + _HALF >> _HEADING_BITS)
+        rover.x = _along(rover.origin_x, rover.heading_x, rover.travelled)
+        rover.y = _along(rover.origin_y, rover.heading_y, rover.travelled)
     return ticks

@@ -24,6 +24,7 @@ from .events import EVENT_LABELS, EVENTS
 from .founders.advice import advice
 from .founders.styles import PROFILES
 from .invariants import FAULTS, fault
+from .orders.spec import ORDERS
 from .quarter import advance, close_quarter, deal
 from .redeal import redeal
 from .refusals import REFUSALS
@@ -115,6 +116,7 @@ RULESET = Ruleset(
     configured=("district.quick", "district.relaxed", "district.beat", "district.rules"),
     overridable=OVERRIDABLE,
     additions=(OBSERVE_RULES, TREATIES),
+    orders=ORDERS,
     later_profiles=LaterProfiles(
         veteran_styles.PROFILES, veteran_advice.advise, Path(__file__).with_name("veterans")
     ),

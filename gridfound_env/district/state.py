@@ -6,13 +6,14 @@ from typing import Annotated, Protocol
 from ..compiling.bits import NONE
 from ..compiling.records import Ints, Many, Whole
 from ..core.board import ALL_CELLS, ALL_SEATS, CELLS, MAX_GRADE, SEATS
-from ..core.turn import Flag, Seed, Turn
+from ..core.turn import FOREVER, Flag, Seed, Turn
 from ..core.yields import GOODS, MAX_OUTPUT
 from .words import (
     DEPOT,
     MAX_PRICE,
     MAX_QUARTERS,
     MAX_RELIABILITY,
+    Awaited,
     Do,
     Incident,
     Listing,
@@ -27,6 +28,8 @@ MAX_TICKS = 2000
 MAX_ORDER = 999
 GRADES = MAX_GRADE + 1
 TALK_ROUNDS = 3
+# In the table of orders.
+JOBS = 33
 
 Credits = Annotated[int, Whole(0, MAX_CREDITS)]
 Price = Annotated[int, Whole(0, MAX_PRICE)]
@@ -273,6 +276,25 @@ class Talk(Protocol):
     speakers: Annotated[Sequence[Speaker], Many(SEATS)]
 
 
+Action = Annotated[int, Whole(0, 999, default=0)]
+
+
+class Order(Protocol):
+    """The standing order of a seat that plays by orders, which it alone knows. No rule reads it."""
+
+    occasion: Annotated[int, Whole(0, FOREVER, default=0)]  # see `orders.questions.occasion`
+    moment: Annotated[int, Whole(0, FOREVER, default=0)]  # at which it was given
+    action: Action  # to play at that moment
+    offer: Action  # to play as the market opens
+    heard: Annotated[int, Whole(0, ALL_SEATS, default=0)]  # whose offers it was asked about
+    job: Annotated[int, Whole(0, JOBS - 1, default=0)]
+    step: Annotated[int, Whole(0, len(Awaited) - 1, default=0)]
+    parcel: Annotated[int, Whole(0, CELLS - 1, default=0)]
+    # Where a move goes, a listing's reserve, or the peaks known as prospecting began.
+    option: Annotated[int, Whole(0, CELLS - 1, default=0)]
+    asked: Annotated[int, Whole(0, FOREVER, default=0)]  # questions so far in the game
+
+
 class State(Protocol):
     turn: Turn
     district: District
@@ -280,3 +302,4 @@ class State(Protocol):
     secrets: Secrets
     history: Annotated[Sequence[QuarterlyAccount], Many(MAX_QUARTERS)]  # public
     talk: Talk
+    orders: Annotated[Sequence[Order], Many(SEATS)]

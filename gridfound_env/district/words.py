@@ -97,6 +97,31 @@ class Do(Code):
     ACCEPT = 19
 
 
+class JobKind(Code):
+    """The kinds of whole job that an order can name."""
+
+    BUILD = 0
+    REFIT = 1
+    SURVEY = 2
+    MOVE = 3
+    SCRAP = 4
+    LIST = 5
+    # The rest run to the end of the shift.
+    PROSPECT = 6
+    PACKET = 7
+    PITCH = 8
+    PUNT = 9
+
+
+class Awaited(Code):
+    """What a job that is half given still needs."""
+
+    NONE = 0
+    PARCEL = 1
+    DESTINATION = 2
+    RESERVE = 3
+
+
 class Luck(Code):
     """What a draw is for (G2)."""
 

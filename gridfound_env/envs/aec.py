@@ -29,8 +29,8 @@ class GridfoundAECEnv(FourFounders, AECEnv):
             self._open_books()
 
     def _open_books(self) -> None:
-        ruleset = self._settings.ruleset
-        self._width, self._actions = ruleset.observation.size, len(ruleset.action_names)
+        interface = self._settings.interface
+        self._width, self._actions = interface.observation.size, len(interface.action_names)
         needs_booking = self._mask_in_info or self._screen.is_live
         self._plain = self._settings.reward_function is None and not needs_booking
         self._paid = False
@@ -65,7 +65,7 @@ class GridfoundAECEnv(FourFounders, AECEnv):
         row = _ROW.get(agent)
         if row is None:
             row = _ROW[AGENTS[self._seat(agent)]]
-        engine.kernels.observe(engine.games, row, vector, mask)
+        engine.interface.kernels.observe(engine.games, row, vector, mask)
         return {"observation": vector, "action_mask": mask} if self._mask_in_observation else vector
 
     def step(self, action: Any) -> None:
@@ -85,7 +85,7 @@ class GridfoundAECEnv(FourFounders, AECEnv):
             seat = SEAT_OF[agent]
             if not engine.turn[0] >> seat & 1:
                 raise RuntimeError(_PLAYED_OUTSIDE)
-            flags = engine.play(seat, action_number(engine.ruleset, action), FOREVER)
+            flags = engine.play(seat, action_number(engine.interface, action), FOREVER)
             self.agent_selection = _FIRST_AGENT[flags & ALL_SEATS]
             self._cumulative_rewards[agent] = 0.0
             # Most steps pay nothing and change no info, so they stop here.

@@ -13,12 +13,14 @@ from ..batch.stepper import Stepper
 from ..compiling.records import Floats, Mask
 from ..core.board import SEATS
 from ..game.game import Game
+from ..game.moves import seat_number
 from ..game.result import Result, results_of
 from ..game.rollouts import pilot_of
 from ..game.settings import Settings
 from ..players.protocols import PlayerLike
 from ..plumbing.checks import flag, whole
 from . import common
+from .given_games import given_games
 from .guard import Guard
 from .screen import Screen
 
@@ -56,12 +58,12 @@ class BatchEnv(common.OwnsItsArrays):
         self._stepper, self._screen = Stepper(self._batch, watch, threads), Screen(render_mode)
         self._all_rows = np.arange(self.num_games * SEATS).reshape(-1, SEATS)
         self._started, self._guard = False, Guard()
-        ruleset = self._batch.settings.ruleset
+        interface = self._batch.settings.interface
         self.render_mode = self._screen.mode
-        self.action_names, self.layout = ruleset.action_names, ruleset.observation
-        self.single_observation_space = common.vector_space(ruleset.observation)
-        self.single_action_space = common.action_space(ruleset)
-        self.state_space = common.vector_space(ruleset.state)
+        self.action_names, self.layout = interface.action_names, interface.observation
+        self.single_observation_space = common.vector_space(interface.observation)
+        self.single_action_space = common.action_space(interface)
+        self.state_space = common.vector_space(interface.state)
 
     def reset(
         self, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
@@ -70,8 +72,9 @@ class BatchEnv(common.OwnsItsArrays):
         with self._guard:
             previous = self._batch.lanes["seed"] if self._started else None
             seeds = common.lane_seeds(seed, previous, self.num_games)
+            games = given_games(dealing, options, seeds)
             self._guard.clear()
-            self._guard.attempt(self._batch.reset, seeds, ALL, dealing)
+            self._guard.attempt(self._batch.reset, seeds, ALL, dealing, games)
             self._started = True
             return self._report(0, *self._stepper.observe())
 
@@ -80,7 +83,7 @@ class BatchEnv(common.OwnsItsArrays):
         with self._guard:
             self._guard.require_whole()
             batch = self._live()
-            actions = common.checked_actions(batch.settings.ruleset, actions, batch.chosen.shape)
+            actions = common.checked_actions(batch.settings.interface, actions, batch.chosen.shape)
             if batch.settings.strict:
                 acting = batch.deciding & self._yours
                 batch.require_legal(self._all_rows[acting], actions[acting])
@@ -107,9 +110,22 @@ class BatchEnv(common.OwnsItsArrays):
             raise RuntimeError(common.NOT_RESET)
         return self._batch
 
-    def state(self) -> Floats:
-        """`[game, value]`, for central critics."""
-        return self._live().states()
+    def state(self, seat: Any = 0) -> Floats:
+        """`[game, value]`, for central critics. `seat` is whose side, in all games or in each."""
+        if np.ndim(seat) == 0:
+            return self._live().states(self._all_rows[:, seat_number(seat)])
+        seats = np.asarray(seat)
+        if (
+            seats.shape != (self.num_games,)
+            or seats.dtype.kind not in "iu"
+            or (seats // SEATS).any()
+        ):
+            raise ValueError(f"give one seat from 0 to 3, or {self.num_games} of them")
+        return self._live().states(self._all_rows[:, 0] + seats.astype(np.int64))
+
+    def states(self) -> Floats:
+        """`[game, seat, value]`: the state from every seat's side."""
+        return self._live().states(self._all_rows)
 
     def suggest(self, profile: str) -> NDArray[np.int64]:
         """`[game, seat]`: what a scripted profile would do, and `pass` for idle seats."""

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ..compiling.records import Floats, Mask
 from ..core.chance import next_seed
+from ..core.interface import Interface
 from ..core.layout import Layout
-from ..core.ruleset import Ruleset
 from ..game.settings import Settings
 from ..plumbing.checks import MAX_SEED, choose, signed_seed, whole
 
@@ -63,16 +63,16 @@ def vector_space(layout: Layout) -> spaces.Box:
     return spaces.Box(np.zeros_like(layout.high), layout.high.copy(), dtype=np.float32)
 
 
-def observation_space(ruleset: Ruleset, with_mask: bool) -> spaces.Space[Any]:
-    vector = vector_space(ruleset.observation)
+def observation_space(interface: Interface, with_mask: bool) -> spaces.Space[Any]:
+    vector = vector_space(interface.observation)
     if not with_mask:
         return vector
-    mask = spaces.Box(0, 1, (len(ruleset.action_names),), np.int8)
+    mask = spaces.Box(0, 1, (len(interface.action_names),), np.int8)
     return spaces.Dict({"observation": vector, "action_mask": mask})
 
 
-def action_space(ruleset: Ruleset) -> spaces.Discrete[Any]:
-    return spaces.Discrete(len(ruleset.action_names))
+def action_space(interface: Interface) -> spaces.Discrete[Any]:
+    return spaces.Discrete(len(interface.action_names))
 
 
 def following_seed(asked: object, previous: int | None) -> int:
@@ -115,10 +115,14 @@ def whole_actions(actions: Any, shape: tuple[int, ...]) -> NDArray[np.int64]:
     return array.astype(np.int64, order="C")
 
 
-def checked_actions(ruleset: Ruleset, actions: Any, shape: tuple[int, ...]) -> NDArray[np.int64]:
+def checked_actions(
+    interface: Interface, actions: Any, shape: tuple[int, ...]
+) -> NDArray[np.int64]:
     array = whole_actions(actions, shape)
     # A negative number is huge when unsigned, so one comparison checks both ends.
-    if array.view(np.uint64).max() >= len(ruleset.action_names):
-        wrong = array[(array < 0) | (array >= len(ruleset.action_names))][0]
-        raise ValueError(f"actions must be from 0 to {len(ruleset.action_names) - 1}, not {wrong}")
+    if array.view(np.uint64).max() >= len(interface.action_names):
+        wrong = array[(array < 0) | (array >= len(interface.action_names))][0]
+        raise ValueError(
+            f"actions must be from 0 to {len(interface.action_names) - 1}, not {wrong}"
+        )
     return array

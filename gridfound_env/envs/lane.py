@@ -23,8 +23,8 @@ class LaneEnv(gymnasium.Env[Any, Any]):
     ) -> None:
         self._learner, self._index, self._screen, self._places = learner, index, screen, places
         self.render_mode = screen.mode
-        self.observation_space = common.observation_space(learner.ruleset, places.in_observation)
-        self.action_space = common.action_space(learner.ruleset)
+        self.observation_space = common.observation_space(learner.interface, places.in_observation)
+        self.action_space = common.action_space(learner.interface)
 
     @property
     def seat(self) -> int:
@@ -55,6 +55,10 @@ class LaneEnv(gymnasium.Env[Any, Any]):
         if self._places.in_info:
             info["action_mask"] = masks[self._index].copy()
         return self._places.observation(vectors[self._index], masks[self._index]), info
+
+    def state(self) -> Floats:
+        """For a central critic, from the learner's side."""
+        return self.game.state(self.seat)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """For MaskablePPO."""

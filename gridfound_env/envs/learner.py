@@ -13,12 +13,14 @@ from ..batch.seating import SeatedBatch
 from ..batch.stepper import Stepper
 from ..compiling.records import Floats, Indices, Mask
 from ..core.board import SEATS
+from ..core.interface import Interface
 from ..core.ruleset import Ruleset
 from ..game.game import Game
 from ..game.settings import Settings
 from ..players.protocols import PlayerLike
 from ..plumbing.checks import whole
 from . import common
+from .given_games import given_games
 from .guard import Guard
 
 Infos = dict[str, NDArray[Any]]
@@ -97,9 +99,9 @@ class LearnerBatch(common.OwnsItsArrays):
         self._rows = self._first_rows + seats
 
     @property
-    def ruleset(self) -> Ruleset:
+    def interface(self) -> Interface:
         # Not kept here, since one with additions cannot be pickled.
-        return self.batch.settings.ruleset
+        return self.batch.settings.interface
 
     def reset(self, seed: Any, which: Any = ALL, options: Any = None) -> tuple[Floats, Mask]:
         """Deal the games in `which`, and observe them all."""
@@ -110,12 +112,13 @@ class LearnerBatch(common.OwnsItsArrays):
                 self._guard.require_whole()
             previous = self.batch.lanes["seed"] if self.is_dealt else None
             seeds = np.array(common.lane_seeds(seed, previous, self.count), np.uint64)
+            games = given_games(dealing, options, seeds[which].tolist())
             self._guard.clear()
-            self._guard.attempt(self._deal, seeds[which], which, dealing)
+            self._guard.attempt(self._deal, seeds[which], which, dealing, games)
             return self._stepper.observe()
 
-    def _deal(self, seeds: Any, which: Any, dealing: Settings | None = None) -> None:
-        self.batch.reset(seeds, which, dealing)
+    def _deal(self, seeds: Any, which: Any, *start: Any) -> None:
+        self.batch.reset(seeds, which, *start)
         self._steps[which] = 0
         self._find_seats()
 
@@ -124,8 +127,8 @@ class LearnerBatch(common.OwnsItsArrays):
             self._guard.require_whole()
             batch, rows = self.batch, self.rows()
             actions = common.whole_actions(actions, rows.shape)
-            if not learners.hand_in(actions, rows, batch.chosen, len(self.ruleset.action_names)):
-                common.checked_actions(self.ruleset, actions, rows.shape)
+            if not learners.hand_in(actions, rows, batch.chosen, len(self.interface.action_names)):
+                common.checked_actions(self.interface, actions, rows.shape)
             if self._max_steps is not None and autoreset == Autoreset.NEXT_STEP:
                 actions = np.where(self._steps >= self._max_steps, HOLD, actions)
                 batch.chosen.ravel()[rows] = actions

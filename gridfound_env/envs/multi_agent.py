@@ -4,13 +4,16 @@ from typing import Any
 
 from gymnasium import spaces
 
-from ..compiling.records import Floats
+from ..compiling.records import Floats, Records
 from ..core.board import SEATS
 from ..core.rewards import call_reward
-from ..game.game import Game, deal_game, engine_of
+from ..core.turn import FOREVER
+from ..game.engine import Engine
+from ..game.game import Game, deal_game, engine_of, game_of
 from ..game.settings import Settings
 from ..plumbing.checks import choose
 from . import common
+from .given_games import given_games
 from .guard import Guard
 from .screen import RENDER_FPS, RENDER_MODES, Screen
 
@@ -31,18 +34,20 @@ class FourFounders:
         self._settings = Settings(**settings)
         self._screen = Screen(render_mode)
         self._mask_in_observation, self._mask_in_info = common.mask_places(mask_in)
-        ruleset = self._settings.ruleset
+        interface = self._settings.interface
         self.render_mode = self._screen.mode
-        self.metadata = METADATA | {"name": ruleset.env_id.lower().replace("-", "_")}
+        self.metadata = METADATA | {"name": interface.env_id.lower().replace("-", "_")}
         self.possible_agents = list(AGENTS)
         self.observation_spaces = {
-            agent: common.observation_space(ruleset, self._mask_in_observation) for agent in AGENTS
+            agent: common.observation_space(interface, self._mask_in_observation)
+            for agent in AGENTS
         }
         self.action_spaces: dict[str, Any] = {
-            agent: common.action_space(ruleset) for agent in AGENTS
+            agent: common.action_space(interface) for agent in AGENTS
         }
-        self.state_space = common.vector_space(ruleset.state)
+        self.state_space = common.vector_space(interface.state)
         self._game: Game | None = None
+        self._seed: int | None = None
         self._illegal, self._guard = [0] * SEATS, Guard()
 
     @property
@@ -57,8 +62,9 @@ class FourFounders:
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[AGENTS[self._seat(agent)]]
 
-    def state(self) -> Floats:
-        return self.game.state()
+    def state(self, agent: str = AGENTS[0]) -> Floats:
+        """For a central critic, from this agent's side."""
+        return self.game.state(self._seat(agent))
 
     def render(self, mode: str | None = None) -> Any:
         """`mode` is ignored. RLlib passes one."""
@@ -69,12 +75,26 @@ class FourFounders:
 
     def _deal(self, seed: int | None, options: object) -> None:
         settings = common.settings_for(self._settings, options)
-        previous = None if self._game is None else self._game.seed
-        self._game = deal_game(settings, common.following_seed(seed, previous))
+        seed = common.following_seed(seed, self._seed)
+        games = given_games(settings, options, [seed])
+        self._game = (
+            deal_game(settings, seed) if games is None else self._taken_over(games, options)
+        )
+        self._seed = seed
         self._illegal = [0] * SEATS
         self.agents = list(AGENTS)
         if self._screen.is_live:
             self.render()
+
+    def _taken_over(self, games: Records, options: Any) -> Game:
+        """A copy of the given game, which keeps its moves unless it was redealt."""
+        given = engine_of(options["games"][0])
+        is_same = options.get("redeal") is None and given.settings.regulator is None
+        engine = Engine(self._settings.of(games), games, given.moves if is_same else None)
+        engine.wait(FOREVER)
+        if engine.turn[1]:
+            raise ValueError("games[0] has no decision left")
+        return game_of(engine)
 
     def _seat(self, agent: object) -> int:
         return SEAT_OF[agent if agent in AGENTS else choose(agent, AGENTS, "agent")]

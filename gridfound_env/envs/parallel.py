@@ -55,7 +55,7 @@ class GridfoundParallelEnv(FourFounders, ParallelEnv):
             raise ValueError(f"actions must map agents, such as {AGENTS[0]!r}, to their actions")
         given = {self._seat(agent): action for agent, action in actions.items()}
         numbers = {
-            seat: action_number(engine_of(game).ruleset, action)
+            seat: action_number(engine_of(game).interface, action)
             for seat, action in given.items()
             if action is not None
         }

@@ -30,7 +30,7 @@ class GridfoundEnv(LaneEnv):
         seat, lanes = self.seat, learner.batch.lanes
         if not learner.batch.deciding[0, seat] and lanes["account"]["over"][0]:
             raise RuntimeError("the game is over: call reset()")
-        step = learner.step([action_number(learner.ruleset, action)], Autoreset.OFF.value)
+        step = learner.step([action_number(learner.interface, action)], Autoreset.OFF.value)
         if ended := bool(step.ended[0]):
             info = learner.final_info(seat)
         else:

@@ -56,6 +56,8 @@ class GridfoundTextEnv(AECEnv):
         self._settings, self._screen = Settings(**settings), Screen(render_mode)
         ruleset, self._follow_ups = self._settings.ruleset, flag(follow_ups, "follow_ups")
         require_words(ruleset)
+        if self._settings.orders:
+            raise ValueError("the text env has orders of its own, in words: leave out `orders`")
         if isinstance(seats, str) or not isinstance(seats, Sequence) or len(seats) != SEATS:
             raise ValueError(f"a table is a list of {SEATS} seats, not {seats!r}")
         self.possible_agents = [AGENTS[seat] for seat in range(SEATS) if seats[seat] is None]
@@ -90,6 +92,10 @@ class GridfoundTextEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         settings = common.settings_for(self._settings, options)
+        if "games" in common.checked_options(options):
+            raise ValueError(
+                "the text env cannot start from given games, since it tells their story"
+            )
         seed = common.following_seed(seed, None if self._dealt is None else self.game.seed)
         with self._guard:
             self._guard.clear()

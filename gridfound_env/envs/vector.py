@@ -61,9 +61,9 @@ class GridfoundVectorEnv(VectorEnv[Any, Any, Any]):
         self.metadata = self.metadata | {"autoreset_mode": autoreset_mode}
         self.render_mode = self._screen.mode
         self.num_envs = self._learner.count
-        ruleset, with_mask = self._learner.ruleset, self._places.in_observation
-        self.single_observation_space = common.observation_space(ruleset, with_mask)
-        self.single_action_space = common.action_space(ruleset)
+        interface, with_mask = self._learner.interface, self._places.in_observation
+        self.single_observation_space = common.observation_space(interface, with_mask)
+        self.single_action_space = common.action_space(interface)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._everywhere = np.ones(self.num_envs, bool)

@@ -8,10 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..compiling.bits import NONE
-from ..compiling.records import Floats, Mask, Records, blank, duplicate, field_at
-from ..core.board import SEATS
+from ..compiling.bits import NONE, members
+from ..compiling.records import Floats, Indices, Mask, Records, blank, duplicate, field_at
+from ..core.board import ALL_SEATS, SEATS
+from ..core.interface import observe_rows
 from ..core.kernels import ILLEGAL
+from ..core.orders import ASK
 from ..core.regulation import Transfers
 from ..core.rewards import Account
 from ..core.turn import FOREVER, PASS, SILENT_LOG
@@ -23,6 +25,7 @@ from .regulating import Auditor
 from .settings import Settings
 
 ROW = [np.array([seat]) for seat in range(SEATS)]
+_ROWS_OF = [np.fromiter(members(seats), np.int64) for seats in range(ALL_SEATS + 1)]
 # The moves so far are a linked list, (earlier, moment, seat, move), so that copies share them.
 Moves = tuple[Any, ...]
 _NO_MOVES: Moves = ()
@@ -39,7 +42,7 @@ class Engine:
     ) -> None:
         """Play on `games`, dealt first if there is a seed to `deal`. No `moves`, no history."""
         self.settings, self.ruleset = settings, settings.ruleset
-        self.kernels = settings.ruleset.kernels
+        self.kernels, self.interface = settings.ruleset.kernels, settings.interface
         self.games, self.accounts, self.logs = games, blank(Account), SILENT_LOG
         # Who is deciding, whether the game is over, and the moment.
         self.turn = games.data.cast("B").cast("i")[:3]
@@ -92,13 +95,23 @@ class Engine:
         return moves[::-1]
 
     def observe(self, seat: int) -> tuple[Floats, Mask]:
-        vector = np.empty(self.ruleset.observation.size, np.float32)
-        mask = np.empty(len(self.ruleset.action_names), np.int8)
-        self.kernels.observe(self.games, ROW[seat], vector, mask)
+        vector = np.empty(self.interface.observation.size, np.float32)
+        mask = np.empty(len(self.interface.action_names), np.int8)
+        self.interface.kernels.observe(self.games, ROW[seat], vector, mask)
         return vector, mask
 
-    def play(self, seat: int, action: int, moments: int) -> int:
-        """Take a deciding seat's action, let time pass, and return the kernel's flags."""
+    def use_orders(self, orders: bool) -> None:
+        """From now on, play by orders or by actions."""
+        self.settings = self.settings.with_orders(orders)
+        self.interface = self.settings.interface
+
+    def play(self, seat: int, action: int, moments: int, followed: bool = False) -> int:
+        """Take a deciding seat's action or order, let time pass, and return the kernel's flags.
+
+        An action that has `followed` from an order is played as it is.
+        """
+        if self.settings.orders and not followed:
+            return self._give(seat, action, moments)
         moment, is_plain = self.turn[2], self.events is None and self.settings.regulator is None
         flags = (self._advance if is_plain else self.advance)(seat, action, moments)
         if flags & ILLEGAL:
@@ -108,6 +121,50 @@ class Engine:
         if self.moves is not None:
             self.moves = (self.moves, moment, seat, action)
         return flags
+
+    def wait(self, moments: int) -> None:
+        """Let time pass, but not past a decision that no order covers."""
+        if self.settings.orders:
+            self._give(NONE, PASS, moments)
+        else:
+            self.advance(NONE, PASS, moments)
+
+    def _give(self, seat: int, order: int, moments: int) -> int:
+        """Keep an order, and carry out all that stand. If anything fails, nothing has changed."""
+        record, stop, flags = self.games.data.cast("B"), self.turn[2] + moments, 0
+        before = bytes(record), self.moves, self.transfers, len(self.events or ())
+        account = self.accounts.data.cast("B")
+        opening = bytes(account)
+        try:
+            if (
+                seat != NONE
+                and self.ruleset.in_orders.give(self.games, ROW[seat], np.array([order]))[1]
+            ):
+                flags = ILLEGAL
+                if self.settings.strict:
+                    record[:] = before[0]
+                    raise self.illegal_action(seat, order)
+            self._follow_orders(stop)
+        except BaseException:
+            record[:], self.moves, self.transfers, heard = before
+            if self.events is not None:
+                del self.events[heard:]
+            raise
+        finally:
+            account[:] = opening
+        # One payment for all the actions that it took.
+        return flags | self._advance(NONE, PASS, 0)
+
+    def _follow_orders(self, stop: int) -> None:
+        orders = self.ruleset.in_orders
+        self.advance(NONE, PASS, min(stop - self.turn[2], FOREVER))
+        while len(rows := _ROWS_OF[self.turn[0]]):
+            actions = orders.follow(self.games, rows).tolist()
+            for seat, action in zip(rows.tolist(), actions, strict=True):
+                if action != ASK:
+                    self.play(seat, action, min(stop - self.turn[2], FOREVER), followed=True)
+            if ASK in actions:
+                return
 
     def advance(self, seat: int, action: int, moments: int) -> int:
         if self.settings.regulator is None:
@@ -159,10 +216,22 @@ class Engine:
         return self.events
 
     def illegal_action(self, seat: int, action: int, where: str = "") -> IllegalMoveError:
-        names = self.ruleset.action_names
+        names = self.interface.action_names
         legal = [names[each] for each in np.flatnonzero(self.observe(seat)[1])]
         more = f" and {len(legal) - 12} more" if len(legal) > 12 else ""
         return IllegalMoveError(
             f"{names[action]!r} (action {action}) is masked out for seat {seat}{where}. "
             f"The legal actions are: {', '.join(legal[:12])}{more}"
         )
+
+
+def require_legal(
+    settings: Settings, games: Records, rows: Indices, actions: Indices, by: str = ""
+) -> None:
+    """Raise for the first masked-out action of these rows, `game * 4 + seat`."""
+    masks = observe_rows(settings.interface, games, rows)[1]
+    for index in np.flatnonzero(masks[np.arange(len(rows)), actions] == 0):
+        lane, seat = divmod(int(rows[index]), SEATS)
+        where = f"{by} in game {lane}" if len(games) > 1 else by.rstrip(",")
+        engine = Engine(settings, games[lane : lane + 1])
+        raise engine.illegal_action(seat, int(actions[index]), where)

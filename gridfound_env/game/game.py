@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.bits import NONE, members
+from ..compiling.bits import members
 from ..compiling.records import Floats, blank, duplicate, snapshot
 from ..core.board import ALL_SEATS, SEATS
 from ..core.kernels import ILLEGAL
@@ -75,21 +75,22 @@ class Game:
 
     @property
     def action_names(self) -> tuple[str, ...]:
-        return self._engine.ruleset.action_names
+        return self._engine.interface.action_names
 
     @property
     def layout(self) -> Layout:
         """Where each feature lies in an observation."""
-        return self._engine.ruleset.observation
+        return self._engine.interface.observation
 
     def observe(self, seat: int) -> dict[str, NDArray[Any]]:
         vector, mask = self._engine.observe(seat_number(seat))
         return {"observation": vector, "action_mask": mask}
 
-    def state(self) -> Floats:
-        """All that any seat knows, and the fibre, for a central critic."""
-        vector = np.empty(self._engine.ruleset.state.size, np.float32)
-        self._engine.kernels.write_states(self._engine.games, vector)
+    def state(self, seat: int = 0) -> Floats:
+        """All that any seat knows, and the fibre, from `seat`'s side: for a central critic."""
+        interface = self._engine.interface
+        vector = np.empty(interface.state.size, np.float32)
+        interface.kernels.write_states(self._engine.games, ROW[seat_number(seat)], vector)
         return vector
 
     def view(self, seat: int | None) -> dict[str, Any]:
@@ -111,7 +112,7 @@ class Game:
 
         Returns False if the action was masked out and so counted as `pass`.
         """
-        seat, number = seat_number(seat), action_number(self._engine.ruleset, action)
+        seat, number = seat_number(seat), action_number(self._engine.interface, action)
         self._require_turn(seat)
         return not self._engine.play(seat, number, FOREVER if skip else 0) & ILLEGAL
 
@@ -123,7 +124,7 @@ class Game:
     def tick(self, moments: int | None = 1) -> None:
         """Let time pass, but never past a decision. None runs to the next one."""
         limit = FOREVER if moments is None else whole(moments, "moments", 0, FOREVER)
-        self._engine.advance(NONE, 0, limit)
+        self._engine.wait(limit)
 
     def refusal(self, seat: int, name: str, /, **arguments: Any) -> str | None:
         """Why `command` would refuse, in words, or None if it would not."""
@@ -144,7 +145,7 @@ class Game:
             raise IllegalMoveError(self._engine.ruleset.refusals[code])
         if self._engine.moves is not None:
             self._engine.moves = (self._engine.moves, self.moment, seat, (name, arguments))
-        self._engine.advance(NONE, 0, 0)
+        self._engine.wait(0)
 
     def say(self, seat: int, text: str, to: int | None = None) -> None:
         """Chat to all, or in private to one seat. It changes no result, and is never saved."""
@@ -161,8 +162,9 @@ class Game:
 
     def suggest(self, seat: int, profile: str) -> int:
         """The action that a scripted profile would take for `seat`; `pass` if it is idle."""
-        ruleset, games = self._engine.ruleset, self._engine.games
-        return suggest(ruleset, games, ROW[seat_number(seat)], pilot_of(ruleset, profile)).item()
+        settings, games = self._engine.settings, self._engine.games
+        pilot = pilot_of(settings.ruleset, profile)
+        return suggest(settings, games, ROW[seat_number(seat)], pilot).item()
 
     def rollout(self, profiles: str | Sequence[str]) -> Result:
         """Play a copy to its end with one profile for each seat, or one for all."""

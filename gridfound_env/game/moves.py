@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..compiling.bits import NONE
 from ..core.board import SEATS
+from ..core.interface import Interface
 from ..core.ruleset import Ruleset
 from ..core.turn import Command
 from ..plumbing.checks import choose, whole
@@ -35,20 +36,20 @@ def seat_number(seat: Any) -> int:
     return seat if type(seat) is int and 0 <= seat < SEATS else whole(seat, "seat", 0, SEATS - 1)
 
 
-def action_number(ruleset: Ruleset, action: Any) -> int:
+def action_number(interface: Interface, action: Any) -> int:
     """An action given as an index, a NumPy scalar or a name."""
     if isinstance(action, str):
-        number = ruleset.action_numbers.get(action)
+        number = interface.action_numbers.get(action)
         if number is None:
-            return ruleset.action_numbers[choose(action, ruleset.action_names, "action")]
+            return interface.action_numbers[choose(action, interface.action_names, "action")]
         return number
     try:
         number = -1 if type(action) is bool else operator.index(action)
     except TypeError:
         number = -1
-    if not 0 <= number < len(ruleset.action_names):
+    if not 0 <= number < len(interface.action_names):
         raise ValueError(
-            f"an action is an integer from 0 to {len(ruleset.action_names) - 1} or one of "
+            f"an action is an integer from 0 to {len(interface.action_names) - 1} or one of "
             f"`action_names`, not {reprlib.repr(action)}"
         )
     return number

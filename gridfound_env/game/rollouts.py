@@ -17,10 +17,18 @@ def pilot_of(ruleset: Ruleset, profile: object) -> int:
     return RANDOM if name == "random" else ruleset.scripted.index(name)
 
 
-def suggest(ruleset: Ruleset, games: Records, rows: Indices, pilots: int | Indices) -> Indices:
+def suggest(settings: Settings, games: Records, rows: Indices, pilots: int | Indices) -> Indices:
     """What the pilots would do at these rows, `game * 4 + seat`. An idle seat passes."""
     advice, each = np.empty(rows.shape, np.int64), np.full(rows.shape, pilots, np.int64)
-    kernels = ruleset.piloting(pilots if type(pilots) is int else each.max(initial=0)).kernels
+    highest = pilots if type(pilots) is int else each.max(initial=RANDOM)
+    if settings.orders and highest != RANDOM:
+        raise ValueError(
+            f"{settings.ruleset.scripted[highest]} plays by actions, and cannot give orders. "
+            "It can sit at any table, but only `random` or a player made for orders can advise one"
+        )
+    kernels = (
+        settings.interface if settings.orders else settings.ruleset.piloting(highest)
+    ).kernels
     kernels.suggest(games, rows.ravel(), each.ravel(), advice.ravel())
     return advice
 

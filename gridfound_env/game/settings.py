@@ -7,13 +7,20 @@ from typing import Any
 from ..compiling.records import Records, duplicate, field_at
 from ..core.board import SEATS
 from ..core.draws import NO_DRAWS, draw_rules
+from ..core.interface import Interface
 from ..core.regulation import MAX_TRANSFER, Regulator, Transfers
 from ..core.rewards import Reward, RewardFunction
 from ..plumbing.checks import choose, flag, whole
 from .rulesets import CHARTERS, ruleset_of
 from .varying import checked_rules, rules_in, write_rules
 
-_COMMON = {"charter": "quick", "reward": "wealth", "strict": False, "regulator": None}
+_COMMON = {
+    "charter": "quick",
+    "orders": False,
+    "reward": "wealth",
+    "strict": False,
+    "regulator": None,
+}
 _REMEMBERED = 1024
 
 
@@ -31,6 +38,9 @@ class Settings:
                 raise ValueError(f"write the setting {name!r} in lower case")
             values[name] = value
         self.ruleset = plain.with_additions(each for each in offered if flag(values[each], each))
+        self.orders = flag(values["orders"], "orders")
+        # What the caller's seats see and choose from. Other players have their own.
+        self.interface: Interface = self.ruleset.in_orders if self.orders else self.ruleset
         self.strict = flag(values["strict"], "strict")
         reward = values["reward"]
         self.reward_function: RewardFunction | None = reward if callable(reward) else None
@@ -47,9 +57,17 @@ class Settings:
             self.draws = write_rules(overridable, self.charter, rules, self.template)
         self._options |= dict.fromkeys(self.ruleset.added, True)
         self._by_rules: dict[bytes, Settings] = {}
+        self._twin: Settings | None = None
 
     def changed(self, /, **changes: Any) -> "Settings":
         return Settings(**self._given() | changes)
+
+    def with_orders(self, orders: bool) -> "Settings":
+        """The same game, played by orders or by actions."""
+        if orders == self.orders:
+            return self
+        self._twin = self._twin or self.changed(orders=orders)
+        return self._twin
 
     def with_rules(self, rules: object) -> "Settings":
         """These settings, with more rules laid over their own."""
@@ -105,7 +123,8 @@ class Settings:
 
     def as_data(self) -> dict[str, Any]:
         """All settings as JSON-ready data. A reward function is code, so `wealth` stands in."""
-        return {**self.of_play(), "reward": Reward(self.reward).label, "strict": self.strict}
+        data = {**self.of_play(), "reward": Reward(self.reward).label, "strict": self.strict}
+        return data | {"orders": True} if self.orders else data
 
     def _given(self) -> dict[str, Any]:
         code = {"reward": self.reward_function, "regulator": self.regulator}

@@ -2,18 +2,19 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiling.records import Floats, Indices, Mask, Records
+from ..compiling.records import Indices, Mask, Records
 from ..core.board import SEATS
-from ..core.turn import PASS
+from ..core.interface import Interface, observe_rows
+from ..core.orders import ASK
 from ..game.chat import Chat
-from ..game.engine import Engine
+from ..game.engine import Engine, require_legal
 from ..game.game import game_of
 from ..game.moves import Answer, Event, action_number, checked_answer
 from ..game.rollouts import suggest
@@ -36,25 +37,36 @@ class Question(NamedTuple):
     starts: NDArray[np.bool_]
     events: Sequence[list[Event]]  # empty, unless the player names them
     chats: Mapping[int, Chat]  # by game
-    # Of the rows that were to decide, those that are asked. The others pass. None is all.
-    among: NDArray[np.bool_] | None = None
+    # For all the rows that were to decide: the action that is settled without asking, or ASK for
+    # those in `rows`. None asks them all.
+    settled: Indices | None = None
 
-    def ask(self) -> Indices | list[Answer]:
-        """An answer for each row. Only an agent's come as a list, and may be exact commands."""
-        if self.player.pilot is not None:
-            return suggest(self.settings.ruleset, self.games, self.rows, self.player.pilot)
-        if self.player.agent is not None:
-            return _ask_agent(self)
-        if self.among is None:
-            return _ask_policy(self)
-        actions = np.full(len(self.among), PASS, np.int64)
+    def ask(self, illegal: list[int] | None = None) -> Indices | list[Answer]:
+        """An action for each row that was to decide. An agent's come as a list, with commands.
+
+        Orders are kept in `games`, and the rows that gave a masked-out one are added to `illegal`.
+        """
+        if self.settled is None:
+            return self.choices()
+        actions = self.settled.copy()
         if len(self.rows):
-            actions[self.among] = _ask_policy(self)
+            answers = _carry_out(self, illegal) if self.player.orders else self.choices()
+            actions[actions == ASK] = answers
         return actions
+
+    def choices(self) -> Indices | list[Answer]:
+        """What the player itself says at each of `rows`, whether actions or orders."""
+        if self.player.pilot is not None:
+            return suggest(self.settings, self.games, self.rows, self.player.pilot)
+        return _ask_policy(self) if self.player.agent is None else _ask_agent(self)
+
+    def interface(self, additions: Iterable[str]) -> Interface:
+        ruleset = self.settings.ruleset.with_additions(additions)
+        return ruleset.in_orders if self.player.orders else ruleset
 
     def put_to(self, function: Callable[..., Any], extras: Collection[str]) -> Any:
         """Call a policy, or its `explain`, with what the player may see and the named extras."""
-        vectors, masks = self._observe()
+        vectors, masks = observe_rows(self.interface(self.player.additions), self.games, self.rows)
         given = {"game_ids": self.game_ids.copy(), "episode_starts": self.starts.copy()}
         if "seeds" in extras:
             given["seeds"] = self.seeds(masks)
@@ -63,21 +75,17 @@ class Question(NamedTuple):
     def seeds(self, masks: Mask | None = None) -> NDArray[np.int64]:
         seeds = row_seeds(self.games, self.rows, masks)
         # An addition's own decisions, such as rounds of talk, share a moment with the next one.
-        for step in own_decisions(self.settings, self.games, self.rows).values():
+        steps = list(own_decisions(self.settings, self.games, self.rows).values())
+        if self.player.orders:
+            # So do the steps of one order.
+            steps.append(self.settings.ruleset.in_orders.held(self.games)["asked"].take(self.rows))
+        for step in steps:
             seeds = np.where(step, _mix((seeds + step).astype(np.uint64)) >> np.uint64(12), seeds)
         return seeds.astype(np.int64, copy=False)
 
-    def _observe(self) -> tuple[Floats, Mask]:
-        ruleset = self.settings.ruleset.with_additions(self.player.additions)
-        vectors = np.empty((len(self.rows), ruleset.observation.size), np.float32)
-        masks = np.empty((len(self.rows), len(ruleset.action_names)), np.int8)
-        ruleset.kernels.observe(self.games, self.rows, vectors.ravel(), masks.ravel())
-        return vectors, masks
-
-    def part(self, index: int) -> "Question":
-        one = slice(index, index + 1)
+    def part(self, which: Any) -> "Question":
         return self._replace(
-            rows=self.rows[one], game_ids=self.game_ids[one], starts=self.starts[one]
+            rows=self.rows[which], game_ids=self.game_ids[which], starts=self.starts[which]
         )
 
     def blame(self, index: int, error: BaseException) -> PlayerError:
@@ -98,6 +106,25 @@ def own_decisions(settings: Settings, games: Records, rows: Indices) -> dict[str
     }
 
 
+def _carry_out(question: Question, illegal: list[int] | None) -> Indices:
+    """Ask for orders until each is whole, and return the action that it begins with."""
+    settings, games = question.settings, question.games
+    actions = np.full(len(question.rows), ASK)
+    while len(question.rows):
+        orders = np.asarray(question.choices(), np.int64)
+        if settings.strict:
+            require_legal(
+                settings, games, question.rows, orders, f", chosen by {question.player.name},"
+            )
+        first, refused = settings.ruleset.in_orders.give(games, question.rows, orders)
+        if illegal is not None:
+            illegal += question.rows[refused].tolist()
+        actions[actions == ASK] = first
+        question = question.part(first == ASK)
+        question = question._replace(starts=np.zeros_like(question.starts), events=())
+    return actions
+
+
 def _ask_policy(question: Question) -> Indices:
     try:
         return _actions(question)
@@ -105,7 +132,7 @@ def _ask_policy(question: Question) -> Indices:
         # Name the first row that fails on its own, if any does.
         for index in range(len(question.rows) if len(question.rows) > 1 else 0):
             try:
-                _actions(question.part(index))
+                _actions(question.part([index]))
             except (Exception, SystemExit) as single:
                 raise question.blame(index, single) from single
         raise question.blame(0, error) from error
@@ -120,8 +147,7 @@ def _actions(question: Question) -> Indices:
             f"it returned {actions.dtype} values shaped {actions.shape} for {shape[0]} "
             f"observations, and must return integers shaped {shape}"
         )
-    table = question.settings.ruleset
-    in_common = table.with_additions(set(player.additions) & set(table.added))
+    in_common = question.interface(set(player.additions) & set(question.settings.ruleset.added))
     for extreme in (actions.min(), actions.max()):
         action_number(in_common, int(extreme))
     return actions.astype(np.int64)
@@ -144,6 +170,8 @@ def _ask_agent(question: Question) -> list[Answer]:
         }
         try:
             answer = player.agent.act(redealt, seat, **{k: given[k] for k in player.extras})
+            if player.orders:
+                return action_number(question.settings.interface, answer)
             return checked_answer(question.settings.ruleset, answer)
         except (Exception, SystemExit) as error:
             raise question.blame(index, error) from error

@@ -135,13 +135,16 @@ def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
     if inspect.isclass(thing):
         with blaming(f"cannot make the player {name}"):
             thing = thing()
-    made_for = getattr(thing, "env_id", ruleset.env_id)
-    if made_for != ruleset.env_id:
-        raise ValueError(f"{name} was made for {made_for}, and this game is {ruleset.env_id}")
+    orders = getattr(thing, "orders", None) is True
+    if orders and ruleset.orders is None:
+        raise ValueError(f"{name} plays by orders, and {ruleset.env_id} has none")
+    env_id = (ruleset.in_orders if orders else ruleset).env_id
+    if (made_for := getattr(thing, "env_id", env_id)) != env_id:
+        raise ValueError(f"{name} was made for {made_for}, and this game is {env_id}")
     if isinstance(thing, Agent):
         concurrency = whole(getattr(thing, "concurrency", 1), f"{name}'s concurrency", 1, 1024)
         extras = extras_named(thing.act, AGENT_EXTRAS)
-        return Player(name, agent=thing, extras=extras, concurrency=concurrency)
+        return Player(name, agent=thing, extras=extras, orders=orders, concurrency=concurrency)
     if not callable(thing):
         raise ValueError(
             f"{name} is not a player. A policy is called with (observations, masks), and an agent "
@@ -151,7 +154,7 @@ def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
     additions = tuple(choose(each, offered, "addition") for each in getattr(thing, "additions", ()))
     # A torch module's own `__call__` takes anything, so its `forward` is the one to read.
     extras = extras_named(getattr(thing, "forward", thing), EXTRAS)
-    return Player(name, policy=thing, extras=extras, additions=additions)
+    return Player(name, policy=thing, extras=extras, additions=additions, orders=orders)
 
 
 def extras_named(function: Any, extras: tuple[str, ...]) -> tuple[str, ...]:

@@ -50,6 +50,7 @@ class Player:
     agent: Agent | None = None
     extras: tuple[str, ...] = ()
     additions: tuple[str, ...] = ()  # those whose values and actions a policy is handed
+    orders: bool = False  # it is asked for orders, which are then carried out for it
     concurrency: int = 1  # how many of its decisions an agent may be asked at once, on threads
 
     @property

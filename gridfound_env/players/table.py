@@ -7,21 +7,24 @@ import numpy as np
 
 from ..compiling.records import duplicate
 from ..core.board import SEATS
+from ..core.orders import drop_orders
 from ..core.turn import PASS
 from ..game.engine import Engine
 from ..game.game import Game, engine_of, game_of
 from ..game.moves import SAY, Answer, Event, IllegalMoveError
 from ..game.settings import Settings
 from .asking import Question
+from .context import SeatContext
 from .protocols import Player
-from .usher import Usher
 
 
 class Table:
-    """A seat of None is the caller's. Whoever found the players closes them."""
+    """A game and its four players. None is the caller. Whoever found the players closes them."""
 
     def __init__(self, game: Game, players: Sequence[Player | None]) -> None:
-        self.game, self.players, self._usher = game, list(players), Usher(1)
+        self.game, self.players, self._context = game, list(players), SeatContext(1)
+        # Each player has its own interface, and what reaches the game is always an action.
+        engine_of(game).use_orders(False)
 
     @classmethod
     def dealt(
@@ -39,21 +42,32 @@ class Table:
     def seat(self, seat: int, player: Player | None) -> None:
         """Hand a seat over. For its new holder an episode starts."""
         self.players[seat] = player
-        self._usher.restart(np.array([seat]))
+        self._context.restart(np.array([seat]))
+        drop_orders(engine_of(self.game).ruleset, engine_of(self.game).games, (0, seat))
+
+    def go_on_with(self, game: Game, seat: int) -> None:
+        """Take up a later position of the same game, which knows nothing of the seat's order."""
+        earlier, later, self.game = engine_of(self.game), engine_of(game), game
+        if later.ruleset.orders is not None:
+            held = later.ruleset.in_orders.held
+            held(later.games)[0, seat] = held(earlier.games)[0, seat]
 
     def tell(self, events: Sequence[Event]) -> None:
         """Pass on events, the game's or any others with `seen_by`, to the agents that name them."""
         for seat, player in enumerate(self.players):
             if player and player.listens:
-                self._usher.tell(seat, events)
+                self._context.tell(seat, events)
 
     def question(self, seat: int) -> Question:
-        """A seat's decision as it stands, which any thread may `ask` while the game goes on."""
+        """A seat's decision as it stands, which any thread may `ask` while the game goes on.
+
+        An order is kept in the game itself, so that must wait for the answer.
+        """
         engine, player = engine_of(self.game), self.players[seat]
         assert player is not None
-        games, rows = duplicate(engine.games), np.array([seat])
-        self._usher.chats[0] = engine.chat
-        return self._usher.question(player, engine.settings, games, rows)
+        games, rows = engine.games if player.orders else duplicate(engine.games), np.array([seat])
+        self._context.chats[0] = engine.chat
+        return self._context.question(player, engine.settings, games, rows)
 
     def ask(self, seat: int) -> Answer:
         return answer_to(self.question(seat))
@@ -102,7 +116,7 @@ class Table:
                 self.tell(events)
                 events.clear()
             self.decide()
-        self._usher.close()
+        self._context.close()
         return self.game
 
 

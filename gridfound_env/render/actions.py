@@ -1,9 +1,11 @@
-"""An action in words and units, as it would fall in one position."""
+"""An action or an order in words and units, as it would fall in one position."""
+
+import numpy as np
 
 from ..core.board import HUB, LABELS, SEATS
 from ..core.turn import PASS
 from ..district.encoding.actions import RIVAL_NAMES
-from ..game.game import Game
+from ..game.game import Game, engine_of, game_of
 from .prose import label
 from .shot import View
 
@@ -23,6 +25,45 @@ _WORDS = {
     "list": "List a parcel for sale",
     "end_shift": "End the shift",
 }
+_ORDERS = {
+    "build:at": "Build {} on a parcel",
+    "refit:at": "Refit a site to {}",
+    "survey:at": "Survey a chosen parcel",
+    "move": "Move a pod",
+    "scrap": "Scrap a pod",
+    "prospect": "Prospect for fibre",
+    "packet": "Wait for the packet",
+}
+_AMOUNTS = {"1": "1", "4": "4", "reserve": "its surplus"}
+_TERMS = {"gift": "free", "mid": "at mid price", "ask": "at the ask", "x2": "at twice the ask"}
+
+
+def order_words(game: Game, seat: int, order: str) -> str:
+    """The game is played by orders, the seat is being asked, and the order is legal."""
+    kind, *terms = order.split(":")
+    if words := _ORDERS.get(f"{kind}:at" if terms[-1:] == ["at"] else kind):
+        return words.format(*terms)
+    engine = engine_of(game).copy()
+    orders, rows = engine.ruleset.in_orders, np.array([seat])
+    action = orders.give(engine.games, rows, np.array([orders.action_numbers[order]]))[0][0]
+    held = orders.held(engine.games)[0, seat]
+    parcel = LABELS[held["parcel"]]
+    if kind == "claim":
+        return f"Claim {engine.ruleset.action_names[action].partition(':')[2]} for {terms[0]}"
+    if kind == "build":
+        return f"Build {terms[0]} on {parcel}"
+    if kind == "refit":
+        return f"Refit {parcel} to {terms[1]}"
+    if kind == "survey":
+        return f"Survey {parcel}"
+    if kind == "offer":
+        rival = (seat + 1 + RIVAL_NAMES.index(terms[0])) % SEATS
+        return f"Offer seat {rival} {_AMOUNTS[terms[2]]} {_TERMS[terms[1]]}"
+    if game.view(seat)["phase"] == "shift" and kind in ("pass", "parcel"):
+        return f"Choose {terms[0]}" if terms else "End the shift"
+    engine = engine_of(game).copy()
+    engine.use_orders(False)
+    return action_words(game_of(engine), seat, order.replace("bid:", "land:", kind == "bid"))
 
 
 def action_words(game: Game, seat: int, action: str) -> str:

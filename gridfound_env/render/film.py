@@ -92,8 +92,9 @@ class Film:
             own = [m for m in moves[playback.taken : due] if thinker and m.seat == thinker.seat]
             weighing = False
             if thinker and own and thinker.seat in game.to_act:
-                thought = thinker.think(own[0].name) or thought
-                weighing = own[0].name.startswith("parcel:")
+                latest = thinker.think(own[0].name)
+                thought = latest or thought
+                weighing = latest is not None and own[0].name.startswith("parcel:")
             place = (game.moment, playback.taken, len(self._events), view["quarter"])
             valuations = tuple(each["valuation"] for each in view["founders"])
             seconds += THOUGHT_SECONDS * weighing

@@ -7,13 +7,15 @@ import numpy as np
 from pygame import Rect
 
 from ..core.board import SEATS
-from ..game.game import Game, engine_of
+from ..core.orders import ASK, drop_orders
+from ..game.game import Game, engine_of, game_of
+from ..players.asking import Question
 from ..players.lookup import extras_named
 from ..players.protocols import EXTRAS, Player
 from ..players.table import Table
 from ..plumbing.imports import blaming
 from . import art
-from .actions import action_words
+from .actions import action_words, order_words
 from .board import TILES
 from .canvas import Canvas, disc
 from .frame import draw_panel
@@ -47,22 +49,41 @@ class Thinker:
             )
         self._explain, self._extras = explain, extras_named(explain, EXTRAS)
         self.seat, self._name, self._table = seat, player.name, Table(game, [player] * SEATS)
+        self._player = player
 
     def think(self, taken: str) -> Thought | None:
-        """None where the policy is not asked, as in talk that it was not made for."""
-        game, question = self._table.game, self._table.question(self.seat)
+        """None where the policy is not asked: its order stands, or it was not made for talk."""
+        question = self._table.question(self.seat)
         if not len(question.rows):
             return None
+        engine = engine_of(self._table.game).copy()
+        engine.use_orders(self._player.orders)
+        game = game_of(engine)
         with blaming(f"{self._name} cannot explain its choice"):
             probabilities, values = question.put_to(self._explain, self._extras)
             odds, value = np.asarray(probabilities, float).ravel(), np.asarray(values).item()
-            names = engine_of(game).ruleset.with_additions(question.player.additions).action_names
+            names = question.interface(self._player.additions).action_names
             odds = odds.reshape(len(names))
         legal = game.legal_actions(self.seat)
         best = [each for each in np.argsort(-odds, kind="stable") if each in legal]
         choices = tuple((names[each], float(odds[each])) for each in best[:CHOICES])
+        if self._player.orders:
+            words = tuple(order_words(game, self.seat, name) for name, _ in choices)
+            return Thought(self.seat, choices, words, self._order(question, taken), float(value))
         words = tuple(action_words(game, self.seat, name) for name, _ in choices)
         return Thought(self.seat, choices, words, taken, float(value))
+
+    def _order(self, question: Question, taken: str) -> str:
+        """A replay holds only actions. The policy's own order stands if it begins with this one."""
+        orders, names = question.settings.ruleset.in_orders, question.settings.ruleset.action_names
+        own = np.asarray(question.choices(), np.int64)
+        action = orders.give(question.games, question.rows, own)[0][0]
+        if action == ASK:
+            action = self._table.ask(self.seat)
+        if names[action] == taken:
+            return orders.action_names[own[0]]
+        drop_orders(question.settings.ruleset, question.games, (0, self.seat))
+        return ""
 
 
 def draw_odds(canvas: Canvas, thought: Thought) -> None:

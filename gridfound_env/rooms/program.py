@@ -56,7 +56,7 @@ def play_on(client: Client, player: Player) -> None:
         # The room's redeal has a seed that rivals know, and with it a sampling player's dice.
         game = client.restored(ask.position).redeal(ask.seat, secrets.randbits(64))
         table = table or Table(game, [player] * SEATS)
-        table.game = game
+        table.go_on_with(game, ask.seat)
         table.tell(events[told:])
         told = len(events)
         client.request(protocol.Answer, ask.seat, ask.number, *_answer(client, table, ask.seat))

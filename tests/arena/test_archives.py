@@ -142,3 +142,16 @@ def test_only_rescaled_observations_are_refused(tmp_path):
         loaded(trained(VecNormalize(GridfoundVecEnv(2))), tmp_path)
     with warnings.catch_warnings(action="error", category=Notice):
         assert not loaded(trained(VecNormalize(GridfoundVecEnv(2), norm_obs=False)), tmp_path).files
+
+
+def test_an_archive_that_was_trained_on_orders_is_asked_for_orders(tmp_path):
+    model = made(MaskablePPO, GridfoundVecEnv(2, orders=True, **BRIEF))
+    model.save(tmp_path / "model.zip")
+
+    def same(observations, masks):
+        return model.predict(observations, action_masks=masks, deterministic=True)[0]
+
+    same.orders = True
+    stored = evaluate(tmp_path / "model.zip", games=4, trust_pickle=True, **BRIEF)
+    assert stored["illegal_actions"] == 0
+    assert stored["mean_valuation"] == evaluate(same, games=4, **BRIEF)["mean_valuation"]

@@ -197,3 +197,17 @@ def test_the_stored_sample_still_loads_and_replays():
 def test_a_sample_that_names_its_rivals_weights_by_path_still_replays(monkeypatch):
     monkeypatch.chdir(SAMPLE.parent)
     assert_replays(minari.MinariDataset("dataset-with-run-v0/data"))
+
+
+def test_orders_are_recorded_and_replay_in_their_own_environment(tmp_path):
+    dataset = record_dataset(tmp_path / "a-v0", "random", RIVALS, games=2, orders=True, **SHORT)
+    env = dataset.recover_environment()
+    assert env.spec.id == "GridfoundOrders-v0"
+    for about, episode in episodes_of(dataset):
+        env.reset(seed=int(about["seed"]))
+        rewards = [env.step(action)[1] for action in episode.actions]
+        assert len(rewards) <= 42 and env.unwrapped.game.is_over
+        assert rewards == pytest.approx(episode.rewards.tolist())
+    with pytest.raises(ValueError, match="frontier plays by actions"):
+        record_dataset(tmp_path / "b-v0", "frontier", orders=True)
+    assert not (tmp_path / "b-v0").exists()

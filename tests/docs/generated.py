@@ -96,6 +96,7 @@ TABLES = {
     "classic.md": ("features", CLASSIC.observation.markdown),
     "game.md": ("events", events_table),
     "observations.md": ("features", RULESET.observation.markdown),
+    "orders.md": ("features", RULESET.in_orders.observation.markdown),
     "treaties.md": ("features", lambda: added_features("treaties")),
     "varying.md": ("features", lambda: added_features("observe_rules")),
 }

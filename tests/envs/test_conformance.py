@@ -20,7 +20,7 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore:Observation space for each agent probably should be",
 )
 every_id = pytest.mark.parametrize(
-    "env_id", ["Gridfound-v0", "GridfoundClassic-v0", "GridfoundTreaties-v0"]
+    "env_id", ["Gridfound-v0", "GridfoundClassic-v0", "GridfoundTreaties-v0", "GridfoundOrders-v0"]
 )
 mask_places = pytest.mark.parametrize("mask_in", ["observation", "info", "both"])
 
@@ -33,6 +33,17 @@ def test_pettingzoo_aec(variant):
 @every_variant
 def test_pettingzoo_parallel(variant):
     official.parallel_api_test(gridfound_env.parallel_env(**VARIANTS[variant], beat=10), 1000)
+
+
+@pytest.mark.parametrize("settings", [{}, {"charter": "full"}, {"treaties": True}], ids=str)
+def test_pettingzoo_in_orders(settings):
+    aec = functools.partial(gridfound_env.env, orders=True, **settings)
+    parallel = functools.partial(gridfound_env.parallel_env, orders=True, **settings)
+    official.api_test(aec(), num_cycles=1000)
+    official.parallel_api_test(parallel(), 1000)
+    official.seed_test(aec)
+    official.parallel_seed_test(parallel)
+    state_test(aec(), parallel())
 
 
 @pytest.mark.parametrize("mask_in", ["info", "both"])

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.save_util import load_from_zip_file
 
 from gridfound_env.compiling.records import Floats, Indices, Mask
+from gridfound_env.core.interface import Interface
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.plumbing.files import user_path
 from gridfound_env.plumbing.notices import notice
@@ -40,11 +41,12 @@ class ArchivedPolicy:
         except Exception as error:
             raise _unusable(f"load {path} as a Stable-Baselines3 model", error) from error
         self._takes_dict = isinstance(seen, spaces.Dict)
-        _require_spaces(path, self._vector(seen), actions, ruleset)
-        if _was_rescaled(self._vector(data.get("_last_obs")), self._vector(seen), ruleset):
+        interface = _interface_of(path, self._vector(seen), actions, ruleset)
+        self.orders = interface is not ruleset
+        if _was_rescaled(self._vector(data.get("_last_obs")), self._vector(seen), interface):
             self._find_statistics(path, data.get("_last_original_obs") is not None)
         try:
-            vectors = np.zeros((1, ruleset.observation.size), np.float32)
+            vectors = np.zeros((1, interface.observation.size), np.float32)
             self(vectors, np.ones((1, actions.n), np.int8))
         except Exception as error:
             raise _unusable(f"play {path}, a {type(self._network).__name__}", error) from error
@@ -123,19 +125,23 @@ def _scores(network: Any, inputs: Any) -> torch.Tensor:
     return network.action_net(network.extract_features(inputs, network.features_extractor))
 
 
-def _require_spaces(path: str, vector: Any, actions: Any, ruleset: Ruleset) -> None:
+def _interface_of(path: str, vector: Any, actions: Any, ruleset: Ruleset) -> Interface:
+    """Its spaces tell whether it plays by actions or by orders."""
     found = getattr(vector, "shape", None), getattr(actions, "n", "continuous")
-    wanted = (ruleset.observation.size,), len(ruleset.action_names)
-    if found != wanted:
+    offered: list[Interface] = [ruleset, ruleset.in_orders] if ruleset.orders else [ruleset]
+    wanted = {((each.observation.size,), len(each.action_names)): each for each in offered}
+    if found not in wanted:
+        have = (f"{each.env_id} has {shape} and {size}" for (shape, size), each in wanted.items())
         raise ValueError(
             f"{path} takes observations shaped {found[0]} and has {found[1]} actions, "
-            f"but {ruleset.env_id} has {wanted[0]} and {wanted[1]}"
+            f"but {', and '.join(have)}"
         )
+    return wanted[found]
 
 
-def _was_rescaled(last: Any, space: spaces.Box, ruleset: Ruleset) -> bool:
+def _was_rescaled(last: Any, space: spaces.Box, interface: Interface) -> bool:
     """Whether the space, or the last observations trained on, cannot be the game's own."""
-    if (space.low != 0).any() or (space.high != ruleset.observation.high).any():
+    if (space.low != 0).any() or (space.high != interface.observation.high).any():
         return True
     # The phase is one-hot, so each of ours holds an exact 1.
     return last is not None and bool((last < 0).any() or not (last == 1).any())

@@ -12,6 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--opponents", nargs=3, metavar="PLAYER", help="three (default: the mixed table)"
     )
     parser.add_argument("--all-seats", action="store_true", help="record the opponents too")
+    parser.add_argument(
+        "--orders", action="store_true", help="record orders, of players that are made for them"
+    )
     parser.add_argument("--games", type=options.count(), default=100, help="(default: 100)")
     parser.add_argument("--seed", type=options.seed, default=0, help="picks the games (default: 0)")
     parser.add_argument(
@@ -40,6 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
             trust_pickle=arguments.trust_pickle,
             trust_code=arguments.trust_code,
             reward=arguments.reward,
+            orders=arguments.orders,
             **options.game_settings(arguments),
         )
     print(

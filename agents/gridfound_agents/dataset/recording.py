@@ -152,15 +152,15 @@ def _training_seeds(seed: int) -> Iterator[int]:
 def _new_storage(
     path: Path, settings: Settings, opponents: list[Entrant], final_path: Path
 ) -> MinariStorage:
-    ruleset, spec = settings.ruleset, None
+    interface, spec = settings.interface, None
     given: dict[str, Any] = settings.as_data() | {"strict": False}
     given["opponents"] = [_lasting_name(each, final_path) for each in opponents]
     # An environment can be rebuilt only from names and data, not from objects or functions.
     is_data = settings.regulator is None or "regulator" in given
     if all(given["opponents"]) and settings.reward_function is None and is_data:
-        spec = dataclasses.replace(gymnasium.spec(ruleset.env_id), kwargs=given)
-    observations = common.observation_space(ruleset, with_mask=True)
-    return MinariStorage.new(path, observations, common.action_space(ruleset), spec, "hdf5")
+        spec = dataclasses.replace(gymnasium.spec(interface.env_id), kwargs=given)
+    observations = common.observation_space(interface, with_mask=True)
+    return MinariStorage.new(path, observations, common.action_space(interface), spec, "hdf5")
 
 
 def _lasting_name(entrant: Entrant, folder: Path) -> str | dict[str, Any] | None:
@@ -187,7 +187,7 @@ def _provenance(
         "gridfound": {
             "version": VERSION,
             "release": gridfound_env.__version__,
-            "env_id": settings.ruleset.env_id,
+            "env_id": settings.interface.env_id,
             "settings": settings.as_data() | conditions | reward,
             "players": names,
             "sources": sources,

@@ -107,12 +107,12 @@ class Observation(Protocol):
 
 class HiddenRow(Protocol):
     fibre: A[float, F("The true crystite grade", scale=3, high=1.5)]
-    known_to: A[Reals, F("The seats that know it", 4)]
+    known_to: A[Reals, F("Who knows it: the observer, then the rivals", 4)]
     charted: A[float, F("The grade on the computers' shared map", scale=3, high=1.5)]
 
 
 class CriticState(Protocol):
-    observation: Observation  # seat 0's
+    observation: Observation
     hidden: A[Sequence[HiddenRow], Many(CELLS)]
     rivals_private: A[Sequence[PrivateRow], Many(SEATS - 1)]
 

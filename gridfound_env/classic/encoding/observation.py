@@ -43,17 +43,19 @@ def write_observation(colony: Colony, private: Private, seat: int, vector: Float
 
 
 @jit
-def write_state(game: State, vector: Floats) -> None:
+def write_state(game: State, observer: int, vector: Floats) -> None:
     colony, state = game.colony, _blank_state(vector)
-    _fill(colony, game.private[0], 0, state.observation)
+    _fill(colony, game.private[observer], observer, state.observation)
     for cell in range(CELLS):
         row = state.hidden[cell]
         row.fibre = true_grade(game, cell)
         row.charted = charted_grade(shared_chart(game.secrets.minds), cell)
-        for seat in range(SEATS):
-            row.known_to[seat] = has(colony.players[seat].assayed | public_grades(colony), cell)
-    for seat in range(1, SEATS):
-        _fill_private(colony, game.private[seat], state.rivals_private[seat - 1])
+        for place in range(SEATS):
+            assayed = colony.players[(observer + place) % SEATS].assayed
+            row.known_to[place] = has(assayed | public_grades(colony), cell)
+    for place in range(1, SEATS):
+        private = game.private[(observer + place) % SEATS]
+        _fill_private(colony, private, state.rivals_private[place - 1])
     _scale_state(vector)
 
 

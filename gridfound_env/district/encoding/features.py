@@ -116,11 +116,11 @@ class Observation(Protocol):
 
 class HiddenRow(Protocol):
     fibre: A[float, F("The true grade", scale=3)]
-    known_to: A[Reals, F("The seats that know it", 4)]
+    known_to: A[Reals, F("Who knows it: the observer, then the rivals", 4)]
 
 
 class CriticState(Protocol):
-    observation: Observation  # seat 0's
+    observation: Observation
     hidden: A[Sequence[HiddenRow], Many(CELLS)]
     rivals_private: A[Sequence[PrivateRow], Many(SEATS - 1)]
 

@@ -48,16 +48,18 @@ def write_observation(district: District, private: Private, seat: int, vector: F
 
 
 @jit
-def write_state(game: State, vector: Floats) -> None:
+def write_state(game: State, observer: int, vector: Floats) -> None:
     district, state = game.district, _blank_state(vector)
-    _write_parcels(district, game.private[0], 0, vector)
-    _fill(district, game.private[0], 0, state.observation)
+    _write_parcels(district, game.private[observer], observer, vector)
+    _fill(district, game.private[observer], observer, state.observation)
     for cell in range(CELLS):
         state.hidden[cell].fibre = game.secrets.fibre[cell]
-        for seat in range(SEATS):
-            state.hidden[cell].known_to[seat] = has(scanned(district, seat), cell)
-    for seat in range(1, SEATS):
-        _fill_private(district, game.private[seat], seat, state.rivals_private[seat - 1])
+        for place in range(SEATS):
+            known = scanned(district, (observer + place) % SEATS)
+            state.hidden[cell].known_to[place] = has(known, cell)
+    for rival in range(RIVALS):
+        seat = rival_seat(observer, rival)
+        _fill_private(district, game.private[seat], seat, state.rivals_private[rival])
     _scale_state(vector)
 
 

@@ -31,7 +31,7 @@ _WEST_POST, _EAST_POST = HUB - 1, HUB + 1
 _PATROL_TICKS = 50
 
 
-class Job(NamedTuple):
+class PodPlan(NamedTuple):
     """A pod to put on a parcel. If one stands there already, the job is a refit."""
 
     parcel: int
@@ -41,8 +41,8 @@ class Job(NamedTuple):
 
 
 @jit
-def _job(parcel: int, service: int, gain: int, ticks: int) -> Job:
-    return Job(parcel, service, gain, ticks)
+def _plan(parcel: int, service: int, gain: int, ticks: int) -> PodPlan:
+    return PodPlan(parcel, service, gain, ticks)
 
 
 @jit
@@ -85,7 +85,7 @@ def shift_advice(district: District, private: Private, seat: int, style: Style) 
 
 
 @jit
-def _start(district: District, seat: int, job: Job, spare: int) -> int:
+def _start(district: District, seat: int, job: PodPlan, spare: int) -> int:
     # Fibre could change what to build, so look first if there is time.
     unseen = has(DRY_LAND & ~scanned(district, seat), job.parcel)
     if unseen and _can_survey(district, job.parcel, spare):
@@ -96,9 +96,9 @@ def _start(district: District, seat: int, job: Job, spare: int) -> int:
 
 
 @jit
-def plan_build(district: District, style: Style, appraisal: Appraisal) -> Job:
+def plan_build(district: District, style: Style, appraisal: Appraisal) -> PodPlan:
     """The new pod that gains most, of those that cash, power and the clock allow."""
-    seat, best = appraisal.seat, _job(NONE, NONE, 0, 0)
+    seat, best = appraisal.seat, _plan(NONE, NONE, 0, 0)
     left, cash = productions_left(district), district.founders[seat].cash
     for parcel in members(empty_land(district, seat) if district.pods else 0):
         ticks = JOB_TICKS + _ticks_from_hub(parcel, _TOW)
@@ -112,14 +112,14 @@ def plan_build(district: District, style: Style, appraisal: Appraisal) -> Job:
                 earned = income(district, style, appraisal, parcel, service)
                 gain = earned * left - cost + POD_VALUE
                 if gain > best.gain and (runs or service == Good.POWER):
-                    best = _job(parcel, service, gain, ticks)
+                    best = _plan(parcel, service, gain, ticks)
     return best
 
 
 @jit
-def plan_refit(district: District, style: Style, appraisal: Appraisal) -> Job:
+def plan_refit(district: District, style: Style, appraisal: Appraisal) -> PodPlan:
     """The change of service that gains most, if any gains enough."""
-    founder, best = district.founders[appraisal.seat], _job(NONE, NONE, style.refit_gain, 0)
+    founder, best = district.founders[appraisal.seat], _plan(NONE, NONE, style.refit_gain, 0)
     for parcel in members(founder.land & installed(district)):
         towing = 2 * (JOB_TICKS + _ticks_from_hub(parcel, _TOW))
         if _ticks_to(district, parcel, _WALK) + towing >= ticks_left(district):
@@ -130,7 +130,7 @@ def plan_refit(district: District, style: Style, appraisal: Appraisal) -> Job:
             earned -= income(district, style, appraisal, parcel, present)
             gain = earned * appraisal.outlook.horizon - OUTFIT_FEE[service]
             if gain > best.gain:
-                best = _job(parcel, service, gain, towing + _ticks_from_hub(parcel, _WALK))
+                best = _plan(parcel, service, gain, towing + _ticks_from_hub(parcel, _WALK))
     return best
 
 
@@ -148,7 +148,7 @@ def _can_deliver(district: District, style: Style, seat: int, parcel: int, servi
 @jit
 def _deliver(district: District, style: Style, appraisal: Appraisal) -> int:
     """Take the pod in tow where it earns most, by way of a refit if that pays."""
-    seat, towing, best = appraisal.seat, district.rover.towing, _job(NONE, NONE, NO_INCOME, 0)
+    seat, towing, best = appraisal.seat, district.rover.towing, _plan(NONE, NONE, NO_INCOME, 0)
     for parcel in members(empty_land(district, seat)):
         for service in range(GOODS):
             if _can_deliver(district, style, seat, parcel, service):
@@ -156,7 +156,7 @@ def _deliver(district: District, style: Style, appraisal: Appraisal) -> int:
                 gain *= appraisal.outlook.horizon
                 gain -= 0 if service == towing else OUTFIT_FEE[service]
                 if gain > best.gain:
-                    best = _job(parcel, service, gain, 0)
+                    best = _plan(parcel, service, gain, 0)
     if best.parcel == NONE:
         return _go_and(district, HUB, job_action(Do.RETURN))
     if best.service != towing:

@@ -9,7 +9,7 @@ import pytest
 from envs.helpers import assert_same
 from gridfound_env import batch_env
 from gridfound_env.batch import stepper
-from gridfound_env.batch.crew import Crew, join, leave, next_game
+from gridfound_env.batch.threads import ThreadPool, join, leave, next_game
 from gridfound_env.compiling.bits import NONE
 
 TABLE = [None, "systems", None, "random"]
@@ -18,7 +18,7 @@ BRIEF = {"beat": 10, "rules": {"quarters": 1}}
 
 @pytest.fixture(autouse=True)
 def any_number_of_cores(monkeypatch):
-    monkeypatch.setattr(stepper, "crew_size", lambda threads, games: threads)
+    monkeypatch.setattr(stepper, "pool_size", lambda threads, games: threads)
 
 
 def started(games, threads):
@@ -28,7 +28,7 @@ def started(games, threads):
 
 
 @pytest.mark.parametrize(("games", "threads"), [(1, 2), (7, 3), (64, 2), (61, 5)])
-def test_a_crew_plays_what_one_thread_does(games, threads):
+def test_a_pool_plays_what_one_thread_does(games, threads):
     alone, together, endings = started(games, 1), started(games, threads), 0
     for _ in range(150):
         actions = alone.suggest("random")
@@ -41,7 +41,7 @@ def test_a_crew_plays_what_one_thread_does(games, threads):
 @pytest.mark.parametrize("games", [1, 4, 5, 18, 23])
 @pytest.mark.parametrize("size", [2, 3])
 def test_the_caller_takes_every_game_once_if_its_helpers_are_late(games, size):
-    crew, taken, late = Crew(size, games), [], threading.Event()
+    pool, taken, late = ThreadPool(size, games), [], threading.Event()
 
     def work(member):
         if member[2]:
@@ -53,9 +53,9 @@ def test_the_caller_takes_every_game_once_if_its_helpers_are_late(games, size):
             played += 1
         leave(member, played, games)
 
-    crew.share(work)
+    pool.run(work)
     late.set()
-    crew.close()
+    pool.close()
     assert taken == list(range(games))
 
 
@@ -81,7 +81,7 @@ def test_an_interrupted_step_leaves_no_thread_and_the_next_one_works(monkeypatch
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_helper_that_fails_is_an_error_and_not_a_hang():
     with pytest.raises(RuntimeError, match="a thread failed"):
-        Crew(2, 8).share(lambda member: member[2] and 1 / 0)
+        ThreadPool(2, 8).share(lambda member: member[2] and 1 / 0)
 
 
 @pytest.mark.parametrize("closed", [True, False])

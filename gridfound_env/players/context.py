@@ -11,17 +11,22 @@ import numpy as np
 
 from ..compiling.records import Indices, Records
 from ..core.board import SEATS
+from ..core.orders import ASK
+from ..core.turn import PASS
 from ..game.chat import Chat
 from ..game.moves import Event
 from ..game.settings import Settings
 from .asking import Question, own_decisions
 from .protocols import Player
 
-_ALIVE: "weakref.WeakSet[Usher]" = weakref.WeakSet()
+_ALIVE: "weakref.WeakSet[SeatContext]" = weakref.WeakSet()
 
 
-class Usher:
-    """Puts every question to the players of `count` games. A row is `game * 4 + seat`."""
+class SeatContext:
+    """The game ids, episode starts and events of `count` games' seats, which go into questions.
+
+    A row is `game * 4 + seat`.
+    """
 
     def __init__(self, count: int) -> None:
         self._starting = np.ones(count * SEATS, bool)
@@ -47,15 +52,20 @@ class Usher:
     def question(
         self, player: Player, settings: Settings, games: Records, rows: Indices
     ) -> Question:
+        """The player is not asked where its order stands, or in talk that it was not made for."""
+        settings = settings.with_orders(player.orders)
+        settled = settings.ruleset.in_orders.follow(games, rows) if player.orders else None
         steps = own_decisions(settings, games, rows) if player.policy is not None else {}
-        unheard = [step for name, step in steps.items() if name not in player.additions]
-        among = ~np.any(unheard, axis=0) if unheard else None
-        rows = rows if among is None else rows[among]
+        if unheard := [step for name, step in steps.items() if name not in player.additions]:
+            settled = np.where(np.any(unheard, axis=0), PASS, ASK if settled is None else settled)
+        rows = rows if settled is None else rows[settled == ASK]
         starts = self._starting[rows]
         self._starting[rows] = False
         events = [self._unseen.pop(row, []) for row in rows.tolist()] if player.listens else []
         ids = rows if player.pilot is not None else rows + self._first_id(player)
-        return Question(player, settings, games, rows, ids, starts, events, dict(self.chats), among)
+        return Question(
+            player, settings, games, rows, ids, starts, events, dict(self.chats), settled
+        )
 
     def _first_id(self, player: Player) -> int:
         """Ids are row numbers, moved past those that the same object has in other batches."""

@@ -1,7 +1,7 @@
 """Threads that share the games of one compiled call.
 
 A step of a few hundred games takes little longer than waking a thread, so a helper that has done
-its share watches for the next step for a moment before it sleeps. Every member has its own run of
+its share watches for the next step for a moment before it sleeps. Every thread has its own run of
 games, which stays in its processor's cache, and then takes what is left of the others'.
 """
 
@@ -24,15 +24,16 @@ from ..compiling.records import Indices
 CLAIM = 4
 # Looks at the other threads before giving up the processor: a fraction of a millisecond.
 PATIENCE = 10_000
-# A step's `shares` has a row for each member and then a tally, far enough apart that no two are in
+# A step's `shares` has a row for each thread and then a tally, far enough apart that no two are in
 # one cache line.
 ROW = 16
 NEXT, STOP = 0, 1
 FINISHED, STEP, SEEN = 0, 1, 2
 
-# The step's shares, the count of steps begun, and a place in the crew. The caller's is 0.
-Member = tuple[Indices, Indices, int]
-ALONE: Member = np.empty(0, np.int64), np.empty(0, np.int64), 0
+# One thread's part in a step: the step's shares,
+# the count of steps begun, and a place in the pool. The caller's is 0.
+Share = tuple[Indices, Indices, int]
+ALONE: Share = np.empty(0, np.int64), np.empty(0, np.int64), 0
 
 
 @native
@@ -49,17 +50,17 @@ def pause_and_read(counters: Indices, index: int) -> int:
 
 
 @jit
-def join(member: Member) -> None:
+def join(share: Share) -> None:
     """Calling the helpers from here, and not from Python, means that they find the GIL free."""
-    shares, begun, place = member
+    shares, begun, place = share
     if len(shares) and place == 0:
         add_atomically(begun, 0, 1)
 
 
 @jit
-def next_game(member: Member, previous: int, games: int) -> int:
+def next_game(share: Share, previous: int, games: int) -> int:
     """The game to play after `previous`, which is NONE at first. NONE when all are taken."""
-    shares, _, place = member
+    shares, _, place = share
     alone, following = len(shares) == 0, previous + 1
     if following < games and (alone or following % CLAIM):
         return following
@@ -73,9 +74,9 @@ def next_game(member: Member, previous: int, games: int) -> int:
 
 
 @jit
-def leave(member: Member, played: int, games: int) -> None:
+def leave(share: Share, played: int, games: int) -> None:
     """The caller waits for the last game, and a helper for the next step."""
-    shares, begun, place = member
+    shares, begun, place = share
     if len(shares):
         tally = len(shares) - ROW
         add_atomically(shares, tally + FINISHED, played)
@@ -87,13 +88,13 @@ def leave(member: Member, played: int, games: int) -> None:
                 return
 
 
-def crew_size(threads: int, games: int) -> int:
+def pool_size(threads: int, games: int) -> int:
     """More threads than cores, or than claims, would only wait for one another."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(threads, cores or 1, -(-games // CLAIM)) if IS_COMPILING else 1
 
 
-class Crew:
+class ThreadPool:
     """The calling thread and `size - 1` helpers."""
 
     def __init__(self, size: int, games: int) -> None:
@@ -112,10 +113,10 @@ class Crew:
 
     @property
     def is_ready(self) -> bool:
-        """A forked child inherits the crew, but none of its threads."""
+        """A forked child inherits the pool, but none of its threads."""
         return self.close.alive and self._process == os.getpid()
 
-    def share(self, work: Callable[[Member], object]) -> None:
+    def run(self, work: Callable[[Share], object]) -> None:
         """Call `work` on every thread, and return when all the games are played."""
         # A copy of its own, so that a helper that comes late finds nothing of a later step.
         shares = self._shares.copy()
@@ -138,10 +139,10 @@ class Crew:
 
 def _serve(inbox: "queue.SimpleQueue[Any]") -> None:
     while job := inbox.get():
-        work, member = job
-        work(member)
+        work, share = job
+        work(share)
         # Asleep, it must keep nothing alive, or an environment could never be collected.
-        del job, work, member
+        del job, work, share
 
 
 def _dismiss(inboxes: "list[queue.SimpleQueue[Any]]", helpers: list[threading.Thread]) -> None:

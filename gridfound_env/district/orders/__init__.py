@@ -1,0 +1,1 @@
+"""Orders: the district played by decisions. `docs/orders.md` is the specification."""
