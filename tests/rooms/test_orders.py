@@ -4,20 +4,18 @@ from envs.test_orders import SHORT, Ordering
 from gridfound_env import Game, Replay
 from gridfound_env.game.game import engine_of
 from gridfound_env.players.lookup import find_player
-from gridfound_env.rooms import protocol
 from gridfound_env.rooms.client import Client
 from gridfound_env.rooms.program import play_on
 from gridfound_env.rooms.room import Room
-from rooms.test_server import bounded_waits, serving  # noqa: F401
+from rooms.test_server import serving
 
 
 def test_it_plays_alike_as_the_hosts_player_and_as_a_guest():
     game = Game(3, **SHORT)
     players = [find_player(Ordering(), engine_of(game).ruleset) for _ in range(5)]
-    room = Room(game, players[:4], lambda replay: None, timed=False)
+    room = Room(game, players[:4], lambda replay: None, timed=False, people=1)
     with serving(room) as (url, _), Client(url, program=True) as client:
         client.take_seats([2])
-        client.request(protocol.Start)
         play_on(client, players[4])
     alone = Replay.record([Ordering()] * 4, 3, **SHORT)
     assert players[4].policy.asked > 12 and not players[2].policy.asked
