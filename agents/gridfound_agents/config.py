@@ -1,19 +1,12 @@
-"""Finding and reading the TOML files of presets and suites."""
+"""Where the TOML files of presets and suites are found."""
 
 import filecmp
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from gridfound_env.plumbing.checks import choose
-from gridfound_env.plumbing.documents import read_toml
 from gridfound_env.plumbing.files import PathLike, user_path
 from gridfound_env.plumbing.notices import notice
-from gridfound_env.plumbing.values import parse_assignment, parse_values
-from gridfound_env.plumbing.values import parse_value as parse_value
 
-VERSION = 1
-MAX_BYTES = 2**20
 MAX_SEEDS, MAX_WORKERS = 100, 256
 
 _PACKAGE = Path(__file__).parent
@@ -44,20 +37,3 @@ def find_config(name: PathLike, what: str, folder: Path = CONFIGS) -> Path:
 
 def _differs(path: Path, built_in: Path | None) -> bool:
     return built_in is not None and path.is_file() and not filecmp.cmp(path, built_in, False)
-
-
-def read_config(path: PathLike, what: str) -> dict[str, Any]:
-    return read_toml(path, what, dict[str, Any])
-
-
-def parse_rules(texts: Iterable[str]) -> dict[str, Any]:
-    """`NAME=VALUE` or `NAME=A,B,C`, of which the last counts for each name."""
-    rules: dict[str, Any] = {}
-    for text in texts:
-        name, value = parse_assignment(text)
-        if isinstance(value, str) and "," in value:
-            value = parse_values(value)
-        if rules.get(name := name.lower(), value) != value:
-            notice(f"the rule {name} is given twice, and the last counts: {text}")
-        rules[name] = value
-    return rules

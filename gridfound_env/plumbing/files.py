@@ -1,6 +1,5 @@
 """Reading and writing users' files without losing any."""
 
-import codecs
 import contextlib
 import os
 import reprlib
@@ -192,31 +191,3 @@ def write_atomically(path: PathLike, data: bytes | str) -> None:
     with replacing(path) as scratch:
         # A file's name may hold bytes that are no text, and may be quoted in `data`.
         scratch.write_bytes(data.encode(errors="replace") if isinstance(data, str) else data)
-
-
-def read_text(path: PathLike, what: str, limit: int) -> str:
-    """The text of a UTF-8, UTF-16 or UTF-32 file of at most `limit` bytes."""
-    source = user_path(path)
-    try:
-        with source.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise ValueError(f"cannot read the {what} {source}: {error.strerror}") from error
-    if len(data) > limit:
-        raise ValueError(f"the {what} {source} is larger than the limit of {limit:,} bytes")
-    try:
-        return data.decode(_encoding(data))
-    except UnicodeDecodeError:
-        raise ValueError(f"the {what} {source} is not UTF-8 or UTF-16 text") from None
-
-
-def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data[:1] == b"\0":
-        return "utf-16-be"
-    if data[1:2] == b"\0":
-        return "utf-16-le"
-    return "utf-8-sig"

@@ -14,7 +14,7 @@ from arena.players import SHORT
 from gridfound_agents import shipped
 from gridfound_agents.arena import evaluate, tournament
 from gridfound_agents.cli import main
-from gridfound_agents.config import parse_rules
+from gridfound_agents.cli.options import parse_rules
 from gridfound_agents.dataset import record_dataset
 from gridfound_agents.weights import read_weights, save_policy
 from gridfound_env.plumbing.names import StoredName

@@ -1,15 +1,15 @@
 """Command-line options that several commands share."""
 
 import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from gridfound_env.plumbing.checks import MAX_SEED, whole
 from gridfound_env.plumbing.imports import NamedFunction
 from gridfound_env.plumbing.names import source_of
-
-from ..config import parse_rules, parse_value
+from gridfound_env.plumbing.notices import notice
+from gridfound_env.plumbing.values import parse_assignment, parse_value, parse_values
 
 
 def count(low: int = 1, high: int = 10**12) -> Callable[[str], int]:
@@ -79,6 +79,19 @@ def game_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     if arguments.regulator is not None:
         given["regulator"] = NamedFunction(arguments.regulator)
     return given
+
+
+def parse_rules(texts: Iterable[str]) -> dict[str, Any]:
+    """`NAME=VALUE` or `NAME=A,B,C`, of which the last counts for each name."""
+    rules: dict[str, Any] = {}
+    for text in texts:
+        name, value = parse_assignment(text)
+        if isinstance(value, str) and "," in value:
+            value = parse_values(value)
+        if rules.get(name := name.lower(), value) != value:
+            notice(f"the rule {name} is given twice, and the last counts: {text}")
+        rules[name] = value
+    return rules
 
 
 def game_files(arguments: argparse.Namespace) -> list[Path]:

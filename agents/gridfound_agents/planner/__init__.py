@@ -5,8 +5,8 @@ import numpy as np
 from gridfound_env import Game
 from gridfound_env.district.ruleset import RULESET
 from gridfound_env.plumbing.checks import whole
+from gridfound_env.plumbing.values import parse_value
 
-from ..config import parse_value
 from .candidates import candidates
 from .rollouts import margins
 

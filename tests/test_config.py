@@ -5,17 +5,16 @@ import codecs
 import pytest
 
 from gridfound_agents.algorithms.ppo import Config
-from gridfound_agents.config import (
-    CONFIGS,
-    MAX_BYTES,
-    find_config,
-    parse_assignment,
-    parse_value,
-    read_config,
-)
+from gridfound_agents.config import CONFIGS, find_config
+from gridfound_env.plumbing.documents import MAX_BYTES, read_toml
+from gridfound_env.plumbing.values import parse_assignment, parse_value
 
 TEXT = '# café\nsteps = 1e7\nname = "Zoë"\n\n[game]\nbeat = 3\n'
 VALUES = {"steps": 10_000_000, "name": "Zoë", "game": {"beat": 3}}
+
+
+def read_config(path, what):
+    return read_toml(path, what, dict)
 
 
 @pytest.fixture
