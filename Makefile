@@ -40,14 +40,19 @@ OLDEST_TESTS = tests/envs tests/batch tests/players tests/plumbing tests/dataset
 # `make bench RELEASE=../old` also measures a clone of an earlier release, in turn.
 AGAINST = $(if $(RELEASE),--release $(RELEASE))
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
+SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .DEFAULT_GOAL = help
-.PHONY: help setup demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-openenv
+.PHONY: help setup chromium demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-openenv
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 setup: $(SETUP) ## Build .venv, with every extra and the development tools
+
+chromium: ## Install Debian's Chromium if there is none. Without one, the page's browser tests skip
+	@command -v chromium || command -v chromium-browser || command -v google-chrome || { \
+		$(SUDO) apt-get update && $(SUDO) apt-get install --yes --no-install-recommends chromium; }
 
 demo: $(SETUP) ## Train briefly, score the policy and film one of its games, in runs/demo
 	$(BIN)/python train.py --config configs/smoke.toml --out runs/demo --overwrite

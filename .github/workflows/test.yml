@@ -36,6 +36,8 @@ jobs:
       - name: Allow the loopback-only network namespace that Ray's tests run in
         if: matrix.target == 'test-clients'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: make chromium
+        if: matrix.target == 'test'
       - run: make ${{ matrix.target }} CORE_PYTHON=python
 
   core:

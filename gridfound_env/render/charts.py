@@ -87,7 +87,7 @@ def _round_step(rough: float) -> int:
 
 def draw_parts(canvas: Canvas, rect: Rect, parts: Sequence[Mapping[str, int]]) -> None:
     """A table of each founder's valuation by its parts."""
-    draw_panel(canvas, rect, "What it is made of")
+    draw_panel(canvas, rect, "What valuations are made of")
     largest = max(sum(each.values()) for each in parts) or 1
     left, width = rect.x + 44, rect.w - 60
     for column, name in enumerate(parts[0]):

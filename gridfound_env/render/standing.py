@@ -47,11 +47,14 @@ def draw_account(canvas: Canvas, shot: Shot, title: str, pods: str = "pods") -> 
     """`pods` is the ruleset's word for them."""
     view = shot.view
     draw_valuations(canvas, STAGE, title, history_of(view), view["quarters"], ease(shot.age / 0.9))
-    parts = [
+    canvas.layer(INFO, draw_parts, INFO, _parts(view, pods))
+
+
+def _parts(view: View, pods: str) -> list[dict[str, int]]:
+    return [
         {pods if name == "pods" else name: value for name, value in founder["parts"].items()}
         for founder in view["founders"]
     ]
-    canvas.layer(INFO, draw_parts, INFO, parts)
 
 
 def draw_changes(canvas: Canvas, shot: Shot, pods: str = "pods") -> bool:
@@ -64,11 +67,14 @@ def draw_changes(canvas: Canvas, shot: Shot, pods: str = "pods") -> bool:
 
 
 def draw_latest(
-    canvas: Canvas, shot: Shot, headline: Callable[[Event, tuple[str, ...]], Headline | None]
+    canvas: Canvas,
+    shot: Shot,
+    headline: Callable[[Event, tuple[str, ...]], Headline | None],
+    pods: str = "pods",
 ) -> None:
     """The news on the desk. A game that reports no events shows its valuations there."""
     if shot.events:
         headlines = (news_of(event, shot.cast.names, headline) for event in reversed(shot.events))
         draw_news(canvas, list(itertools.islice(filter(None, headlines), NEWS_LINES)))
     else:
-        canvas.layer(DESK, draw_parts, DESK, [each["parts"] for each in shot.view["founders"]])
+        canvas.layer(DESK, draw_parts, DESK, _parts(shot.view, pods))

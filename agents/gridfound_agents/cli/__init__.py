@@ -20,7 +20,7 @@ COMMANDS = {
     "train": "train a policy",
     "evaluate": "score policies against opponents, suites or each other",
     "exploit": "train best responses to a policy, and report what they win",
-    "render": "write a game as MP4, GIF or PNG",
+    "render": "write a game as MP4, GIF, PNG or a web page",
     "watch": "open a replay in a window",
     "play": "play in a window, with zero to four people",
     "host": "open a room for people and programs on a network",

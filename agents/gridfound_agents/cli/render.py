@@ -1,22 +1,37 @@
-"""`gridfound render`: write a game as MP4, GIF or PNG."""
+"""`gridfound render`: write a game as MP4, GIF, PNG or a web page."""
 
 import argparse
 import contextlib
+import dataclasses
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from gridfound_env import Replay
 from gridfound_env.core.board import SEATS
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import player_source
 from gridfound_env.players.protocols import Player
+from gridfound_env.plumbing.checks import choose
+from gridfound_env.plumbing.files import check_writable
 from gridfound_env.plumbing.notices import printable
 from gridfound_env.plumbing.outputs import check_outputs
+from gridfound_env.text.player import text_players
 from gridfound_env.text.runs import ResumableRun
 
 from ..arena.entrants import Entrants
 from . import options
 from .progress import progress_bar
+
+# The options that only a film has, with their defaults.
+_FILM = {
+    "speed": 1,
+    "quarters": None,
+    "size": None,
+    "fps": None,
+    "moment": None,
+    "highlights": False,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +49,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=options.seed, help="the game (default: 0). The policy sits at seed mod 4"
     )
-    parser.add_argument("--out", required=True, metavar="FILE", help=".mp4, .gif or .png")
+    parser.add_argument("--out", required=True, metavar="FILE", help=".mp4, .gif, .png or .html")
+    parser.add_argument(
+        "--transcripts", metavar="FILE", help="for a replay's page: a model's prompts and replies"
+    )
     parser.add_argument("--save-replay", metavar="FILE", help="also keep the game as a replay")
     parser.add_argument("--quarters", type=_quarters, metavar="A-B", help="such as 3, or 2-4")
     parser.add_argument("--moment", type=options.count(0), help="for a PNG (default: the end)")
@@ -54,14 +72,21 @@ def _quarters(text: str) -> tuple[int, int]:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from gridfound_env.render.video import checked_request, write_video
+    from gridfound_env.render.video import FORMATS, checked_request, write_video
 
-    names = ("speed", "quarters", "size", "fps", "moment", "highlights")
-    request = {name: getattr(arguments, name) for name in names}
-    checked_request(arguments.out, **request)
+    suffix = choose(check_writable(arguments.out).suffix, [*FORMATS, ".html"], "file type")
+    is_page, request = suffix == ".html", {name: getattr(arguments, name) for name in _FILM}
+    if arguments.transcripts is not None and not (is_page and arguments.replay is not None):
+        raise ValueError("--transcripts goes with --replay and --out FILE.html")
+    if is_page:
+        _check_page(arguments, request)
+    else:
+        checked_request(arguments.out, **request)
     settings, policy = options.game_settings(arguments), None
     entrants = Entrants(arguments.trust_pickle, arguments.trust_code)
     inputs = [*player_source(arguments.overlay or None).files, *options.game_files(arguments)]
+    inputs += [] if arguments.transcripts is None else [arguments.transcripts]
+    table: list[Player] = []
     outputs = arguments.out, arguments.save_replay
     check_outputs(outputs, inputs)
     if arguments.replay is not None:
@@ -76,23 +101,47 @@ def run(arguments: argparse.Namespace) -> None:
         check_outputs(outputs, entrants.files())
         run = ResumableRun(table, ["render", [each.name for each in table], seed])
         with contextlib.closing(entrants):
-            replay, policy = Replay.record(table, seed, **settings), table[arguments.seat]
+            replay = Replay.record(table, seed, chat=is_page, **settings)
+        policy = table[arguments.seat]
     overlay = options.overlay_of(arguments, replay.players, policy)
     # The game may have been dear to play, and filming can fail.
     if arguments.save_replay is not None:
-        replay.save(arguments.save_replay)
-    with entrants.trusting():
-        seconds = write_video(
-            replay,
-            arguments.out,
-            seat=arguments.view,
-            overlay=overlay,
-            progress=_tracked,
-            **request,
-        )
+        (dataclasses.replace(replay, chat=()) if table else replay).save(arguments.save_replay)
+    if is_page:
+        _write_page(arguments, replay, table)
+        note = " (all-seeing)" * (arguments.view is None)
+    else:
+        with entrants.trusting():
+            seconds = write_video(
+                replay,
+                arguments.out,
+                seat=arguments.view,
+                overlay=overlay,
+                progress=_tracked,
+                **request,
+            )
+        note = f" ({seconds:.0f} s)" if seconds else ""
     if arguments.replay is None:
         run.finish()
-    print(printable(f"Wrote {arguments.out}") + (f" ({seconds:.0f} s)" if seconds else ""))
+    print(printable(f"Wrote {arguments.out}") + note)
+
+
+def _check_page(arguments: argparse.Namespace, request: dict[str, Any]) -> None:
+    given = [f"--{name}" for name, value in request.items() if value != _FILM[name]]
+    if given := given + ["--overlay"] * (arguments.overlay is not None):
+        raise ValueError(f"a page holds the whole game, and takes no {', '.join(given)}")
+    if arguments.replay is not None and arguments.seat is not None:
+        raise ValueError("a replay has its own seats. For one seat's page, give --view, not --seat")
+
+
+def _write_page(arguments: argparse.Namespace, replay: Replay, table: Sequence[Player]) -> None:
+    from gridfound_env.page import prompts_in, prompts_of, write_page
+
+    # One player may hold several seats.
+    prompts = [each for model in dict.fromkeys(text_players(table)) for each in prompts_of(model)]
+    if arguments.transcripts is not None:
+        prompts = prompts_in(arguments.transcripts, replay)
+    write_page(replay, arguments.out, seat=arguments.view, prompts=prompts)
 
 
 def _table(arguments: argparse.Namespace, settings: Settings, entrants: Entrants) -> list[Player]:

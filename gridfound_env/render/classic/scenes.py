@@ -49,7 +49,7 @@ def draw_desk(canvas: Canvas, shot: Shot) -> None:
     if view["phase"] == "over":
         canvas.layer(DESK, draw_valuations, DESK, "By round", history_of(view), view["quarters"])
     elif view["phase"] != "account" or not draw_changes(canvas, shot, "mules"):
-        draw_latest(canvas, shot, words.headline)
+        draw_latest(canvas, shot, words.headline, "mules")
 
 
 def _draw_header(canvas: Canvas, view: View, total: int) -> None:
