@@ -116,6 +116,8 @@ def weights_file(path: PathLike) -> Path:
         )
     if (source / "seeds.json").is_file() and not (source / RUN_WEIGHTS).exists():
         raise ValueError(f"{source} holds a run for each seed: name one of {source}/seed-*")
+    if (latest := source / "latest.safetensors").is_file() and not (source / RUN_WEIGHTS).exists():
+        raise ValueError(f"{source} has no best weights before its first evaluation: name {latest}")
     return source / RUN_WEIGHTS if source.is_dir() else source
 
 

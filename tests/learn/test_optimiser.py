@@ -18,13 +18,16 @@ def test_muon_steps_about_equally_in_every_direction(shape):
     assert not orthogonal(0 * matrix).any()
 
 
-def test_without_muon_it_steps_as_torchs_adam_does():
+@pytest.mark.parametrize("is_cleared", [False, True])
+def test_without_muon_it_steps_as_torchs_adam_does(is_cleared):
     ours, theirs = torch.nn.Linear(5, 3), torch.nn.Linear(5, 3)
     theirs.load_state_dict(ours.state_dict())
     optimiser = Optimiser(ours)
     adam = torch.optim.Adam(theirs.parameters(), 0.01, betas=(0.9, 0.99), eps=1e-7)
     for inputs in torch.randn(6, 4, 5, generator=torch.Generator().manual_seed(0)):
         adam.zero_grad()
+        if is_cleared:
+            ours.zero_grad()
         (ours(inputs).square().sum() + theirs(inputs).square().sum()).backward()
         optimiser.step(0.01)
         adam.step()

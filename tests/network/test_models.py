@@ -97,6 +97,7 @@ def test_the_stored_weights_of_a_users_network_open():
         ("network=Large", "has 17,037,150 weights, and a file holds 16,000,000"),
         ("network=Unstored", "answers differently once its weights are stored"),
         ("network=Complex", "turns is not one"),
+        ("network=Halved", "all in float32"),
         ("network=InPlace", "modified by an inplace operation"),
         ("network=Steep", "gradient holds NaN"),
         ("network=Absent", "cannot import"),

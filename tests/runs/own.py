@@ -105,6 +105,12 @@ class Complex(Plain):
         self.register_buffer("turns", torch.ones(2, dtype=torch.complex64))
 
 
+class Halved(Plain):
+    def __init__(self, observation_size, action_count):
+        super().__init__(observation_size, action_count)
+        self.more = nn.Embedding(2, 2, dtype=torch.bfloat16)
+
+
 class InPlace(Plain):
     """It plays, but has no gradient."""
 

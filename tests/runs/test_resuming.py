@@ -144,6 +144,15 @@ def test_a_rival_that_has_changed_is_refused_unless_allowed(tmp_path, monkeypatc
     assert "has changed since it was recorded" in capsys.readouterr().err
 
 
+def test_a_run_that_stopped_before_any_evaluation_points_to_its_latest_weights(
+    tmp_path, monkeypatch
+):
+    interrupt_at(monkeypatch, 512)
+    assert train(tmp_path) == 130
+    with pytest.raises(ValueError, match=r"before its first evaluation: name .*latest"):
+        load_policy(tmp_path / "run")
+
+
 def logged_steps(run):
     events = EventAccumulator(str(run / "tensorboard")).Reload()
     return [each.step for each in events.Scalars("train/value_loss")]

@@ -81,9 +81,11 @@ def test_a_script_is_probed_from_a_copy_of_itself():
 def test_a_probe_that_replaces_another_resumes_after_a_stop_in_its_first_start(monkeypatch):
     for start in ("own", "imitation"):
         shutil.copytree("mine", f"out/{start}")
+    shutil.copy(FIXTURES / "exploit-v1.json", "out/exploit.json")
     with monkeypatch.context() as patch:
         interrupt_at(patch, 600)
         assert run("mine --out out --overwrite") == 130
+    assert not Path("out/exploit.json").exists()
     assert run("mine --out out --resume") == 0
     assert config_of("out/imitation")["opponents"] == ["mine"]
 

@@ -63,12 +63,13 @@ def run(arguments: argparse.Namespace) -> None:
     # These need torch, which `--help` does not.
     from ..algorithms import algorithm_named
     from ..runs.request import Request
+    from ..runs.start import Options
 
-    given = {n: getattr(arguments, n) for n in ("resume", "overwrite", "seeds", "trust_code")}
+    given = {name: getattr(arguments, name) for name in Request.OPTIONS}
     preset, out = arguments.config or None, arguments.out or None
     request = Request(preset, out, _overrides(arguments), usual=DEFAULT_PRESET, **given)
-    machine = arguments.workers, arguments.device, arguments.threads, arguments.video
-    algorithm_named(request.trainer()).carry_out([request], *machine)
+    machine = Options(arguments.workers, arguments.device, arguments.threads, arguments.video)
+    algorithm_named(request.trainer()).carry_out([request], machine)
 
 
 def _overrides(arguments: argparse.Namespace) -> list[dict[str, Any]]:

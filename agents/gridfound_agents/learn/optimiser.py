@@ -47,8 +47,14 @@ class Optimiser:
         self._gradient, self._mean, self._square, self._step = first.new_zeros(4, size)
         self._adam = slice(size - sum(named[name].numel() for name in hidden if name in named))
         self._means, self._steps = self._by_name(self._mean), self._by_name(self._step)
-        for name, part in self._by_name(self._gradient).items():
-            named[name].grad = part
+        self._gradients = self._by_name(self._gradient)
+        self._gather()
+
+    def _gather(self) -> None:
+        """Put each gradient in the flat tensor, as it is already unless `zero_grad` was called."""
+        for name, weights in self._weights.items():
+            if weights.grad is not (part := self._gradients[name]):
+                weights.grad = part.zero_() if weights.grad is None else part.copy_(weights.grad)
 
     def _by_name(self, flat: Tensor) -> dict[str, Tensor]:
         parts = flat.split([each.numel() for each in self._weights.values()])
@@ -59,6 +65,7 @@ class Optimiser:
     @torch.no_grad()
     def step(self, rate: float) -> None:
         """Use and clear the gradients. If any worker's are not finite, no weight changes."""
+        self._gather()
         gradient, adam = self._gradient, self._adam
         if self._group.size > 1:
             self._group.total(gradient).div_(self._group.size)

@@ -111,8 +111,8 @@ class UserModel(Model):
             self.module = make(size, self._actions)
         if not isinstance(self.module, nn.Module):
             raise ValueError(f"the network {name} must be a torch.nn.Module")
-        if not any(each.requires_grad for each in self.module.parameters()):
-            raise ValueError(f"the network {name} has no parameters to train")
+        if {each.dtype for each in self.module.parameters() if each.requires_grad} != {torch.float}:
+            raise ValueError(f"the network {name} must have parameters to train, all in float32")
         remembered = getattr(self.module, "memory_size", None) or 0
         self.memory_size = whole(remembered, f"the memory_size of {name}", 0, MAX_MEMORY)
         memory = inspect.signature(self.module.forward).parameters.get("memory")

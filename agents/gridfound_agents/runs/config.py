@@ -4,7 +4,7 @@ import copy
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from msgspec import Meta
 
@@ -20,6 +20,8 @@ from ..network.potential import SHARES
 from ..weights import MAX_WIDTH
 from . import keys
 from .keys import Interval, Share, Steps, Weight
+
+C = TypeVar("C", bound="Config")
 
 
 @dataclass

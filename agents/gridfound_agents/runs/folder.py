@@ -7,7 +7,7 @@ import platform
 import shutil
 from collections.abc import Iterator, Mapping
 from importlib import metadata
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import filelock
 import msgspec
@@ -18,11 +18,10 @@ from gridfound_env.plumbing.documents import read_json, read_toml
 from gridfound_env.plumbing.files import PathLike, naming, user_path, write_atomically
 from gridfound_env.plumbing.names import RUN_WEIGHTS
 
-from .config import Config
+from .config import C, Config
 from .keys import layered
 from .sources import find_sources
 
-C = TypeVar("C", bound=Config)
 LIBRARIES = ("numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
 
 

@@ -1,7 +1,6 @@
 """Starting a run from the weights that its `init` names."""
 
 import dataclasses
-from typing import TypeVar
 
 from gridfound_env.players.lookup import find_player, player_source
 from gridfound_env.plumbing.imports import from_anywhere
@@ -11,9 +10,7 @@ from ..network.parcels import widened
 from ..network.player import TrainedPolicy
 from ..weights import Weights, network_address, read_weights, weights_file
 from .checkpoint import Checkpoint, Progress
-from .config import Config
-
-C = TypeVar("C", bound=Config)
+from .config import C
 
 
 def with_initial_weights(config: C) -> tuple[C, Checkpoint]:

@@ -31,21 +31,22 @@ class RunLog:
     """A run's files and its progress bar. A report that cannot be written gets only a notice."""
 
     def __init__(self, config: Config, folder: RunFolder, video: bool, hook: Hook | None) -> None:
-        self._config, self._folder, self._video, self._hook = config, folder, video, hook
+        self._config, self.folder, self._video, self._hook = config, folder, video, hook
         name = config.network
         self._network = StoredName.of(config.where(name), folder.path) if name else None
         self._console = Console(markup=False, highlight=False, soft_wrap=True)
-        self.print = self._console.print
 
     @contextlib.contextmanager
-    def opened(self, steps: int) -> Iterator[None]:
+    def opened(self, steps: int, machine: str) -> Iterator[None]:
+        span = f"from step {steps:,} to {self._config.steps:,}"
+        self._console.print(f"Training in {self.folder.path} on {machine}, {span}")
         self._began, self._first_step, self._drawn = time.monotonic(), steps, -float("inf")
         columns = *Bar.get_default_columns(), TextColumn("{task.fields[note]}")
         hidden = not self._console.is_terminal
         self._bar = Bar(*columns, console=self._console, transient=True, disable=hidden)
         self._task = self._bar.add_task("", total=self._config.steps, completed=steps, note="")
         # A run that was killed has logged steps past its checkpoint, which this takes back.
-        self._board = SummaryWriter(self._folder.tensorboard, purge_step=steps + 1, flush_secs=5)
+        self._board = SummaryWriter(self.folder.tensorboard, purge_step=steps + 1, flush_secs=5)
         with self._board, self._bar:
             yield
 
@@ -64,7 +65,7 @@ class RunLog:
             self._hook(steps, figures)
 
     def save(self, checkpoint: Checkpoint, weights: Weights, is_best: bool) -> None:
-        config, folder, progress = self._config, self._folder, checkpoint.progress
+        config, folder, progress = self._config, self.folder, checkpoint.progress
         training = {key: getattr(config, key) for key in ("seed", "charters", "reward", "game")}
         training |= {"steps": progress.steps, "met": progress.met}
         weights = weights._replace(network=self._network, training=training)
@@ -79,9 +80,9 @@ class RunLog:
 
     def announce(self, progress: Progress, seats: Sequence[Any]) -> None:
         """Show the latest evaluation, and film a game with these seats if that was asked for."""
-        config, folder, steps = self._config, self._folder, progress.steps
+        config, folder, steps = self._config, self.folder, progress.steps
         scores = [each for each in progress.scores if each.steps == steps]
-        self.print(self._summary(scores) + "  (best)" * (progress.best_steps == steps))
+        self._console.print(self._summary(scores) + "  (best)" * (progress.best_steps == steps))
         draws = time.monotonic() - self._drawn >= BETWEEN_CURVES
         report(folder, {config.seed: progress.scores}, config, draws and steps < config.steps)
         self._drawn = time.monotonic() if draws else self._drawn
@@ -95,9 +96,14 @@ class RunLog:
                 folder.videos.mkdir(exist_ok=True)
                 write_video(replay, file, speed=4, size=(640, 360), fps=15)
 
-    def paused(self, progress: Progress) -> None:
-        report(self._folder, {self._config.seed: progress.scores}, self._config)
-        self.print(f"Saved at step {progress.steps:,}. Go on with --resume")
+    def conclude(self, progress: Progress) -> None:
+        """Write the reports of a run that has been saved, and say how it stands."""
+        report(self.folder, {self._config.seed: progress.scores}, self._config)
+        self._console.print(
+            f"Saved at step {progress.steps:,}. Go on with --resume"
+            if progress.steps < self._config.steps
+            else f"Finished {progress.steps:,} steps. The best weights: {self.folder.best}"
+        )
 
     def _summary(self, scores: list[Score]) -> str:
         fixed = [each for each in scores if each.table != LEAGUE]

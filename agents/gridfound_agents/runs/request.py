@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from gridfound_env.plumbing.checks import MAX_SEED, flag, whole
 from gridfound_env.plumbing.documents import read_toml
@@ -11,12 +11,11 @@ from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.notices import notice
 
 from ..config import CONFIGS, MAX_SEEDS, find_config
-from .config import Config
+from .config import C
 from .folder import RunFolder
 from .keys import layered, renamed
 from .sources import as_stored
 
-C = TypeVar("C", bound=Config)
 Keys = Mapping[str, Any]
 
 
@@ -32,6 +31,8 @@ class Request:
 
     Without a `preset`, a new run takes the `usual` one, and a run that resumes keeps its own.
     """
+
+    OPTIONS = "resume", "overwrite", "seeds", "trust_code"
 
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """What an algorithm is handed: the parts that its config describes, and the run's bookkeeping."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 import numpy as np
 import torch
@@ -24,12 +24,11 @@ from ..network.tensor_files import under
 from ..shaping import Shaper
 from ..weights import Weights
 from .checkpoint import Checkpoint, Progress, restore, saved
-from .config import Config
+from .config import C
 from .evaluation import Evaluator
 from .keys import MIXED, SELF
 from .log import RunLog
 
-C = TypeVar("C", bound=Config)
 CPU = torch.device("cpu")
 # About a full charter's turns, over which the first games are spread.
 STAGGER_TURNS = 600
@@ -103,6 +102,8 @@ class Run(Generic[C]):
         Each is an array, a torch module or optimiser, or has `tensors()` and `load(tensors)`.
         """
         for name, part in parts.items():
+            if name in self._parts:
+                raise ValueError(f"this run already keeps a {name}: choose another name")
             if part is not None:
                 self._parts[name] = part
                 if stored := under(name, self._stored):
@@ -200,7 +201,7 @@ class Run(Generic[C]):
     def pause(self) -> None:
         if self.log is not None and self._is_saved and not self.is_finished:
             self.save()
-            self.log.paused(self.progress)
+            self.log.conclude(self.progress)
 
     def checkpoint(self) -> Checkpoint:
         parts = ((name, saved(part)) for name, part in self._parts.items())

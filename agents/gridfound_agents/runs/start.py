@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple
 
 import msgspec
 import torch
@@ -20,13 +20,12 @@ from gridfound_env.plumbing.stopping import uninterrupted
 from ..arena.conditions import HELD_OUT, point_out_target
 from ..arena.generators import generators_kept
 from ..config import MAX_WORKERS
-from ..learn.group import ProcessGroup, WorkerLostError
+from ..learn.group import ALONE, ProcessGroup, WorkerLostError
 from ..learn.launch import local_workers, torchrun_group, under_torchrun
 from ..network.devices import find_device
 from ..weights import require_storable
 from .checkpoint import Checkpoint, Progress, read_checkpoint
-from .config import Config
-from .folder import RunFolder
+from .config import C, Config
 from .initial import with_initial_weights
 from .keys import names_in
 from .log import Hook, RunLog
@@ -35,7 +34,15 @@ from .run import Run
 from .scores import Score, report
 from .sources import store_sources
 
-C = TypeVar("C", bound=Config)
+
+class Options(NamedTuple):
+    """How runs are carried out, which is no part of their configs."""
+
+    workers: int | None = None
+    device: str = "auto"
+    threads: int = 1
+    video: bool = False
+    log: Hook | None = None
 
 
 @dataclass(frozen=True)
@@ -47,42 +54,22 @@ class Algorithm(Generic[C]):
     learn: Callable[[Run[C]], None]
 
     def train(
-        self,
-        preset: PathLike | Keys | None = None,
-        out: PathLike | None = None,
-        *,
-        resume: bool = False,
-        overwrite: bool = False,
-        seeds: int | None = None,
-        trust_code: bool = False,
-        workers: int | None = None,
-        device: str = "auto",
-        threads: int = 1,
-        video: bool = False,
-        log: Hook | None = None,
-        **keys: Any,
+        self, preset: PathLike | Keys | None = None, out: PathLike | None = None, **keys: Any
     ) -> Path:
         """Train from a preset, a file or a mapping, with `keys` over it. Returns the run's folder.
 
-        The options are those of `gridfound train`. `log` gets each update's step and figures.
+        `resume`, `overwrite`, `seeds`, `trust_code`, `workers`, `device`, `threads` and `video` are
+        as for `gridfound train`. `log` is called with each update's step and figures.
         """
-        existing = {"resume": resume, "overwrite": overwrite, "trust_code": trust_code}
-        request = Request(preset, out, [keys], seeds=seeds, **existing)  # type: ignore[arg-type]
-        self.carry_out([request], workers, device, threads, video, log)
+        options = Options(**{name: keys.pop(name) for name in Options._fields if name in keys})
+        given = {name: keys.pop(name) for name in Request.OPTIONS if name in keys}
+        self.carry_out([request := Request(preset, out, [keys], **given)], options)
         return request.folder.path
 
-    def carry_out(
-        self,
-        requests: Sequence[Request],
-        workers: int | None = None,
-        device: str = "auto",
-        threads: int = 1,
-        video: bool = False,
-        log: Hook | None = None,
-    ) -> None:
+    def carry_out(self, requests: Sequence[Request], options: Options) -> None:
         """No folder changes until every run has been rehearsed, and all are begun together."""
-        size = whole(1 if workers is None else workers, "workers", 1, MAX_WORKERS)
-        assist = functools.partial(self._assist, device, whole(threads, "threads", 1, MAX_WORKERS))
+        size = whole(1 if options.workers is None else options.workers, "workers", 1, MAX_WORKERS)
+        assist = functools.partial(_assist, self, options._replace(log=None))
         with contextlib.ExitStack() as stack, generators_kept(), kept_notices():
             # They join first, so that the leader's refusal ends them all.
             group = stack.enter_context(torchrun_group()) if under_torchrun() else None
@@ -93,15 +80,14 @@ class Algorithm(Generic[C]):
             plans = {request: request.jobs(self.config, self.name) for request in requests}
             for jobs in plans.values():
                 jobs[0].config.check_workers(group.size if group else size)
-            if video:
+            if options.video:
                 from gridfound_env.render.encoder import find_ffmpeg
 
                 find_ffmpeg()
-            found = find_device(device)
-            torch.set_num_threads(threads)
+            device = _prepare_torch(options, ALONE)
             join = stack.enter_context(local_workers(1 if group else size, assist))
             for jobs in plans.values():
-                self._rehearse([job for job in jobs if job.is_new], found)
+                _rehearse(self, [job for job in jobs if job.is_new], device)
             group = group or join()
             _begin(plans, stack)
             for request, jobs in plans.items():
@@ -109,79 +95,29 @@ class Algorithm(Generic[C]):
                 for job in jobs:
                     # Read now, since a file that it names may have changed while others trained.
                     config = job.folder.config(self.config, request.trust_code)
-                    scores[config.seed] = self._lead(config, job.folder, group, found, video, log)
+                    log = RunLog(config, job.folder, options.video, options.log)
+                    scores[config.seed] = _lead(self, config, group, device, log)
                     if job.folder.path != request.folder.path:
                         report(request.folder, scores, config, with_seed=True)
                 if len(jobs) > 1:
                     print(f"All {len(jobs)} seeds are drawn in {request.folder.curve}")
             group.broadcast(None)
 
-    def _rehearse(self, jobs: list[Job[C]], device: torch.device) -> None:
-        for job in jobs:
-            job.config, start = with_initial_weights(job.config)
-            if job is jobs[0]:
-                with contextlib.closing(
-                    Run(job.config, device=device, start=start, rehearsal=True)
-                ) as run:
-                    require_storable(run.model.tensors())
-                    self.learn(run)
-                    run.checkpoint()
 
-    def _lead(
-        self,
-        config: C,
-        folder: RunFolder,
-        group: ProcessGroup,
-        device: torch.device,
-        video: bool,
-        hook: Hook | None,
-    ) -> list[Score]:
-        if folder.checkpoint.exists():
-            tensors, progress = read_checkpoint(folder.checkpoint, config)
-        else:
-            folder.require_untrained()
-            config, (tensors, progress) = with_initial_weights(config)
-        progress.met = _players_met(config, progress)
-        log, workers = RunLog(config, folder, video, hook), f" with {group.size} workers"
-        if progress.steps < config.steps:
-            log.print(
-                f"Training in {folder.path} on {device}{workers * (group.size > 1)}, "
-                f"from step {progress.steps:,} to {config.steps:,}"
-            )
-            context = {"places": dict(config.places), "trust_code": config.trust_code}
-            group.broadcast([config.as_data(), context, msgspec.to_builtins(progress)])
-            start = Checkpoint(group.broadcast_tensors(tensors), progress)
-            with log.opened(progress.steps):
-                self._take_part(Run(config, group, device, start, log))
-        report(folder, {config.seed: progress.scores}, config)
-        log.print(f"Finished {progress.steps:,} steps. The best weights: {folder.best}")
-        return progress.scores
+def _prepare_torch(options: Options, group: ProcessGroup) -> torch.device:
+    torch.set_num_threads(whole(options.threads, "threads", 1, MAX_WORKERS))
+    return find_device(options.device, group.local_rank)
 
-    def _assist(self, device: str, threads: int, group: ProcessGroup) -> None:
-        """Take part in each run that the leader announces."""
-        warnings.simplefilter("ignore", Notice)
-        torch.set_num_threads(threads)
-        while job := group.broadcast():
-            keys, context, progress = job
-            start = Checkpoint(group.broadcast_tensors({}), from_stored(progress, Progress))
-            found = find_device(device, group.local_rank)
-            self._take_part(Run(self.config.of(keys, **context), group, found, start))
 
-    def _take_part(self, run: Run[C]) -> None:
-        """The first request to stop is met before the next rollout, and saves the run."""
-        with contextlib.closing(run), uninterrupted() as run.asked_to_stop:
-            try:
-                self.learn(run)
-            except WorkerLostError:
-                run.pause()
-                # A signal to the whole group may end another worker first.
-                if not run.asked_to_stop():
-                    raise
-            else:
-                run.pause()
-        if not run.is_finished:
-            # It was another machine's worker that was asked to stop.
-            raise KeyboardInterrupt
+def _rehearse(algorithm: Algorithm[C], jobs: list[Job[C]], device: torch.device) -> None:
+    """Settle each job's network, and make one small update of the first. They differ in seed."""
+    for job in jobs:
+        job.config, start = with_initial_weights(job.config)
+        if job is jobs[0]:
+            with contextlib.closing(Run(job.config, ALONE, device, start, rehearsal=True)) as run:
+                require_storable(run.model.tensors())
+                algorithm.learn(run)
+                run.checkpoint()
 
 
 def _begin(plans: dict[Request, list[Job[C]]], stack: contextlib.ExitStack) -> None:
@@ -206,6 +142,54 @@ def _begin(plans: dict[Request, list[Job[C]]], stack: contextlib.ExitStack) -> N
                 request.folder.start_seeds([job.config.seed for job in jobs])
         for (request, job), stored in zip(new, sources, strict=True):
             job.folder.start(job.config, request.preset, stored)
+
+
+def _lead(
+    algorithm: Algorithm[C], config: C, group: ProcessGroup, device: torch.device, log: RunLog
+) -> list[Score]:
+    if log.folder.checkpoint.exists():
+        tensors, progress = read_checkpoint(log.folder.checkpoint, config)
+    else:
+        log.folder.require_untrained()
+        config, (tensors, progress) = with_initial_weights(config)
+    progress.met = _players_met(config, progress)
+    if progress.steps < config.steps:
+        context = {"places": dict(config.places), "trust_code": config.trust_code}
+        group.broadcast([config.as_data(), context, msgspec.to_builtins(progress)])
+        start = Checkpoint(group.broadcast_tensors(tensors), progress)
+        with log.opened(
+            progress.steps, f"{device}" + f" with {group.size} workers" * (group.size > 1)
+        ):
+            _take_part(algorithm, Run(config, group, device, start, log))
+    log.conclude(progress)
+    return progress.scores
+
+
+def _assist(algorithm: Algorithm[C], options: Options, group: ProcessGroup) -> None:
+    """Take part in each run that the leader announces. Its notices are the same as ours."""
+    warnings.simplefilter("ignore", Notice)
+    device = _prepare_torch(options, group)
+    while job := group.broadcast():
+        keys, context, progress = job
+        start = Checkpoint(group.broadcast_tensors({}), from_stored(progress, Progress))
+        _take_part(algorithm, Run(algorithm.config.of(keys, **context), group, device, start))
+
+
+def _take_part(algorithm: Algorithm[C], run: Run[C]) -> None:
+    """The first request to stop is met before the next rollout, and saves the run."""
+    with contextlib.closing(run), uninterrupted() as run.asked_to_stop:
+        try:
+            algorithm.learn(run)
+        except WorkerLostError:
+            run.pause()
+            # A signal to the whole group may end another worker first.
+            if not run.asked_to_stop():
+                raise
+        else:
+            run.pause()
+    if not run.is_finished:
+        # It was another machine's worker that was asked to stop.
+        raise KeyboardInterrupt
 
 
 def _players_met(config: Config, progress: Progress) -> list[str]:

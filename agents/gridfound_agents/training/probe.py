@@ -70,6 +70,7 @@ def exploit(
         from ..reports.study_plots import budget
         from ..runs.keys import MAX_STEPS
         from ..runs.request import Request
+        from ..runs.start import Options
 
     if not isinstance(policy, str | os.PathLike):
         raise ValueError("a run must store whom it meets, so give the policy by its name or path")
@@ -106,7 +107,13 @@ def exploit(
         for each in starts.values():
             each.may_begin = True
             _check_outside(each.folder.path, [*filter(None, files), *rehearsal.files()])
-        ppo.ALGORITHM.carry_out(list(starts.values()), workers, device)
+
+        def outdate(*_: object) -> None:
+            # If this probe is stopped, an earlier one's results must not pass for its own.
+            for file in (picture, folder / "exploit.json"):
+                file.unlink(missing_ok=True)
+
+        ppo.ALGORITHM.carry_out(list(starts.values()), Options(workers, device, log=outdate))
 
     def finish(results: ExploitResult) -> None:
         try:
