@@ -10,6 +10,7 @@ from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecNormalize
 
 from gridfound_agents.vec_env import GridfoundVecEnv, ParcelPolicy
+from runs.helpers import FIXTURES
 
 SHORT = {"rules": {"quarters": 1}, "strict": True}
 
@@ -64,3 +65,9 @@ def test_a_policy_saved_whole_by_torch_loads_in_another_process(tmp_path):
         "import sys, torch\ntorch.load(sys.argv[1], weights_only=False)(torch.zeros(1, 929), True)"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "policy.pt"], check=True)
+
+
+def test_a_policy_that_was_saved_whole_with_1_1_answers_as_it_did():
+    policy, expected = torch.load(FIXTURES / "parcel-policy-1.1.pt", weights_only=False)
+    actions, values, _ = policy(torch.full((1, 929), 0.5), deterministic=True)
+    assert [actions.item(), values.item()] == pytest.approx(expected, abs=1e-5)

@@ -63,6 +63,8 @@ def write_weights(path: PathLike, weights: Weights) -> None:
     }
     if weights.made_for.additions:
         about["additions"] = weights.made_for.additions
+    if weights.made_for.orders:
+        about["orders"] = True
     if weights.network:
         about["network"] = weights.network.as_data()
         tensors = {_OWN + name: value for name, value in weights.tensors.items()}
@@ -167,7 +169,8 @@ def _made_for(about: dict[str, Any]) -> MadeFor:
     )
     if not isinstance(listed, list):
         raise ValueError("their additions are not a list")
-    made_for = MadeFor(charter, tuple(choose(each, offered, "addition") for each in listed))
+    additions = tuple(choose(each, offered, "addition") for each in listed)
+    made_for = MadeFor(charter, additions, flag(about.get("orders", False), "orders"))
     if about.get("env_id") != (env_id := made_for.interface.env_id):
         stated = str(about.get("env_id"))[:40]
         raise ValueError(f"they were made for {stated}, and this is {env_id}")

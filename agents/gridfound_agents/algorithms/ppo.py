@@ -80,11 +80,15 @@ class Config(recipes.Keys, runs.Config):
         super().__post_init__()
         if self.rollout < self.batch:
             raise ValueError(f"rollout must be at least batch ({self.batch:,})")
-        ruleset = self.made_for.ruleset
-        name = self.teacher = self.teacher or ruleset.default_table[-1]
+        ruleset, orders = self.made_for.ruleset, self.made_for.orders
+        name = self.teacher = self.teacher or (NOBODY if orders else ruleset.default_table[-1])
         is_file = looks_like_path(name) or os.path.exists(name)
         if ":" not in name and (is_built_in(name) or not is_file):
             self.teacher = choose(name, (NOBODY, *built_in_names(ruleset)), "teacher")
+        if orders and self.teacher in ruleset.scripted:
+            raise ValueError(
+                f"{self.teacher} plays by actions, and cannot teach orders: set teacher to none"
+            )
         if self.teacher == NOBODY:
             self.imitation_steps, self.pull, self.pull_steps = 0, 0.0, 0
         recipes.check(self)

@@ -2,19 +2,19 @@
 
 import contextlib
 from dataclasses import dataclass
-from typing import Any
 
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from .. import runs
+from ..integrations.sb3 import ExtractorPolicy, ModelExtractor
 from ..runs.keys import NOBODY, SELF, PlayerName, Word
-from ..vec_env import GridfoundVecEnv, ParcelPolicy, ShapedVecEnv
+from ..vec_env import GridfoundVecEnv, ShapedVecEnv
 from . import ppo
 
 # What that trainer has no place for.
 REFUSED = (
-    *("network", "self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
+    *("self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
     *("grid_bonus", "shift_charge", "even_stages", "drill", "veto", "rescale_inputs"),
 )
@@ -34,7 +34,7 @@ class Config(ppo.Config):
             raise ValueError("the sb3 trainer plays one seat, at one table of one charter")
 
     def unused(self) -> set[str]:
-        return super().unused() | {"muon", "critic_lambda", "favour", "teacher"}
+        return super().unused() | {"muon", "critic_lambda", "favour", "teacher", "sequence"}
 
     def check_workers(self, workers: int) -> None:
         if workers > 1:
@@ -47,9 +47,13 @@ def learn(run: runs.Run[Config]) -> None:
     given["reward"], rivals = settings.reward_function or config.reward, run.league.fixed[0].seats
     games = ShapedVecEnv(GridfoundVecEnv(config.games, rivals[1:], **given))  # type: ignore[arg-type]
     games.shaper = run.shaper
-    network = {"charter": settings.charter, "additions": settings.ruleset.added}
+    if run.model.memory_size:
+        raise ValueError("the sb3 trainer has no place for a network's memory")
+    if run.is_new:
+        # This calibrates the network, on a founder's play where it can.
+        run.experience(None if settings.orders else run.player(settings.ruleset.default_table[-1]))
     model = MaskablePPO(
-        ParcelPolicy,
+        ExtractorPolicy,
         games,
         learning_rate=lambda _: config.schedule(run.steps).rate,
         n_steps=config.rollout // config.games,
@@ -59,17 +63,13 @@ def learn(run: runs.Run[Config]) -> None:
         gae_lambda=config.gae_lambda,
         clip_range=config.clip,
         vf_coef=config.value_weight,
-        policy_kwargs=network | {"width": config.width, "standardise": True},
+        policy_kwargs={"extractor": ModelExtractor(run.model)},
         seed=int(run.rng.integers(2**32)),
         device=run.device,
     )
     model.set_logger(Logger(None, []))
-    theirs: Any = model.policy.mlp_extractor
-    if not run.is_new:
-        theirs.load_state_dict(run.model.module.state_dict())
-    # The run's model shares these tensors, so that it evaluates and saves what is trained.
-    run.model.module.load_state_dict(theirs.state_dict(), assign=True)
-    model.policy.optimizer.param_groups[0]["param_names"] = list(dict(theirs.named_parameters()))
+    names = [name for name, _ in run.model.module.named_parameters()]
+    model.policy.optimizer.param_groups[0]["param_names"] = names
     run.keep(optimiser=model.policy.optimizer)
 
     with contextlib.closing(games):

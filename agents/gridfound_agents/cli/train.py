@@ -49,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     rivals = keys.add_mutually_exclusive_group()
     rivals.add_argument("--opponents", nargs=3, metavar="PLAYER", help="the only fixed table")
     rivals.add_argument("--exploit", metavar="POLICY", help="meet only three copies of this player")
+    keys.add_argument("--orders", action="store_true", help="learn orders, in place of actions")
     keys.add_argument(
         "--set",
         action="append",
@@ -75,7 +76,9 @@ def run(arguments: argparse.Namespace) -> None:
 def _overrides(arguments: argparse.Namespace) -> list[dict[str, Any]]:
     names = ("seed", "steps", "init", "reward")
     given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    given["game"] = options.game_settings(arguments)
+    given["game"] = options.game_settings(arguments) | (
+        {"orders": True} if arguments.orders else {}
+    )
     if "charter" in given["game"]:
         given["charters"] = given["game"].pop("charter")
     if arguments.opponents:

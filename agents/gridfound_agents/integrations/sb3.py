@@ -1,4 +1,4 @@
-"""The per-parcel network as a Stable-Baselines3 policy."""
+"""Our networks as policies for Stable-Baselines3's `MaskablePPO`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,52 +14,53 @@ from gridfound_env.game.settings import Settings
 
 from ..learn.games import FIRST_TRAINING_SEED
 from ..network.made_for import MadeFor
+from ..network.models import Model
 from ..network.parcels import ParcelNetwork
 
 SAMPLED_GAMES, SAMPLED_TURNS = 16, 600
 
 
-class Extractor(ParcelNetwork):
-    """What Stable-Baselines3 asks of an `mlp_extractor`."""
+class _Extracting(nn.Module):
+    """What an `mlp_extractor` must offer, given a `forward` to logits and values."""
 
-    # Those of the call in progress, if it has any. They spare the parcels of most decisions.
+    # Those of the call in progress, if it has any.
     masks: Tensor | None = None
 
     def forward_actor(self, observations: Tensor) -> Tensor:
-        return self.action_logits(observations, self.masks)
+        return self(observations)[0]
 
     def forward_critic(self, observations: Tensor) -> Tensor:
-        return self.forward(observations)[1]
+        return self(observations)[1]
 
+
+class Extractor(_Extracting, ParcelNetwork):
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        logits, values = super().forward(observations, self.masks)
+        logits, values = ParcelNetwork.forward(self, observations, self.masks)
         return logits, values[:, None]
 
 
-class ParcelPolicy(MaskableActorCriticPolicy):
-    """The per-parcel network for any `MaskablePPO`.
+class ModelExtractor(_Extracting):
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        # Only the parameters are registered, so that the module is never put in train mode.
+        self._model, self.weights = model, nn.ParameterList(model.module.parameters())
 
-    `policy_kwargs` may give its `charter`, `additions` and `width`. With `standardise`, its inputs
-    are scaled by their spread in a few scripted games.
-    """
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        shape = len(observations), len(self._model.made_for.interface.action_names)
+        masks = observations.new_ones(shape) if self.masks is None else self.masks
+        logits, values, _ = self._model(observations, masks.to(observations.device, torch.bool))
+        return logits, values[:, None]
 
-    def __init__(
-        self,
-        *spaces: Any,
-        charter: str = "quick",
-        width: int = 128,
-        additions: Sequence[str] = (),
-        standardise: bool = False,
-        **rest: Any,
-    ) -> None:
-        settings = Settings(charter=charter, **dict.fromkeys(additions, True))
-        self._made_for, self._width = MadeFor.of(settings), width
+
+class ExtractorPolicy(MaskableActorCriticPolicy):
+    """A policy that is nothing but its `extractor`."""
+
+    def __init__(self, *spaces: Any, extractor: _Extracting, **rest: Any) -> None:
+        self._extractors = (extractor,)
         super().__init__(*spaces, **rest)
-        if standardise:
-            self.mlp_extractor.calibrate(*_scripted_decisions(settings))
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.mlp_extractor: Any = Extractor(self._made_for, self._width)
+        self.mlp_extractor: Any = self._extractors[0]
         self.action_net: Any = nn.Identity()
         self.value_net: Any = nn.Identity()
         options = {"lr": lr_schedule(1), **self.optimizer_kwargs}
@@ -78,6 +79,29 @@ class ParcelPolicy(MaskableActorCriticPolicy):
             return method(observations, second, masks)
         finally:
             self.mlp_extractor.masks = None
+
+
+class ParcelPolicy(ExtractorPolicy):
+    """The per-parcel network for any `MaskablePPO`.
+
+    `policy_kwargs` may give its `charter`, `additions` and `width`. With `standardise`, its inputs
+    are scaled by their spread in a few scripted games.
+    """
+
+    def __init__(
+        self,
+        *spaces: Any,
+        charter: str = "quick",
+        width: int = 128,
+        additions: Sequence[str] = (),
+        standardise: bool = False,
+        **rest: Any,
+    ) -> None:
+        settings = Settings(charter=charter, **dict.fromkeys(additions, True))
+        self._made_for, self._width = MadeFor.of(settings), width
+        super().__init__(*spaces, extractor=Extractor(self._made_for, width), **rest)
+        if standardise:
+            self.mlp_extractor.calibrate(*_scripted_decisions(settings))
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         charter, additions = self._made_for.charter, self._made_for.additions

@@ -33,8 +33,8 @@ class Decisions(NamedTuple):
     places: list[tuple[SeatedBatch, Indices]]  # each charter's batch, and its rows
 
     def states(self) -> Floats:
-        """The whole state of the game, for a central critic."""
-        return _joined([batch.states()[rows // SEATS] for batch, rows in self.places])
+        """The whole state of the game from each seat's side, for a central critic."""
+        return _joined([batch.states(rows) for batch, rows in self.places])
 
     def advice(self, teacher: Player) -> Indices:
         """A player's actions. A masked-out one gives way to the first that is legal."""
@@ -60,6 +60,10 @@ class Games:
         self.league, self.terms, self._teacher, self._rng = league, terms, teacher, rng
         self.batches = [SeatedBatch(each, count, [None] * SEATS, True) for each in charters]
         self._tables = np.zeros((len(charters), count), np.int64)
+        # Rivals that play the learner's orders hold seats as it does, so that compiled code carries
+        # their orders out too. Each such seat has its rival's place in this list, counted from 1.
+        self._rivals: list[Player] = []
+        self._holders = np.zeros((len(charters), count, SEATS), np.int64)
         self.streams = self._tables.size * SEATS
         self._places: list[tuple[SeatedBatch, Indices]] = []
         self._tally = np.zeros((3, len(charters), len(league.tables)))
@@ -71,12 +75,12 @@ class Games:
     def stagger(self, turns: int) -> tuple[Floats, NDArray[np.bool_]]:
         """Play each game a different way in, and return a sample of what was seen on the way.
 
-        A teacher that is not scripted would be slow, so a scripted founder stands in for it.
+        A teacher that is not scripted would be slow, so a founder or random orders stand in for it.
         """
-        ruleset, guide = self.batches[0].settings.ruleset, self._teacher
+        settings, guide = self.batches[0].settings, self._teacher
         if guide is None or guide.pilot is None:
-            name = ruleset.default_table[-1] if guide else "random"
-            guide = Player(name, pilot=pilot_of(ruleset, name))
+            name = settings.ruleset.default_table[-1] if guide and not settings.orders else "random"
+            guide = Player(name, pilot=pilot_of(settings.ruleset, name))
         ends, seen = self._rng.integers(turns, size=self._tables.size).repeat(SEATS), []
         for turn in range(turns):
             if turn % TURNS_BETWEEN_SAMPLES == 1:
@@ -100,11 +104,14 @@ class Games:
     def _find(self, most: int) -> Indices:
         self._places, streams = [], []
         for charter, batch in enumerate(self.batches):
-            rows = np.flatnonzero(batch.deciding & (batch.lanes["pilots"] == LEARNER))[:most]
+            rows = np.flatnonzero(batch.deciding & self._learners(charter))[:most]
             self._places.append((batch, rows))
             streams.append(rows + charter * batch.chosen.size)
             most -= len(rows)
         return _joined(streams)
+
+    def _learners(self, charter: int) -> NDArray[np.bool_]:
+        return (self.batches[charter].lanes["pilots"] == LEARNER) & (self._holders[charter] == 0)
 
     def step(self, actions: Indices) -> tuple[Floats, NDArray[np.bool_]]:
         """Every stream's reward, and whether its game ended."""
@@ -113,6 +120,11 @@ class Games:
             batch.chosen[:] = HOLD
             if batch.players:
                 batch.ask_players()
+            for place, rival in enumerate(self._rivals, 1):
+                if len(
+                    theirs := np.flatnonzero(batch.deciding & (self._holders[charter] == place))
+                ):
+                    batch.chosen.ravel()[theirs] = batch.advise(rival, theirs)
             batch.chosen.ravel()[rows] = actions[start : (start := start + len(rows))]
             if batch.run(batch.settings.reward, Autoreset.OFF.value):
                 self._count(charter, lanes := np.flatnonzero(batch.ended))
@@ -134,9 +146,8 @@ class Games:
         return rewards
 
     def _count(self, charter: int, lanes: Indices) -> None:
-        finished = self.batches[charter].lanes[lanes]
-        standing = finished["account"]["standing"]
-        won = finished["pilots"][np.arange(len(lanes)), standing["leader"]] == LEARNER
+        standing = self.batches[charter].lanes["account"]["standing"][lanes]
+        won = self._learners(charter)[lanes, standing["leader"]]
         for counts, amounts in zip(self._tally, (1, won, standing["certified"] != 0), strict=True):
             np.add.at(counts[charter], self._tables[charter, lanes], amounts)
 
@@ -148,10 +159,24 @@ class Games:
     def _deal(self, charter: int, lanes: Indices) -> None:
         batch = self.batches[charter]
         self._tables[charter, lanes] = drawn = self.league.draw(len(lanes), self._rng)
-        for table in set(drawn.tolist()):
-            batch.seat(self.league.tables[table].seats, lanes[drawn == table])
         seeds: Any = self._rng.integers(FIRST_TRAINING_SEED, 2**64, len(lanes), np.uint64)
+        # The table's first place takes the seat that the seed gives it.
+        places = (np.arange(SEATS) - seeds.view(np.int64)[:, None] % SEATS) % SEATS
+        for table in set(drawn.tolist()):
+            seats, at = self.league.tables[table].seats, drawn == table
+            holders = np.array([self._holder(seat) for seat in seats])
+            batch.seat(
+                [None if held else s for s, held in zip(seats, holders, strict=True)], lanes[at]
+            )
+            self._holders[charter, lanes[at]] = holders[places[at]]
         batch.queue(seeds, lanes)
+
+    def _holder(self, player: Player | None) -> int:
+        if not (player and player.policy and player.orders and self.batches[0].settings.orders):
+            return 0
+        if player not in self._rivals:
+            self._rivals.append(player)
+        return self._rivals.index(player) + 1
 
     def close(self) -> None:
         for batch in self.batches:

@@ -17,6 +17,7 @@ from gridfound_env.core.board import CELLS, HUB, MANHATTAN, SEATS
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.core.yields import GOODS
 
+from .made_for import MadeFor
 from .vectors import add, larger, loader, nonzero, spread, store, times
 
 # Every ruleset puts its parcel actions here.
@@ -76,7 +77,9 @@ class Features:
         return Inputs(summaries, picking, parcels)
 
 
-features_of = functools.cache(Features)
+@functools.cache
+def features_of(made_for: MadeFor) -> Features:
+    return Features(made_for.ruleset)
 
 
 @functools.cache

@@ -2,20 +2,22 @@
 
 from typing import NamedTuple
 
+from gridfound_env.core.interface import Interface
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.game.rulesets import ruleset_of
 from gridfound_env.game.settings import Settings
 
 
 class MadeFor(NamedTuple):
-    """Any charter of one ruleset, with these additions."""
+    """Any charter of one ruleset, with these additions, by actions or by orders."""
 
     charter: str = "quick"
     additions: tuple[str, ...] = ()
+    orders: bool = False
 
     @classmethod
     def of(cls, settings: Settings) -> "MadeFor":
-        return cls(settings.charter, settings.ruleset.added)
+        return cls(settings.charter, settings.ruleset.added, settings.orders)
 
     @property
     def ruleset(self) -> Ruleset:
@@ -23,6 +25,6 @@ class MadeFor(NamedTuple):
         return ruleset_of(self.charter).with_additions(self.additions)
 
     @property
-    def interface(self) -> Ruleset:
+    def interface(self) -> Interface:
         """What the network is shown and answers: `env_id`, `observation` and `action_names`."""
-        return self.ruleset
+        return self.ruleset.in_orders if self.orders else self.ruleset

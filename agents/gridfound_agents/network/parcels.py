@@ -34,7 +34,7 @@ class ParcelNetwork(nn.Module):
     def __init__(self, made_for: MadeFor, width: int = 128) -> None:
         super().__init__()
         self.made_for, self.dtype = made_for, torch.float32
-        features = features_of(made_for.ruleset)
+        features = features_of(made_for)
         self.register_buffer("mean", torch.zeros(features.summary_size))
         self.register_buffer("gain", torch.ones(features.summary_size))
         for name, sizes in layer_sizes(features, width).items():
@@ -61,10 +61,9 @@ class ParcelNetwork(nn.Module):
 
     def features(self, observations: Tensor, masks: Tensor | None = None) -> Inputs:
         """On a CPU, only the decisions whose mask allows a parcel get their parcel rows."""
-        ruleset = self.made_for.ruleset
         if not observations.is_cpu:
-            return features_in_torch(ruleset.observation, observations)
-        inputs = features_of(ruleset)(
+            return features_in_torch(self.made_for.ruleset.observation, observations)
+        inputs = features_of(self.made_for)(
             observations.numpy(), masks if masks is None else masks.numpy()
         )
         return inputs._replace(summaries=torch.from_numpy(inputs.summaries))
@@ -145,7 +144,7 @@ def widened(tensors: Tensors, was: MadeFor, made_for: MadeFor) -> Tensors:
     """The tensors for a game with more additions. New values are ignored, and new actions rare."""
     old, new = was.ruleset, made_for.ruleset
     board = new.observation.blocks["parcels"].stop
-    columns = np.arange(features_of(new).summary_size)
+    columns = np.arange(features_of(made_for).summary_size)
     blocks = [new.observation.blocks[name] for name in old.observation.blocks if name != "parcels"]
     places = np.concatenate(
         [columns[each.start - board : each.stop - board] for each in blocks]

@@ -32,7 +32,7 @@ def layer_sizes(features: Features, width: int) -> dict[str, tuple[int, int]]:
 
 
 def shapes(made_for: MadeFor, width: int) -> dict[str, tuple[int, ...]]:
-    features = features_of(made_for.ruleset)
+    features = features_of(made_for)
     found: dict[str, tuple[int, ...]] = dict.fromkeys(("mean", "gain"), (features.summary_size,))
     for name, (inputs, outputs) in layer_sizes(features, width).items():
         found |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
@@ -65,7 +65,7 @@ def linear(tensors: Tensors, name: str, inputs: NDArray[Any]) -> NDArray[Any]:
 
 
 def _inputs(made_for: MadeFor, tensors: Tensors, seen: Floats, masks: Mask) -> Inputs:
-    inputs = features_of(made_for.ruleset)(seen, masks)
+    inputs = features_of(made_for)(seen, masks)
     standard = (inputs.summaries - tensors["mean"]) * tensors["gain"]
     return inputs._replace(summaries=standard.clip(-INPUT_LIMIT, INPUT_LIMIT))
 

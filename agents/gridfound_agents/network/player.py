@@ -30,6 +30,8 @@ class DefaultNetwork(Protocol):
 
 def default_network(made_for: MadeFor) -> DefaultNetwork:
     """The network that is trained for this game, unless the user brings one."""
+    if made_for.orders:
+        raise ValueError("orders have no default network: name your own, with the key network")
     return parcels_numpy
 
 
@@ -45,6 +47,10 @@ class GamePolicy:
     @property
     def additions(self) -> tuple[str, ...]:
         return self.made_for.additions
+
+    @property
+    def orders(self) -> bool:
+        return self.made_for.orders
 
 
 @dataclasses.dataclass(eq=False, repr=False)

@@ -43,13 +43,13 @@ def unused(config: Any) -> set[str]:
     found = set() if config.pull else {"drill"}
     if not (config.pull or config.imitation_steps) or "land" not in _verbs(config):
         found.add("thrifty_teacher")
-    return found | ({"rescale_inputs"} if config.network else set())
+    return found | ({"rescale_inputs"} if config.network or config.made_for.orders else set())
 
 
 def teaching(run: Run[Any], teacher: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """Rescale a new run's inputs. Returns the columns and losses for while a teacher pulls."""
     config, columns, losses = run.config, dict[str, Any](), {}
-    if config.rescale_inputs and not (run.steps or config.network):
+    if config.rescale_inputs and not run.steps and "rescale_inputs" not in unused(config):
         rescale(run.model.module, *run.sample)
         run.model.load(run.group.broadcast_tensors(run.model.tensors()))
     columns["advice"] = functools.partial(Decisions.advice, teacher=teacher)

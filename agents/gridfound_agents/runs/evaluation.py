@@ -56,5 +56,6 @@ class Evaluator:
     ) -> list[float]:
         games, share = self._config.evaluation_games, self._group.portion
         learner = NetworkPolicy(model, self._config.greedy).seated("the learner")
-        totals = [validate(learner, each.seats, settings, share(games), as_side) for each in tables]
+        table = settings.with_orders(False)
+        totals = [validate(learner, each.seats, table, share(games), as_side) for each in tables]
         return (self._group.total(np.mean(totals, axis=0)) / games).tolist()

@@ -35,6 +35,8 @@ def with_initial_weights(config: C) -> tuple[C, Checkpoint]:
     if ours._replace(additions=theirs.additions).interface is not theirs.interface:
         made_for, game = theirs.interface.env_id, ours.interface.env_id
         raise ValueError(f"{config.init} was made for {made_for}, and this game is {game}")
+    if ours.orders and theirs.additions != ours.additions:
+        raise ValueError(f"{config.init} was made for a game without {ours.additions[-1]}")
     if weights.network is not None:
         network = config.network or network_address(weights.network, file, config.trust_code)
         config = dataclasses.replace(config, network=config.network or from_anywhere(network))
