@@ -70,7 +70,8 @@ class Log:
         verb = "answers badly" if turn.problem else "answers"
         text = f"{self._name(turn.seat)} {verb} ({plain(turn.question)}): {reply}"
         details = [("Prompt", turn.prompt), ("Reply", turn.reply)]
-        details += [("What was wrong", turn.problem)] if turn.problem else []
+        more = ("What was wrong", turn.problem), ("Reasoning", turn.reasoning)
+        details += [(heading, words) for heading, words in more if words]
         own = [turn.seat]
         line = Line(frame, emblem(turn.seat), text, own, own, topic="Prompts", details=details)
         # A replay has a moment's chat from its start, but a reply comes before what it says.

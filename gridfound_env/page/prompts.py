@@ -23,6 +23,7 @@ class Prompted(NamedTuple):
     prompt: str
     reply: str
     problem: str
+    reasoning: str
 
 
 class _Message(msgspec.Struct):
@@ -41,6 +42,7 @@ class _Metadata(msgspec.Struct):
     question: str
     problem: str
     moment: int | None = None
+    reasoning: str = ""
 
 
 class _Line(msgspec.Struct):
@@ -59,6 +61,7 @@ def prompts_of(player: TextPlayer) -> list[Prompted]:
             str(turn.prompt),
             turn.reply,
             turn.problem or "",
+            turn.reasoning,
         )
         for clerk in player.clerks.values()
         for turn in clerk.transcript
@@ -78,7 +81,8 @@ def prompts_in(path: PathLike, replay: Replay) -> list[Prompted]:
                 # A sweep or a suite may play the same game twice.
                 if about.turn == len(turns):
                     when = about.seat, about.quarter, about.moment, about.question
-                    turns.append(Prompted(*when, prompt.content, reply.content, about.problem))
+                    texts = prompt.content, reply.content, about.problem, about.reasoning
+                    turns.append(Prompted(*when, *texts))
         if not any(found.values()):
             raise ValueError("no turn in it has this replay's seed, player, seat and valuation")
     return [turn for turns in found.values() for turn in turns]

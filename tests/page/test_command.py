@@ -58,6 +58,8 @@ def test_a_replay_takes_its_own_turns_from_an_evaluations_transcripts(capsys):
     details = [line["details"] for line in story_in(Path("a.html"))["log"] if line["details"]]
     expected = [[message["content"] for message in turn["messages"]] for turn in own]
     assert [[text for _, text in each] for each in details] == expected
+    assert render(text.replace('"reasoning": ""', '"reasoning": "Hmm"')) == 0
+    assert any(["Reasoning", "Hmm"] in line["details"] for line in story_in(Path("a.html"))["log"])
     for transcripts, cause in (
         (text[:-30], f"line {len(turns)} is not a turn"),
         ("[]", "line 1 is not a turn"),
