@@ -168,7 +168,8 @@ def test_a_write_that_fails_names_the_file_and_keeps_the_old_one():
         [sys.executable, "-c", LIMITED, *commands], capture_output=True, text=True
     )
     assert done.stdout.endswith("statuses [2, 2, 2, 2, 2]\n"), done.stderr
-    for name, line in zip([*old, "a-v0"], done.stderr.splitlines(), strict=True):
+    errors = [line for line in done.stderr.splitlines() if not line.startswith("gridfound: note:")]
+    for name, line in zip([*old, "a-v0"], errors, strict=True):
         assert f"{name}: " in line
     assert sorted(os.listdir()) == sorted([*old, "free"])
     assert {Path(name).read_text() for name in old} == {"old"}

@@ -16,7 +16,7 @@ from gridfound_agents.arena import evaluate, tournament
 from gridfound_agents.cli import main
 from gridfound_agents.cli.options import parse_rules
 from gridfound_agents.dataset import record_dataset
-from gridfound_agents.weights import read_weights, save_policy
+from gridfound_agents.weights import read_weights, write_weights
 from gridfound_env.plumbing.names import StoredName
 from gridfound_env.plumbing.notices import Notice
 
@@ -233,7 +233,7 @@ def test_a_module_that_a_network_imports_may_not_change_after_training():
     Path("net.py").write_text("from layers import Constant")
     weights = read_weights(RUN.with_name("own-network-v1") / "policy.safetensors")
     network = StoredName.of("net.py:Constant", ".")
-    save_policy("own.safetensors", weights._replace(network=network), {})
+    write_weights("own.safetensors", weights._replace(network=network))
     given = {"games": 1, "trust_code": True, **SHORT}
     assert sha256("layers.py") in evaluate("own.safetensors", **given)["weights_sha256"].values()
     Path("layers.py").write_text(Path("layers.py").read_text() + "# edited")
