@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TextIO
@@ -104,8 +105,8 @@ def stop_signals() -> Iterator[None]:
         if not isinstance(lost.exc_value, KeyboardInterrupt):
             return usual[2](lost)
         _requests.last = -ECHO
-        number = exit_status(lost.exc_value) - 128
-        threading.Timer(0.01, _thread.interrupt_main, [number]).start()
+        number, here = exit_status(lost.exc_value) - 128, set[None]()
+        threading.Thread(target=_interrupt_after, args=(weakref.ref(here), number)).start()
 
     _requests.last, sys.unraisablehook = -ECHO, ask_again
     sys.stdout = sys.stdout and _Output(sys.stdout, is_wanted=True)
@@ -120,6 +121,13 @@ def stop_signals() -> Iterator[None]:
         with contextlib.suppress(Stopped, OSError, AttributeError):
             sys.stdout.flush()
         sys.stdout, sys.stderr, sys.unraisablehook = usual
+
+
+def _interrupt_after(local: Callable[[], object], number: int) -> None:
+    """A stop would be dropped in that hook too, so it waits until the hook's `local` has gone."""
+    while local() is not None:
+        time.sleep(0.01)
+    _thread.interrupt_main(number)
 
 
 class _Output:
