@@ -77,7 +77,8 @@ def exploitability(memory: Memory) -> Iterator[Sheet]:
     rows = [(f"`{player}`", *(cell(player, *each) for each in columns)) for player in CONTENDERS]
     note = (
         "What the [standard probe](exploit.md) wins against three copies. Lower is better, par is "
-        "25%, and each is a lower bound."
+        "25%, and each is a lower bound. Each is of one training seed: [another wins far more]"
+        "(exploit.md#the-standard-probe) against `magnate`."
     )
     yield Sheet("Exploitability", header, rows, note)
 

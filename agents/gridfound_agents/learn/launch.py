@@ -8,6 +8,7 @@ import socket
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+from unittest import mock
 
 # It registers a way to start processes that does not run the user's script again.
 import joblib.externals.loky  # noqa: F401
@@ -69,7 +70,9 @@ def local_workers(
         store = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "store")
         ready, signal = map(stack.enter_context, multiprocessing.Pipe(duplex=False))
         given = work, store, size, os.getpid(), signal
-        others = start_processes(_help, given, size - 1, False, start_method="loky")
+        # This keeps a user's files from standing in for the modules that a worker starts with.
+        with mock.patch.dict(os.environ, PYTHONSAFEPATH="1"):
+            others = start_processes(_help, given, size - 1, False, start_method="loky")
         for process in others.processes:
             stack.callback(process.join)
             stack.callback(process.terminate)

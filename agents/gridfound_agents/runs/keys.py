@@ -1,5 +1,6 @@
 """The kinds of value that a config's keys take, and laying several configs over each other."""
 
+import copyreg
 import dataclasses
 import functools
 import os
@@ -78,6 +79,9 @@ def _game(value: Any, key: str) -> dict[str, Any]:
         settings["regulator"] = _code(settings["regulator"], "regulator")
     return settings
 
+
+# A config class in a user's script is pickled for the workers, with the ranges that it inherits.
+copyreg.pickle(Meta, lambda meta: (functools.partial(Meta, **dict(meta.__rich_repr__())), ()))
 
 # A `Meta` gives a number's range. A function takes a value as it was typed, and its key.
 Steps = Annotated[int, Meta(ge=0, le=MAX_STEPS)]
