@@ -29,6 +29,7 @@ def main() -> None:
             batch_size=1024,
             n_epochs=2,
             gamma=1.0,
+            policy_kwargs={"net_arch": [128, 128], "activation_fn": torch.nn.ReLU},
             seed=seed,
         ).learn(int(arguments.steps))
         minutes = (time.process_time() - start) / 60

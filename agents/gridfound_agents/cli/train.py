@@ -68,7 +68,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     given = {name: getattr(arguments, name) for name in Request.OPTIONS}
     preset, out = arguments.config or None, arguments.out or None
-    request = Request(preset, out, _overrides(arguments), usual=DEFAULT_PRESET, **given)
+    usual = "orders" if arguments.orders else DEFAULT_PRESET
+    request = Request(preset, out, _overrides(arguments), usual=usual, **given)
     machine = Options(arguments.workers, arguments.device, arguments.threads, arguments.video)
     algorithm_named(request.trainer()).carry_out([request], machine)
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gridfound_env.compiling.records import Floats, Mask
 
-from . import parcels_numpy
+from . import orders_numpy, parcels_numpy
 from .made_for import MadeFor
 from .potential import Potential
 from .tensor_files import Tensors
@@ -30,9 +30,7 @@ class DefaultNetwork(Protocol):
 
 def default_network(made_for: MadeFor) -> DefaultNetwork:
     """The network that is trained for this game, unless the user brings one."""
-    if made_for.orders:
-        raise ValueError("orders have no default network: name your own, with the key network")
-    return parcels_numpy
+    return orders_numpy if made_for.orders else parcels_numpy
 
 
 class GamePolicy:

@@ -17,6 +17,7 @@ from .names import (
     ACTIONS,
     BID,
     CLAIM,
+    FUTILE_BIDS,
     JOB,
     JOB_IS_RANKED,
     JOB_KIND,
@@ -75,7 +76,7 @@ def is_legal(district: District, private: Private, order: Order, seat: int, numb
     if district.phase != Phase.GRANT and district.phase != Phase.SHIFT:
         if district.phase == Phase.DECLARATION and OFFER <= number < ACCEPT:
             return _may_open_with(district, seat, number)
-        if number < BID:
+        if number < BID or FUTILE_BIDS[0] <= number < FUTILE_BIDS[1]:
             return number == PASS
         return actions.action_is_legal(district, private, seat, number - OFFSET)
     if PARCEL <= number < CLAIM:
@@ -94,6 +95,8 @@ def allow_orders(district: District, private: Private, order: Order, seat: int, 
     """`is_legal` for all orders at once, in a mask that allows only `pass`."""
     if district.phase != Phase.GRANT and district.phase != Phase.SHIFT:
         allow_actions(district, private, seat, mask[OFFSET:])
+        for number in range(FUTILE_BIDS[0], FUTILE_BIDS[1]):
+            mask[number] = 0
         if district.phase == Phase.DECLARATION:
             for amount in range(actions.CONTRACT_AMOUNTS):
                 if _may_open_with(district, seat, OFFER + amount):

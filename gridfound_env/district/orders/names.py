@@ -50,5 +50,7 @@ RESERVE = JOB + JOBS
 # From RESERVE on, an order's number is this much more than its action's.
 OFFSET = RESERVE - actions.RESERVE
 BID = OFFSET + actions.LAND
+# A bid under the depot's could never be filled.
+FUTILE_BIDS = OFFSET + actions.BUY, OFFSET + actions.BUY + actions.AMOUNTS
 OFFER = OFFSET + actions.PROPOSE
 ACCEPT = OFFSET + actions.ACCEPT

@@ -1,6 +1,6 @@
 """When a seat is asked, and the allowance that bounds how often."""
 
-from ...compiling.bits import bit, count, has
+from ...compiling.bits import bit, count
 from ...compiling.jit import jit
 from ...core.board import CELLS, SEATS
 from ...core.yields import GOODS, Good
@@ -81,17 +81,15 @@ def open_offers(district: District, private: Private, seat: int) -> int:
 
 @jit
 def _has_business(district: District, order: Order, seat: int) -> bool:
-    """Its own quote is unfilled, it opened with an offer, or a rival's quote concerns it."""
-    good, concerns = district.market.good, 0
-    if district.founders[seat].side != Side.OUT or order.offer:
+    """Whether something may yet be traded that the seat has a stake in."""
+    good, own, has_seller = district.market.good, district.founders[seat], False
+    if own.side == Side.SELL or order.offer:
         return True
-    if district.founders[seat].stock[good]:
-        concerns |= bit(Side.BUY)
-    if surplus(district, seat, good) < 0:
-        concerns |= bit(Side.SELL)
     for rival in range(SEATS):
         founder = district.founders[rival]
-        beats_depot = founder.side == Side.SELL or founder.quote > depot_bid(district, good)
-        if beats_depot and has(concerns, founder.side):
+        has_seller = has_seller or founder.side == Side.SELL
+        outbids_depot = founder.side == Side.BUY and founder.quote > depot_bid(district, good)
+        if rival != seat and outbids_depot and own.stock[good]:
             return True
-    return False
+    is_short, is_bidding = surplus(district, seat, good) < 0, own.side == Side.BUY
+    return (is_short and is_bidding) or (has_seller and (is_short or is_bidding))
