@@ -100,6 +100,6 @@ def test_gini():
 
 
 def test_a_quarters_mean_is_over_the_games_that_reached_it():
-    short = {"number": np.array([1]), "prices.food": np.array([[30]])}
-    long = {"number": np.array([0]), "prices.food": np.array([[10, 50]])}
+    short = {"number": np.array([1]), "rotation": [0], "prices.food": np.array([[30]])}
+    long = {"number": np.array([0]), "rotation": [0], "prices.food": np.array([[10, 50]])}
     assert economy(joined([short, long])) == {"prices_by_quarter": {"food": [20, 50]}}

@@ -10,7 +10,7 @@ import pytest
 from arena.players import SHORT
 from gridfound_agents.arena import evaluate, mix, tournament
 from gridfound_agents.cli import main
-from gridfound_agents.weights import read_weights, save_policy
+from gridfound_agents.weights import read_weights, write_weights
 from gridfound_env import TextPlayer
 from gridfound_env.plumbing.notices import Notice, notice
 
@@ -90,7 +90,8 @@ def test_a_run_that_met_a_held_out_rival_is_pointed_out_where_that_rival_sits():
     ]
     assert not notes("run")
     training = {"steps": 1, "charters": ["quick"], "game": {}, "met": ["broker", "gouger"]}
-    save_policy("alone.safetensors", read_weights(RUN / "policy.safetensors"), training)
+    weights = read_weights(RUN / "policy.safetensors")
+    write_weights("alone.safetensors", weights._replace(training=training))
     assert "met gouger in" in notes("alone.safetensors", opponents=["gouger", "broker"])[0]
 
 

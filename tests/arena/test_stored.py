@@ -44,14 +44,14 @@ def test_it_gives_what_playing_the_baseline_again_would(baseline, games):
 
 
 def test_the_command_plays_no_game_for_it_and_never_replaces_it(capsys):
-    Path("bot.py").write_text(RIVAL)
+    Path("bot.py").write_text(RIVAL.replace("argmax", "argmin"))
     game = "--games 8 --workers 1 --rule quarters=1"
     assert main(f"evaluate --policy bot.py:act {game} --json base.json".split()) == 0
     Path("bot.py").unlink()
     command = f"evaluate --policy broker --compare base.json {game} --rule depot_spread=15"
     assert main(f"{command} --csv a.csv --by-quarter b.csv --report a.html".split()) == 0
     out, err = capsys.readouterr()
-    assert "Beside bot.py:act" in out and "note: in base.json: quarters is changed" in err
+    assert "Beside bot.py:act" in out and "note: in base.json: bot.py:act chose" in err
     assert len(Path("a.csv").read_text().splitlines()) == 1 + 8
     assert "bot.py:act" in Page("a.html").plotted()
     assert main(f"{command} --json base.json".split()) == 2

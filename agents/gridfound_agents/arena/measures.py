@@ -10,7 +10,6 @@ from ..results import RATES, Economy, Measures, PlayerScores, Profile
 from .estimates import Estimate, mean_by_seed
 from .outcomes import FOUNDER_GROUPS, Outcomes, group
 
-Data = dict[str, Any]
 Seats = NDArray[np.bool_]
 BOUNDS = dict.fromkeys(RATES, (0, 1)) | {"mean_rank": (1, 4), "reliability": (0, 100)}
 

@@ -94,8 +94,7 @@ def stacked(blocks: Sequence[Any]) -> NDArray[np.float32]:
 
 def joined(parts: Sequence[Outcomes]) -> Outcomes:
     """Chunks as one, in the order of their games, whatever order they finished in."""
-    order = [name for name in ("number", "rotation") if name in parts[0]]
-    parts = sorted(parts, key=lambda part: [int(part[name][0]) for name in order])
+    parts = sorted(parts, key=lambda part: (part["number"][0], part["rotation"][0]))
     return {
         name: (stacked if name.startswith(_BY_QUARTER) else np.concatenate)(
             [part[name] for part in parts]

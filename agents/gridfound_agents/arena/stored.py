@@ -13,7 +13,7 @@ from gridfound_env.players.lookup import is_built_in
 from gridfound_env.plumbing.documents import from_stored, read_json, reading
 from gridfound_env.plumbing.files import user_path
 from gridfound_env.plumbing.names import StoredName
-from gridfound_env.plumbing.notices import notice
+from gridfound_env.plumbing.notices import kept_notices, notice
 
 from ..results import (
     Conditions,
@@ -120,8 +120,9 @@ class StoredResult:
                     f"{self.name} is of other games: it has {what} {theirs}, and this evaluation "
                     f"has {ours}. Play the same games, or name its player after --compare"
                 )
-        for note in self.result.get("notes", ()):
-            notice(f"in {self.name}: {note}")
+        with kept_notices() as given:
+            for note in (note for note in self.result.get("notes", ()) if note not in given):
+                notice(f"in {self.name}: {note}")
         for match in matches:
             unnamed = [each.name for each in match.entrants[1:] if each.stored is None]
             regulator = conditions_of(match.settings).get("regulator")

@@ -1,7 +1,7 @@
 """What each figure is called, what it means, and how it is written."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..results import AnyResult, Figures
@@ -137,3 +137,16 @@ def games_played(results: AnyResult) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def scores(
+    title: str, entries: Iterable[tuple[str, Figures]], shown: Sequence[str], corner: str = ""
+) -> Sheet:
+    """A row for each named entry, with the measures `shown`. The first gets its interval."""
+    first, *others = shown
+    rows = [
+        [name, f"{each['games']:,}", value(each, first), interval(each, first)]
+        + [value(each, measure) for measure in others]
+        for name, each in entries
+    ]
+    return Sheet(title, (corner, "Games", *titles(first), "95% interval", *titles(*others)), rows)

@@ -21,11 +21,11 @@ from .glossary import (
     games_played,
     interval,
     plural,
-    titles,
+    scores,
     value,
     with_interval,
 )
-from .sections import Section, sections
+from .sections import Section, by_policy, sections
 
 
 def headline(results: AnyResult) -> str:
@@ -118,13 +118,15 @@ def _text_players(players: Mapping[str, Figures]) -> Sheet:
 def _evaluation(results: EvaluationResult) -> Iterator[Sheet]:
     score, compared = results.get("score_name", "win_rate"), results.get("compared", ())
     yield _measures(results)
+    beside = "win_rate" if score == "certified_win_rate" else "mean_valuation"
+    shown = score, beside, "certified_rate"
     if "tables" in results:
-        yield _scores("Tables", results["tables"], "table", score)
+        yield scores("Tables", ((each["table"], each) for each in results["tables"]), shown)
     if "rungs" in results:
-        yield _scores("Rungs", results["rungs"], "rung", score)
+        yield scores("Rungs", ((each["rung"], each) for each in results["rungs"]), shown)
     for method in (results, *compared):
         if "runs" in method:
-            sheet = _scores(f"The runs of {method['policy']}", method["runs"], "policy", score)
+            sheet = scores(f"The runs of {method['policy']}", by_policy(method["runs"]), shown)
             yield sheet._replace(note="A run's own interval covers its games only.")
     for other in compared:
         yield _comparison(results, other)
@@ -141,22 +143,6 @@ def _measures(results: MethodScores) -> Sheet:
     several = len(results.get("runs", ())) > 1
     note = "Intervals cover the luck of training, and of the games." if several else ""
     return Sheet(title, ("", "Value", "95% interval"), rows, note)
-
-
-def _scores(title: str, entries: Sequence[Figures], label: str, score: str) -> Sheet:
-    beside = "win_rate" if score == "certified_win_rate" else "mean_valuation"
-    shown = (beside, "certified_rate")
-    rows = [
-        (
-            each[label],
-            f"{each['games']:,}",
-            value(each, score),
-            interval(each, score),
-            *(value(each, name) for name in shown),
-        )
-        for each in entries
-    ]
-    return Sheet(title, ("", "Games", *titles(score), "95% interval", *titles(*shown)), rows)
 
 
 def _behaviour(table: TableScores) -> Sheet:
@@ -184,36 +170,22 @@ def _comparison(results: MethodScores, other: MethodScores) -> Sheet:
 
 
 def ratings(results: TournamentResult) -> Sheet:
-    shown = ("win_rate", "mean_valuation")
-    rows = [
-        (
-            player["policy"],
-            value(player, "rating"),
-            interval(player, "rating"),
-            f"{player['games']:,}",
-            *(value(player, name) for name in shown),
-        )
-        for player in results["players"]
-    ]
-    header = ("", "Rating", "95% interval", "Games", *titles(*shown))
+    shown = ("rating", "win_rate", "mean_valuation")
+    sheet = scores("Ratings", by_policy(results["players"]), shown)
     unbounded = [
         player["policy"]
         for player, shares in zip(results["players"], results["head_to_head"], strict=True)
         if set(shares) - {None} in ({0}, {1})
     ]
     note = f"Always first or always last, so the true gap may be wider: {', '.join(unbounded)}."
-    return Sheet("Ratings", header, rows, note if unbounded else "")
+    return sheet._replace(note=note) if unbounded else sheet
 
 
 def head_to_head(results: TournamentResult) -> Sheet:
+    pairs = enumerate(zip(results["players"], results["head_to_head"], strict=True), 1)
     rows = [
-        (
-            f"{number}. {player['policy']}",
-            *(MISSING if share is None else f"{share:.0%}" for share in shares),
-        )
-        for number, (player, shares) in enumerate(
-            zip(results["players"], results["head_to_head"], strict=True), 1
-        )
+        (f"{at}. {player['policy']}", *(MISSING if x is None else f"{x:.0%}" for x in shares))
+        for at, (player, shares) in pairs
     ]
     header = ("", *(str(number + 1) for number in range(len(rows))))
     return Sheet("Head to head", header, rows, "How often the row finished ahead of the column.")

@@ -6,7 +6,7 @@ from gridfound_env.core.board import SEATS
 
 from ..results import ExploitResult, ExploitStart, Figures, MethodScores, MixResult, SweepResult
 from ..results.conditions import as_typed, changes, described, in_words
-from .glossary import MEASURES, Sheet, games_played, interval, titles, value, with_interval
+from .glossary import MEASURES, Sheet, games_played, interval, scores, titles, value, with_interval
 
 
 def mix_headline(results: MixResult) -> str:
@@ -36,15 +36,8 @@ def mix_sheets(results: MixResult) -> Iterator[Sheet]:
         ],
         sides,
     )
-    names = ("district_valuation", "equality", "reliability", "certified_rate")
-    yield Sheet(
-        "The district",
-        ("Seats of A", *titles(*names), "95% interval"),
-        [
-            (label, *(value(mix, name) for name in names), interval(mix, names[-1]))
-            for label, mix in tables
-        ],
-    )
+    names = ("certified_rate", "district_valuation", "equality", "reliability")
+    yield scores("The district", tables, names, "Seats of A")
     yield Sheet(
         "One founder's choice",
         ("Others who are A", "Valuation as A", "As B", "Difference", "95% interval"),
@@ -93,11 +86,7 @@ def sweep_sheets(results: SweepResult) -> Iterator[Sheet]:
     score, swept, (first, *later) = results["score_name"], results["swept"], results["points"]
     shown = beside(score)
     for policy, points in swept_series(results).items():
-        rows = [
-            (at, value(each, score), interval(each, score), *(value(each, n) for n in shown))
-            for at, each in points
-        ]
-        yield Sheet(policy, (swept, *titles(score), "95% interval", *titles(*shown)), rows)
+        yield scores(policy, points, (score, *shown), swept)
     rows = [
         (
             as_typed(point["value"]),
