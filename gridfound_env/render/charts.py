@@ -134,7 +134,8 @@ def draw_podium(
     order = sorted(range(4), key=lambda seat: (seat != winner, -valuations[seat], seat))
     _draw_confetti(canvas, age)
     for rank, seat in enumerate(order):
-        grown, colour = ease(age / 1.4 - 0.12 * (3 - rank)), SEAT_COLOURS[seat]
+        # The leader starts first, so that the counts are in order all the way.
+        grown, colour = ease(age / 1.4 - 0.12 * rank), SEAT_COLOURS[seat]
         height = round(92 + 170 * grown * valuations[seat] / max(*valuations, 1))
         block = Rect(STAGE.x + 42 + 200 * rank, STAGE.bottom - 24 - height, 180, height)
         x, size, first = block.centerx, 128 if rank == 0 else 96, rank == 0

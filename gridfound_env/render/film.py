@@ -1,6 +1,7 @@
 """A replay cut into timed steps, so that any instant of it can be drawn."""
 
 import bisect
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from .overlay import INSET, Thinker, Thought, draw_odds, draw_thought, draw_valu
 from .prose import changed_rules
 from .shot import Shot, View, scenes_of, stamped
 from .speech import reading_seconds
-from .theme import FRAME
+from .theme import FRAME, GOLD
 
 TITLE_SECONDS = 2.5
 CLOSING_SECONDS = 7.0
@@ -123,6 +124,12 @@ class Film:
             return cuts[0].start, end
         return 0, end + CLOSING_SECONDS * (cuts[-1].phase == "over")
 
+    def events(self) -> Iterator[tuple[int, Event]]:
+        """Those of the cuts so far, each with the index of the cut in which it shows."""
+        bounds = itertools.pairwise([0, *(cut.events for cut in self.cuts)])
+        for index, (first, last) in enumerate(bounds):
+            yield from ((index, event) for event in self._events[first:last])
+
     def index_at(self, time: float) -> int:
         return max(bisect.bisect_right(self.cuts, time, key=lambda cut: cut.start) - 1, 0)
 
@@ -136,8 +143,8 @@ class Film:
             self._views = near | {index: playback.game.view(self.seat)}
         return self._views[index]
 
-    def draw(self, canvas: Canvas, time: float) -> None:
-        """The frame at `time`, within a span that has been asked for."""
+    def draw(self, canvas: Canvas, time: float, caption: str = "") -> None:
+        """The frame at `time`, within a span that has been asked for, and under any `caption`."""
         if time < TITLE_SECONDS:
             charter = self.replay.settings["charter"].replace("_", " ").capitalize()
             whose = f"seed {self.replay.seed}" if self.seat is None else f"seat {self.seat}'s view"
@@ -148,9 +155,9 @@ class Film:
             view = self._view(len(self.cuts) - 1)
             draw_margin(canvas, self.scenes, Shot(view, view, self.cast, self._events))
         else:
-            self.draw_cut(canvas, self.index_at(time), time)
+            self.draw_cut(canvas, self.index_at(time), time, caption)
 
-    def draw_cut(self, canvas: Canvas, index: int, time: float) -> None:
+    def draw_cut(self, canvas: Canvas, index: int, time: float, caption: str = "") -> None:
         cut = self.cuts[index]
         before, view, age = self._view(max(index - 1, 0)), self._view(index), time - cut.start
         moving = cut.seconds - THOUGHT_SECONDS * cut.weighing
@@ -164,7 +171,9 @@ class Film:
             values = [(c.moment, c.thought.value) for c in self.cuts[: index + 1] if c.thought]
             draw_values(canvas, self._thinker.seat, values, self.replay.moment)
         draw_frame(stage, self.scenes, shot)
-        if cut.phase == "over":
+        if caption:
+            draw_caption(stage, caption, GOLD)
+        elif cut.phase == "over":
             draw_caption(stage, self._rules or self.scenes.caption(shot))
         if cut.thought is not None and cut.weighing:
             draw_odds(stage, cut.thought)

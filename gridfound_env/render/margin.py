@@ -16,7 +16,8 @@ from .standing import history_of
 from .theme import FAINT, GOOD, HEADER, MUTED, RAISED, SEAT_COLOURS, TEXT, WARNING, signed
 
 _TABLE = Rect(16, 68, 780, 606)
-_VALUATIONS, _RELIABILITY = Rect(808, 68, 456, 360), Rect(808, 438, 456, 236)
+_VALUATIONS, _RELIABILITY = Rect(808, 68, 456, 330), Rect(808, 438, 456, 236)
+_LEGEND = Rect(808, 388, 456, 40)
 _COLUMNS = (_TABLE.x + 330, _TABLE.x + 430, _TABLE.x + 530)
 _BARS = Rect(_TABLE.x + 550, 0, 210, 16)
 
@@ -57,9 +58,18 @@ def _draw(canvas: Canvas, scenes: Scenes, shot: Shot) -> None:
     lost = f"{idle[winner]}", f"{sum(idle[seat] for seat in rivals) / 3:.1f}"
     _draw_row(canvas, _TABLE.bottom - 30, "Shortages: times a site stood idle", lost)
     title = f"Valuation by {scenes.period}"
+    draw_panel(canvas, _VALUATIONS.union(_LEGEND))
     draw_valuations(canvas, _VALUATIONS, title, history_of(view), view["quarters"])
+    _draw_legend(canvas, shot.cast.names)
     levels = [account["reliability"] for account in view["history"]]
     _draw_reliability(canvas, levels, view["certification"].get("reliability"))
+
+
+def _draw_legend(canvas: Canvas, names: Sequence[str]) -> None:
+    for seat, name in enumerate(names):
+        x, y = _LEGEND.x + 24 + 108 * seat, _LEGEND.centery
+        canvas.sprite(art.emblem(seat), (x, y), 14)
+        canvas.text(first_name(name), (x + 13, y), 14, SEAT_COLOURS[seat], bold=True, width=84)
 
 
 def _draw_table(

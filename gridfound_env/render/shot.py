@@ -67,9 +67,11 @@ class Scenes(NamedTuple):
     # An event as a line of news, if it makes one.
     headline: Callable[[Event, tuple[str, ...]], Headline | None]
     goods: Mapping[str, GoodStyle]
-    # The ruleset's words for a quarter and for pods.
+    incidents: Mapping[str, str]  # what each does
+    # The ruleset's words for a quarter, for pods and for the depot.
     period: str = "quarter"
     pods: str = "pods"
+    depot: str = "depot"
 
     def cast(self, names: Sequence[str], players: Sequence[str]) -> Cast:
         given = (name or default for name, default in zip(names, self.names, strict=True))

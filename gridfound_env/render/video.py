@@ -17,7 +17,7 @@ from ..replays.replay import Replay
 from .canvas import Canvas
 from .encoder import Size, encode_gif, encode_mp4, find_ffmpeg
 from .film import Film
-from .highlights import highlights_of
+from .highlights import Clip, highlights_of
 from .shot import SETTLED
 
 # Each format's usual size and frames a second.
@@ -45,7 +45,7 @@ def write_video(
 
     `seat` draws only what that seat knows. `overlay` is a seat and the network whose choices to
     show for it. A PNG shows `moment`, or else the end. `progress` may be `tqdm` or the like.
-    `highlights` keeps about 40 seconds, around the largest swings in the standings.
+    `highlights` keeps about 40 seconds, of the scenes that mattered most, each with its reason.
     """
     suffix, speed, quarters, size, fps = checked_request(
         path, speed, quarters, size, fps, moment, highlights
@@ -56,16 +56,17 @@ def write_video(
         moment = whole(moment, "the moment", 0, replay.moment)
     film, canvas = Film(replay, seat, overlay), Canvas(size)
     start, end = film.span(quarters)
-    spans = highlights_of(film) if highlights else [(start, end)]
-    times = [
-        first + frame * speed / fps
-        for first, last in spans
-        for frame in range(max(math.ceil((last - first) * fps / speed), 1))
-    ]
+    clips = highlights_of(film) if highlights else [Clip(start, end, end - start)]
+    reasons = {
+        clip.start + frame * speed / fps * _pace(clip): clip.reason
+        for clip in clips
+        for frame in range(max(math.ceil(clip.seconds * fps / speed), 1))
+    }
+    times = list(reasons)
 
     def frames(times: Iterable[float]) -> Iterator[pygame.Surface]:
         for time in times:
-            film.draw(canvas, time)
+            film.draw(canvas, time, reasons.get(time, ""))
             yield canvas.surface
 
     with replacing(path) as scratch:
@@ -78,6 +79,10 @@ def write_video(
         else:
             encode_mp4(frames(progress(times)), size, fps, scratch)
     return len(times) / fps
+
+
+def _pace(clip: Clip) -> float:
+    return (clip.end - clip.start) / clip.seconds if clip.seconds else 1
 
 
 def _write_still(film: Film, canvas: Canvas, moment: int | None, end: float, path: Path) -> None:

@@ -8,6 +8,8 @@ import pytest
 
 from gridfound_agents.cli import main
 from gridfound_env import Replay
+from gridfound_env.render.charts import draw_podium
+from gridfound_env.render.classic.words import PLAYER_EVENTS
 from gridfound_env.render.film import Film
 from gridfound_env.render.highlights import highlights_of
 from render.helpers import TABLE, Proof, short_replay
@@ -42,14 +44,45 @@ def test_the_closing_cards_rows_add_up_to_the_winners_margin():
     assert {"Valuation by quarter".upper(), "Shortages: times a site stood idle"} <= set(said)
 
 
-def test_highlights_last_about_40_seconds_and_hold_the_largest_swing():
-    film = Film(Replay.record(TABLE, 2, rules={"quarters": 3}))
-    spans = highlights_of(film)
-    assert 35 <= sum(end - start for start, end in spans) <= 40 < film.span()[1]
-    assert all(a[1] <= b[0] for a, b in itertools.pairwise(spans))
+@pytest.mark.parametrize("game", [{"rules": {"quarters": 3}}, {"charter": "classic-beginner"}])
+def test_highlights_last_about_40_seconds_and_each_clip_is_one_scene_with_a_reason(game):
+    film = Film(Replay.record(TABLE if "rules" in game else ["computer"] * 4, 2, **game))
+    clips = highlights_of(film)
+    assert 35 <= sum(each.seconds for each in clips) <= 40 < film.span()[1]
+    assert all(a.end <= b.start + 1e-6 for a, b in itertools.pairwise(clips))
+    phases = []
+    for clip in clips[1:-2]:
+        first, last = (film.cuts[film.index_at(at)] for at in (clip.start, clip.end - 1e-6))
+        assert (first.quarter, first.phase) == (last.quarter, last.phase)
+        film.draw(proof := Proof(), clip.start, clip.reason)
+        proof.check()
+        assert clip.reason and proof.asked[-1] == clip.reason
+        assert (first.phase == "market") == (" sells " in clip.reason)
+        phases.append(first.phase)
+    assert "market" in phases and len(set(phases)) >= 3
     steps = [(np.subtract(b.valuations, a.valuations), b) for a, b in itertools.pairwise(film.cuts)]
-    _, cut = max(steps, key=lambda each: np.ptp(each[0]) * (each[1].phase != "grant"))
-    assert any(start <= cut.start < end for start, end in spans)
+    _, cut = max(steps, key=lambda each: np.ptp(each[0]) * (each[1].phase == "production"))
+    assert any(clip.start <= cut.start < clip.end for clip in clips)
+
+
+def test_the_podium_counts_up_in_order_and_the_last_chart_has_a_legend():
+    film = Film(short_replay())
+    for age in (0.2, 0.5, 0.9):
+        draw_podium(proof := Proof(), film.cast, (5000, 5010, 4990, 4980), 1, age)
+        counts = [int(each.replace(",", "")) for each in proof.asked[::3]]
+        assert counts == sorted(counts, reverse=True) and counts[0]
+    assert {"Mira", "Jun", "Ivo", "Tess"} <= set(said_at(film, film.span()[1]))
+
+
+def test_a_classic_event_names_the_player_whom_it_befalls():
+    for story in PLAYER_EVENTS.values():
+        assert "Bram" in story.format("Bram") and " you" not in f" {story.lower()}"
+    film = Film(Replay.record(["computer"] * 4, 2, charter="classic-beginner"))
+    film.span()
+    index, event = next(each for each in film.events() if each[1]["event"] == "personal_event")
+    name = film.cast.names[event["seat"]].split()[0]
+    story = PLAYER_EVENTS[event["personal_event"]].format(name)
+    assert story in said_at(film, film.cuts[index].start)
 
 
 def test_an_overlay_gives_a_recurrent_policy_its_extras_and_speaks_in_words():

@@ -3,6 +3,8 @@
 from ..shot import Scenes
 from .art import GOODS
 from .scenes import draw, draw_desk
-from .words import NAMES, caption, headline
+from .words import NAMES, ROUND_EVENTS, caption, headline
 
-SCENES = Scenes(NAMES, draw, draw_desk, caption, headline, GOODS, "round", "mules")
+SCENES = Scenes(
+    NAMES, draw, draw_desk, caption, headline, GOODS, ROUND_EVENTS, "round", "mules", "store"
+)

@@ -8,6 +8,7 @@ from ...core.board import HUB, LABELS
 from ..art import dial, flame, portrait
 from ..board import TILES, Tile, draw_board, draw_focus, draw_notice
 from ..canvas import Canvas, disc
+from ..prose import first_name
 from ..shot import Shot, View
 from ..theme import (
     GOOD,
@@ -130,7 +131,9 @@ def _draw_player_event(canvas: Canvas, shot: Shot) -> None:
     canvas.box(rect, PANEL, 14)
     canvas.box(rect, SEAT_COLOURS[seat], 14, outline=2)
     canvas.sprite(portrait(seat), (rect.x + 48, rect.centery), 68)
-    story = words.PLAYER_EVENTS[shot.view["personal_event"]]
+    story = words.PLAYER_EVENTS[shot.view["personal_event"]].format(
+        first_name(shot.cast.names[seat])
+    )
     canvas.text(story, (rect.x + 98, rect.y + 32), 21, bold=True, width=466)
     for event in shot.since("personal_event")[:1]:
         if event["event"] == "personal_event":

@@ -3,6 +3,6 @@
 from ..shot import Scenes
 from .art import GOODS
 from .scenes import draw, draw_desk
-from .words import NAMES, caption, headline
+from .words import INCIDENTS, NAMES, caption, headline
 
-SCENES = Scenes(NAMES, draw, draw_desk, caption, headline, GOODS)
+SCENES = Scenes(NAMES, draw, draw_desk, caption, headline, GOODS, INCIDENTS)
