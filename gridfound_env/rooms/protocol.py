@@ -126,7 +126,8 @@ class Welcome(_FromRoom):
 
 
 class Place(Struct):
-    """One seat. Its `player` is `person`, `program`, or the name of the AI that plays it.
+    """One seat. Its `player` is `person`, `program`, or the name of the AI that plays it,
+    which until the end is `speaker` for any of those.
 
     For the client's own seats, and for all at the end, `late` counts the questions that were not
     answered in time, and `covered` the decisions that others made in place of its owner.

@@ -10,6 +10,7 @@ from ..game.chat import one_line
 from ..game.game import Game, engine_of
 from ..players.protocols import Player
 from ..replays.replay import UNNAMED, Replay, short_label
+from ..session.rivals import label_in_play
 from ..session.session import Outsider, Session
 from . import protocol, takeovers
 from .keys import Owner, Seating, token_digest
@@ -390,8 +391,7 @@ class Room:
 
     def _place(self, member: Member, seat: int) -> Place:
         session, is_own = self.session, seat in member.seats
-        # An AI's name may be a path on the host, of which only the end is told.
-        player = short_label(session.labels[seat])
+        player = (short_label if session.game.is_over else label_in_play)(session.labels[seat])
         place = Place(session.names[seat], player, self._state(seat), is_own)
         if is_own or session.game.is_over:
             attendance = session.attendance[seat]

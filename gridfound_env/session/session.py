@@ -24,6 +24,8 @@ from .timing import HeldCommand, Timing
 # What concerns no person takes this many times as long as it would in a video.
 LEISURE = 2
 HURRY = 12
+# People who bid are shown how the lot went for this many seconds, however they hurried.
+SALE_SECONDS = 3.0
 # The seconds that a program has to answer: while people's clock runs, and otherwise.
 HASTY_ANSWER, ANSWER = 1.0, 20.0
 # An agent that thinks for this many seconds is said to hold the game up.
@@ -79,6 +81,7 @@ class Session:
         # The people who would end this wait, pass over the next rest, and run to the bell.
         self._ready, self._early, self._hurrying = set[int](), set[int](), set[int]()
         self._hurried = self._resting = False
+        self._had_part = False  # a person has taken part in this scene
         self._answers: dict[int, Answer] = {}
         self._queued: HeldCommand | None = None
         self._deferred: list[HeldCommand] = []
@@ -132,7 +135,13 @@ class Session:
             self._stall >= STALL,
             self._timed,
             self._queued if self._queued and self._queued.seat in seats else None,
+            self._holding_up(),
         )
+
+    def _holding_up(self) -> tuple[int, ...]:
+        """Whether a program has a decision in an auction is its own affair."""
+        people = set(self._playing) - self._ready - self._hurrying - self._early
+        return tuple(sorted(people.union(() if may_skip(self._shown) else self.awaited)))
 
     def position(self, seat: int, as_asked: bool = False) -> Game:
         """A redealt copy that is safe to hand to `seat`: its seed owes nothing to the game's."""
@@ -267,6 +276,9 @@ class Session:
         """
         if self.paused:
             return
+        if self._resting and not self._playing:
+            self._resting, self._seconds = False, self._now - self._start
+            return
         voters = set(self._playing or self.people)
         skips = not self._playing or may_skip(self._shown)
         if hurry and skips:
@@ -326,26 +338,44 @@ class Session:
         """Take up the view that the game has reached, and settle how long it stays."""
         public = [event for event in self._gather() if len(event["seen_by"]) == SEATS]
         before, view = self._shown, self._common_view()
+        had_part = self._had_part or bool(self._playing)
         self._shown, self._start, self._playing = view, start, self._concerned()
         self._step += 1
+        self._had_part = had_part and scene_of(view) == scene_of(before)
         if scene_of(view) != scene_of(before):
             self.stage += 1
             self._hurrying.clear()
             self._early.clear()
-        same_phase = before["phase"] == view["phase"] and before["seconds_left"]
-        self._hurried &= bool(same_phase or (self.people and not self._playing))
-        self._resting = False
+        is_sold = any(event["event"] in ("land_sale", "unsold") for event in public)
+        shows_sale = is_sold and had_part and not self._playing
+        if self._hurried and (shows_sale or not self._may_hurry_on(before)):
+            self._hurried = False
+            self._hurrying.clear()
+        if not may_skip(view):
+            self._hurrying -= set(self._playing)
+        self._resting = shows_sale and self._one_screen and not self._timed
         self._ready.clear()
         seconds, self._stride = self._tempo.pace(before, view, public)
         if not self._playing:
-            self._queued, self._seconds = None, seconds * LEISURE * self.paced
+            self._queued = None
+            self._seconds = max(seconds * LEISURE * self.paced, SALE_SECONDS * shows_sale)
         elif self._is_live:
             self._seconds, self._stride = self._tempo.moment_seconds(view), 1
         else:
-            self._seconds = view["seconds_for_people"] if self._timed else math.inf
+            # At one screen a report keeps nobody else waiting.
+            is_report = self._one_screen and view["phase"] in ("production", "account")
+            self._seconds = (
+                view["seconds_for_people"] if self._timed and not is_report else math.inf
+            )
         self._seconds /= HURRY if self._hurried else 1
         if self._is_live and self.game.to_act:
             self._settle()
+
+    def _may_hurry_on(self, before: View) -> bool:
+        """To the end of a phase, and then through any that concern no person."""
+        view = self._shown
+        same_phase = before["phase"] == view["phase"] and bool(before["seconds_left"])
+        return same_phase and may_skip(view) if self._playing else same_phase or bool(self.people)
 
     def _waits(self, since: float) -> bool:
         """Whether an agent is thinking, or a program still has time to answer."""

@@ -28,3 +28,4 @@ class Timing:
     stalled: bool  # a slow agent is thinking
     timed: bool
     queued: HeldCommand | None  # the watcher's next job
+    awaited: tuple[int, ...] = ()  # the seats that have yet to speak, choose or ask to go on

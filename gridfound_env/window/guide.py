@@ -14,7 +14,7 @@ _CARD = Rect(STAGE.x + 132, STAGE.y + 84, 600, 296)
 _GAUGES = Rect(636, HEADER.y + 8, 632, 40)
 _LAST = (
     "That was a whole {period}, and the rest go the same way, some with a land auction. H gives a "
-    "hint, G opens the log, and Esc pauses and lists the keys."
+    "hint, G opens the log, and Esc pauses and shows the keys and the rules."
 )
 _CLOCKS = " From now on the clock at the top runs. The pause screen can switch it off."
 
@@ -43,14 +43,16 @@ class Guide:
             )
             heading = f"You are {who}" if len(match.controller.seats) < 3 else "Two goals"
             return self._draw_card(ui, "goals", heading, match.controls.goals, _GAUGES)
-        if not match.playing or phase in self._read or phase not in match.controls.lessons:
+        lessons = [name for name in match.controls.lessons if name.split()[0] == phase]
+        name = next((each for each in lessons if each not in self._read), None)
+        if not match.playing or name is None:
             self.is_open = False
             return None
-        heading, text, controls = match.controls.lessons[phase]
+        heading, text, controls = match.controls.lessons[name]
         starts = tuple(filter(None, controls.split("|")))
-        rects = [spot.rect for name, spot in ui.hotspots.items() if name.startswith(starts)]
+        rects = [spot.rect for each, spot in ui.hotspots.items() if each.startswith(starts)]
         target = rects[0].unionall(rects) if rects else STAGE.inflate(-10, -10)
-        return self._draw_card(ui, phase, heading, text, target)
+        return self._draw_card(ui, name, heading, text, target)
 
     def _draw_card(self, ui: Ui, name: str, heading: str, text: str, target: Rect | None) -> str:
         canvas = ui.canvas

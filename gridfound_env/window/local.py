@@ -1,5 +1,7 @@
 """A game at one computer: its pause screen, its guide, and the file that keeps it."""
 
+from functools import partial
+
 from ..players.protocols import Player
 from ..render.theme import GOOD, WARNING
 from ..replays.save_file import SaveFile
@@ -26,6 +28,7 @@ class LocalPlay(Play):
         self.session, self.file, self._keeps_chat = session, file, keeps_chat
         self.timed = self.match.timing.timed
         self._has_run = not session.paused
+        self._shows_rules = False
         self._saved = self._stage()
         self._guide = Guide(self.match) if guided and session.people else None
         self._set_clocks()
@@ -83,12 +86,14 @@ class LocalPlay(Play):
 
     def _draw_pause(self, ui: Ui) -> str:
         self.open_dialog(ui, "Paused" if self._has_run else "Ready when you are")
-        self.draw_keys(ui.canvas)
+        (self.draw_rules if self._shows_rules else self.draw_keys)(ui.canvas)
         label = "Resume" if self._has_run else "Start"
-        ui.button(dialog_button(0, 4), label, "return", self.toggle_menu, colour=GOOD)
+        ui.button(dialog_button(0, 5), label, "return", self.toggle_menu, colour=GOOD)
         ui.key("escape", self.toggle_menu)
+        turn = partial(setattr, self, "_shows_rules", not self._shows_rules)
+        ui.button(dialog_button(1, 5), "Keys" if self._shows_rules else "Rules", "r", turn)
         clocks = f"Clock: {'on' if self.timed else 'off'}"
-        ui.button(dialog_button(1, 4), clocks, "c", self._toggle_clocks)
-        ui.button(dialog_button(2, 4), "Save", "ctrl+s", self.save)
-        ui.button(dialog_button(3, 4), "Save and quit", "q", self.quit)
+        ui.button(dialog_button(2, 5), clocks, "c", self._toggle_clocks)
+        ui.button(dialog_button(3, 5), "Save", "ctrl+s", self.save)
+        ui.button(dialog_button(4, 5), "Save and quit", "q", self.quit)
         return "No clock is running."

@@ -10,14 +10,15 @@ from ..game.moves import Event
 from ..players.protocols import Player
 from ..render.prose import first_name
 from ..render.shot import Cast, Shot, View, scenes_of, stamped
-from ..render.theme import GOOD, WARNING, Colour, signed
+from ..render.theme import GOLD, GOOD, WARNING, Colour, signed
 from ..session.books import changes_in
 from ..session.controller import Controller
+from ..session.rivals import label_in_play
 from ..session.session import Outsider
-from ..session.tempo import tempo_of
+from ..session.tempo import scene_of, tempo_of
 from ..session.timing import HeldCommand
 from .hints import suggestion, why
-from .notices import Notices
+from .notices import Notices, cut_short
 from .widgets import Ui
 
 MESSAGE_SECONDS = 4
@@ -29,8 +30,10 @@ class Controls(abc.ABC):
     # For the pause screen: each key, and what it does.
     keys: ClassVar[Sequence[tuple[str, str]]] = ()
     goals: ClassVar[str]  # for the guide's first card
-    # For the guide, by phase: a heading, what to know, and the controls to use.
-    # Those are names, or the starts of names, between bars. With none, it is the map.
+    # For the pause screen: six headings, each with its rules.
+    rules: ClassVar[Sequence[tuple[str, str]]]
+    # For the guide, by phase, or "phase 2" for its next card: a heading, what to know, and the
+    # controls to use. Those are names, or their starts, between bars. With none, it is the map.
     lessons: ClassVar[dict[str, tuple[str, str, str]]] = {}
 
     def __init__(self, match: "LiveMatch") -> None:
@@ -78,6 +81,8 @@ class LiveMatch:
     @property
     def cast(self) -> Cast:
         labels = list(self.controller.labels)
+        if self.controller.seats and not self.view["result"]:
+            labels = [label_in_play(each) for each in labels]
         if len(self.controller.seats) == 1:
             labels[self.controller.seats[0]] = "you"
         return self.scenes.cast(self.controller.names, labels)
@@ -95,6 +100,16 @@ class LiveMatch:
         return any(labels[seat] == Outsider.PERSON and seat not in own for seat in concerned)
 
     @property
+    def awaited(self) -> list[int]:
+        """Those at other screens for whom this one waits."""
+        timing, own, labels = self.timing, self.controller.seats, self.controller.labels
+        if self.playing and not timing.ready:
+            return []
+        # A program that answers at once would only flicker.
+        slow = [s for s in timing.awaited if labels[s] == Outsider.PERSON or timing.age >= 1]
+        return [seat for seat in slow if seat not in own]
+
+    @property
     def queued(self) -> HeldCommand | None:
         return self.timing.queued
 
@@ -110,15 +125,23 @@ class LiveMatch:
             self.controller.view(),
             self.controller.news(),
         )
+        earlier = self.view
         self._before = self._before if timing.step == self.timing.step else self.view
         self.timing, self.view = timing, view
         if (seats := self.playing or self.controller.seats) and self.focus not in seats:
             self.focus = seats[0]
         if news and news[0]["event"] == "opening":
             # The whole past, on sitting down or coming back.
-            self._events = stamped(news, -math.inf)
+            self._notices = Notices()
+            self._events = stamped(
+                self._notices.past(news, self.controller.seats, self.cast.names), -math.inf
+            )
             return
         notices = self._notices.after(view, news, self.controller.seats, self.cast.names)
+        if scene_of(view) != scene_of(earlier) and (
+            due := cut_short(self._events, earlier, self.now, timing.live)
+        ):
+            self._message = due[0], GOLD, due[1]
         self._events += stamped([*news, *notices], self.now)
         for event in news:
             if event["event"] == "refused":

@@ -1,8 +1,11 @@
 """Telling people what has just happened to them, for long enough to read it."""
 
+import itertools
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ..district.jobs import PUNT_PAYOUTS, PUNT_STAKE
 from ..game.moves import Event
 from ..render.canvas import Canvas
 from ..render.district.pledges import deed
@@ -11,7 +14,10 @@ from ..render.shot import Shot, View
 from ..render.theme import GOLD, STAGE, signed
 from ..session.tempo import scene_of
 
-NOTICE_SECONDS = 7
+# If its phase ends sooner, a notice moves to the bottom line, which a running clock soon needs.
+NOTICE_SECONDS, _HASTY_SECONDS = 7, 2.5
+_GRADES = ("no", "poor", "good", "rich", "very rich")
+PUNT_TERMS = f"stakes {PUNT_STAKE} on one of {', '.join(map(str, PUNT_PAYOUTS))}, each as likely"
 _OWN = {
     "pitch": "the pitch paid {credits:,}",
     "pub": "the pub paid {credits:,}",
@@ -30,6 +36,7 @@ class Notices:
 
     def __init__(self) -> None:
         self._scene: object = None
+        self._is_alone = False  # one person has this screen
         self._bidders: set[int] = set()
         self._late: set[int] = set()
         self._wanted: dict[int, str] = {}
@@ -44,7 +51,7 @@ class Notices:
         self, view: View, events: Sequence[Event], seats: Sequence[int], names: Sequence[str]
     ) -> list[Event]:
         """`notice` events for the people in `seats`."""
-        names = [first_name(name) for name in names]
+        names, self._is_alone = [first_name(name) for name in names], len(seats) == 1
         # Most notices repeat an event that has a line of news already.
         told = [
             (seat, text, event["event"] in ("timeout", "grant"))
@@ -62,11 +69,23 @@ class Notices:
                 self._bidders.add(seat)
             if view.get("grant") and private["parcel"]:
                 self._wanted[seat] = private["parcel"]
-        notice = {"event": "notice", "quarter": view["quarter"]}
         return [
-            notice | {"text": _to(names[seat] * (len(seats) > 1), text), "is_news": is_news}
+            _notice(view["quarter"], names[seat] * (len(seats) > 1), text, is_news, self._scene)
             for seat, text, is_news in told
         ]
+
+    def past(
+        self, events: Sequence[Event], seats: Sequence[int], names: Sequence[str]
+    ) -> list[Event]:
+        """A whole game so far, with what these people traded put in as each market closes."""
+        told = []
+        for event in events:
+            self._add_up(event, seats)
+            for key in list(self._units) if event["event"] == "market_closed" else ():
+                name = first_name(names[key[0]]) * (len(seats) > 1)
+                told.append(_notice(event["quarter"], name, self._sum_up(*key), True, None))
+            told.append(event)
+        return told
 
     def _of(self, event: Event, view: View, seat: int, names: Sequence[str]) -> Iterator[str]:
         kind, own = event["event"], event.get("seat") == seat
@@ -90,10 +109,14 @@ class Notices:
             yield f"{names[event['seat']]} ranks lower, so won {event['parcel']}. Claim another"
         elif kind == "land_sale" and event["buyer"] == seat:
             yield f"you bought {event['parcel']} for {event['price']:,}. It counts 500"
-        elif kind == "land_sale" and seat in self._bidders:
+        elif kind == "land_sale" and (seat in self._bidders or self._is_alone):
             yield f"{names[event['buyer']]} won {event['parcel']}, with a bid of {event['price']:,}"
+        elif kind == "unsold" and self._is_alone:
+            yield f"nobody bought {event['parcel']}"
         elif kind == "punt" and own:
-            yield f"the punt came to {signed(event['credits'])}, after its stake"
+            yield f"the punt paid {event['credits'] + PUNT_STAKE}. It {PUNT_TERMS}"
+        elif kind == "finding" and own:
+            yield _found(event, view)
         elif kind == "buy_pod" and own:
             yield f"the pod cost {-event['credits']:,}, and adds 100 to your valuation"
         elif kind == "upkeep" and own and "power_short" in event:
@@ -117,23 +140,27 @@ class Notices:
         self, view: View, events: Sequence[Event], seats: Sequence[int]
     ) -> Iterator[tuple[int, str]]:
         for event in events:
-            if event["event"] in ("trade", "contract"):
-                units = event.get("quantity", 1)
-                for seat, side in ((event["buyer"], "bought"), (event["seller"], "sold")):
-                    if seat in seats:
-                        self._units[seat, side, event["good"]] += units
-                        self._credits[seat, side, event["good"]] += units * event["price"]
+            self._add_up(event, seats)
         for seat, side, good in list(self._units):
             if not (view["market"] and view["founders"][seat]["private"]["order"]):
-                units, paid = (
-                    each.pop((seat, side, good)) for each in (self._units, self._credits)
-                )
-                yield seat, f"you {side} {units} {good} for {paid:,}"
+                yield seat, self._sum_up(seat, side, good)
         for good in (event["good"] for event in events if event["event"] == "market_closed"):
             for seat in seats:
                 founder = view["founders"][seat]
                 if (short := founder["reserve"][good] - founder["stock"][good]) > 0:
                     yield seat, f"the market closed with you {short} {good} short"
+
+    def _add_up(self, event: Event, seats: Sequence[int]) -> None:
+        if event["event"] in ("trade", "contract"):
+            units = event.get("quantity", 1)
+            for seat, side in ((event["buyer"], "bought"), (event["seller"], "sold")):
+                if seat in seats:
+                    self._units[seat, side, event["good"]] += units
+                    self._credits[seat, side, event["good"]] += units * event["price"]
+
+    def _sum_up(self, seat: int, side: str, good: str) -> str:
+        units, paid = (each.pop((seat, side, good)) for each in (self._units, self._credits))
+        return f"you {side} {units} {good} for {paid:,}"
 
     def _lapsed(
         self, view: View, events: Sequence[Event], seats: Sequence[int], names: Sequence[str]
@@ -151,14 +178,36 @@ class Notices:
                 yield buyer, f"{names[seller]}'s offer to you {fate}"
 
 
-def _to(name: str, text: str) -> str:
-    return f"{name}: {text}" if name else text[0].upper() + text[1:]
+def _found(event: Event, view: View) -> str:
+    grade, is_classic = event["fibre"], view["ruleset"] == "classic"
+    thing, maker = ("crystite", "a crystite mule") if is_classic else ("fibre", "a compute pod")
+    found = f"{event['parcel']} has {_GRADES[grade]} {thing}, grade {grade}"
+    return f"{found}: {maker} there makes about {grade}"
 
 
-def draw_notices(canvas: Canvas, shot: Shot) -> None:
-    """The latest two, across the top of the stage."""
-    texts = [
-        event["text"] for event, _ in shot.recent(NOTICE_SECONDS) if event["event"] == "notice"
-    ]
-    for row, text in enumerate(texts[:2]):
-        canvas.tag(text, (STAGE.centerx, STAGE.y + 8 + 28 * row), GOLD)
+def _notice(quarter: int, name: str, text: str, is_news: bool, scene: object) -> Event:
+    text = f"{name}: {text}" if name else text[0].upper() + text[1:]
+    return {"event": "notice", "quarter": quarter, "text": text, "is_news": is_news, "scene": scene}
+
+
+def _latest(events: Sequence[Event], view: View, since: float) -> list[Event]:
+    """The notices of this view's scene, newest first."""
+    recent = itertools.takewhile(lambda event: event["at"] > since, reversed(events))
+    return [e for e in recent if e["event"] == "notice" and e["scene"] == scene_of(view)]
+
+
+def cut_short(
+    events: Sequence[Event], ended: View, now: float, is_live: bool
+) -> tuple[str, float] | None:
+    """The last notice of a scene that has ended, and the time until which it is still due."""
+    seconds = _HASTY_SECONDS if is_live else NOTICE_SECONDS
+    latest = _latest(events, ended, now - seconds)
+    return (latest[0]["text"], latest[0]["at"] + seconds) if latest else None
+
+
+def draw_notices(canvas: Canvas, shot: Shot, lasting: bool) -> None:
+    """The latest two, across the top of the stage, or under a market's names."""
+    top = STAGE.y + (76 if shot.view["market"] else 8)
+    since = -math.inf if lasting else shot.now - NOTICE_SECONDS
+    for row, notice in enumerate(_latest(shot.events, shot.view, since)[:2]):
+        canvas.tag(notice["text"], (STAGE.centerx, top + 28 * row), GOLD)

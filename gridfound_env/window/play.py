@@ -9,6 +9,7 @@ from pygame import Rect
 from ..render.canvas import Canvas
 from ..render.frame import draw_caption, draw_clock, draw_panel
 from ..render.margin import draw_margin
+from ..render.prose import first_name
 from ..render.shot import Shot
 from ..render.speech import draw_speech
 from ..render.theme import (
@@ -16,6 +17,7 @@ from ..render.theme import (
     CARDS,
     DESK,
     FRAME,
+    GOLD,
     GOOD,
     HEADER,
     INK,
@@ -112,10 +114,25 @@ class Play(abc.ABC):
         else:
             draw_speech(canvas, shot)
             if not self.is_teaching():
-                draw_notices(canvas, shot)
+                draw_notices(canvas, shot, lasting=match.timing.resting and not match.playing)
         if match.timing.stalled:
             return "A rival is thinking, and the clock waits."
-        return "Waiting for the others." if match.timing.ready and not match.timing.live else advice
+        return self._draw_awaited(canvas) or advice
+
+    def _draw_awaited(self, canvas: Canvas) -> str | None:
+        """Mark those for whom this screen waits, and name them unless there is more to watch."""
+        match = self.match
+        if match.timing.live and not match.timing.ready:
+            return None
+        for seat in match.awaited:
+            canvas.tag("Awaited", (CARDS[seat].x + 42, CARDS[seat].y + 66), GOLD, size=12)
+        if match.awaited and not match.timing.live:
+            return f"Waiting for {self._awaited_names()}."
+        return None
+
+    def _awaited_names(self) -> str:
+        *others, last = (first_name(self.match.cast.names[each]) for each in self.match.awaited)
+        return " and ".join(filter(None, (", ".join(others), last)))
 
     def _draw_line(self, canvas: Canvas, advice: str) -> None:
         left = CAPTION.x + 4
@@ -143,14 +160,17 @@ class Play(abc.ABC):
             ui.button(main, label, "return", toggle, colour=GOOD)
             ui.button(Rect(1070, y, 194, 34), "Close", None, self.quit)
             return
-        if not match.playing:
+        if timing.resting and not match.playing:
+            ui.button(main, "Continue", "return", match.proceed, colour=GOOD)
+        elif not match.playing:
             # Another person's time is theirs.
             if self.may_hurry() and not match.others_play:
                 ui.button(main, "Skip ahead", "return", hurry, enabled=not waiting)
-        elif timing.live and timing.ready and match.others_play:
+        elif timing.live and timing.ready and match.awaited:
             # The bottom line goes on advising, since the auction does not stop.
-            why = partial(match.refuse, "an auction runs on once every person in it has asked")
-            ui.button(main, "Waiting for others", None, why, enabled=False)
+            why = partial(match.refuse, f"{self._awaited_names()} must ask to run on too")
+            who = self._awaited_names() if len(match.awaited) == 1 else len(match.awaited)
+            ui.button(main, f"Waiting for {who}", None, why, enabled=False)
         elif timing.live and skips and timing.timed:
             ui.button(main, "To the bell", "n", hurry, enabled=not waiting)
             ui.key("return", partial(match.refuse, "N skips the rest of this auction"))
@@ -197,6 +217,12 @@ class Play(abc.ABC):
             y = DIALOG.y + 98 + min(368 / rows, 34) * (place % rows)
             canvas.text(key, (x, y), 15, TEXT, bold=True, width=116)
             canvas.text(meaning, (x + 124, y), 15, MUTED, width=286)
+
+    def draw_rules(self, canvas: Canvas) -> None:
+        for place, (heading, text) in enumerate(self.match.controls.rules):
+            x, y = DIALOG.x + 32 + 426 * (place // 3), DIALOG.y + 92 + 124 * (place % 3)
+            canvas.text(heading, (x, y), 16, GOLD, bold=True)
+            canvas.paragraph(text, Rect(x, y + 12, 406, 100), 14, TEXT)
 
 
 def dialog_button(place: int, count: int) -> Rect:

@@ -35,7 +35,8 @@ class RoomPlay(Play):
         """`invitation` is how others join, if this window's own process is the host."""
         super().__init__(LiveMatch(client, adviser))
         self.client, self._invitation = client, invitation or client.url
-        self._is_open, self._shows_keys = is_open, False
+        self._is_open, self._page = is_open, "Seats"
+        self._hosts, self._is_leaving = bool(invitation), False
         self._renaming: tuple[int, str] | None = None
         self._states = [place.state for place in client.roster.seats]
 
@@ -68,25 +69,56 @@ class RoomPlay(Play):
         if status == "over":
             return "The game is over. The host keeps its replay."
         if not client.is_connected:
-            self.open_dialog(ui, "The room is gone" if client.failure else "Reconnecting…")
-            text = client.failure or "Your seats stay reserved, and the AI covers them meanwhile."
-            ui.canvas.paragraph(text, Rect(DIALOG.x + 32, DIALOG.y + 84, DIALOG.w - 64, 200), 17)
-            ui.button(dialog_button(4, 5), "Leave", "q", self.quit)
-            return "You are not connected."
+            return self._draw_absence(ui)
+        if self._is_leaving:
+            return self._draw_warning(ui)
         advice = self._draw_room(ui) if self._is_open or status != "playing" else None
         ui.key("ctrl+s", partial(self._ask, protocol.Checkpoint))
         return advice
+
+    def _draw_absence(self, ui: Ui) -> str:
+        client = self.client
+        if client.host_has_stopped:
+            title = "The host has closed the room"
+            text = "The game is kept there, and your seats with it. " + (
+                "Come back with your token once it is resumed."
+                if client.failure
+                else "If it is resumed within half a minute, this window comes back by itself."
+            )
+        elif client.failure:
+            title, text = "The room is gone", client.failure
+        else:
+            title = "Reconnecting…"
+            text = "Your seats stay reserved, and the AI covers them meanwhile."
+        self._draw_text(ui, title, text)
+        ui.button(dialog_button(4, 5), "Leave", "q", self.quit)
+        return "You are not connected."
+
+    def _draw_warning(self, ui: Ui) -> str:
+        text = (
+            "This window hosts it, so leaving ends play for everyone. A game that has begun is "
+            "kept, and your terminal shows the command that resumes it."
+        )
+        self._draw_text(ui, "Close the room?", text)
+        stay = partial(setattr, self, "_is_leaving", False)
+        ui.button(dialog_button(0, 4), "Stay", "escape", stay, colour=GOOD)
+        ui.button(dialog_button(3, 4), "Close the room", "y", self.quit, colour=WARNING)
+        return "The game goes on meanwhile."
+
+    def _draw_text(self, ui: Ui, title: str, text: str) -> None:
+        self.open_dialog(ui, title)
+        ui.canvas.paragraph(text, Rect(DIALOG.x + 32, DIALOG.y + 84, DIALOG.w - 64, 200), 17)
 
     def _draw_room(self, ui: Ui) -> str:
         roster, moderates = self.client.roster, self.client.moderates
         self.open_dialog(ui, _TITLES.get(roster.status, "The room"))
         watching = f"{roster.spectators} watching"
         ui.canvas.text(watching, (DIALOG.right - 32, DIALOG.y + 44), 16, MUTED, align="right")
-        if self._shows_keys:
-            self.draw_keys(ui.canvas)
-        else:
+        if self._page == "Seats":
             self._draw_seats(ui)
-        first, running = dialog_button(0, 5), roster.status == "playing"
+        else:
+            (self.draw_keys if self._page == "Keys" else self.draw_rules)(ui.canvas)
+        first, running = dialog_button(0, 6), roster.status == "playing"
         if running:
             ui.button(
                 first, "Pause all", "p", partial(self._ask, protocol.Pause), enabled=moderates
@@ -98,11 +130,13 @@ class RoomPlay(Play):
                 first, label, "return", partial(self._ask, start), enabled=moderates, colour=GOOD
             )
         keep = partial(self._ask, protocol.Checkpoint)
-        ui.button(dialog_button(1, 5), "Checkpoint", "s", keep, enabled=moderates)
-        ui.button(dialog_button(2, 5), "Chat", "/", self.chat.open)
-        keys = partial(setattr, self, "_shows_keys", not self._shows_keys)
-        ui.button(dialog_button(3, 5), "Seats" if self._shows_keys else "Keys", "k", keys)
-        ui.button(dialog_button(4, 5), "Leave", "q", self.quit)
+        ui.button(dialog_button(1, 6), "Save", "s", keep, enabled=moderates)
+        ui.button(dialog_button(2, 6), "Chat", "/", self.chat.open)
+        for place, (page, key) in enumerate((("Keys", "k"), ("Rules", "r")), 3):
+            label = "Seats" if self._page == page else page
+            ui.button(dialog_button(place, 6), label, key, partial(setattr, self, "_page", label))
+        leave = partial(setattr, self, "_is_leaving", True) if self._hosts else self.quit
+        ui.button(dialog_button(5, 6), "Leave", "q", leave)
         if running:
             return "The game goes on meanwhile. Esc returns to it."
         if moderates or roster.moderator is None:

@@ -5,12 +5,14 @@ import sys
 from typing import Protocol, Self
 
 import pygame
+from numba.core import event as numba_events
 
 from ..plumbing.stopping import uninterrupted
 from ..render.art import logo
 from ..render.canvas import Canvas
 from ..render.pen import painted
 from ..render.theme import FRAME
+from . import compiling
 from .widgets import Ui
 
 FPS = 60
@@ -36,7 +38,7 @@ class Window:
         pygame.display.set_caption("GRIDFOUND")
         pygame.display.set_icon(painted(logo(), 64))
         pygame.display.set_mode(size, pygame.RESIZABLE)
-        self._windowed_size = size
+        self._windowed_size, self._compiling = size, compiling.CompilingNotice()
         self.ui, self.clock = Ui(Canvas(size)), pygame.time.Clock()
 
     @property
@@ -62,18 +64,22 @@ class Window:
                 self.frame(app, min(self.clock.tick(FPS) / 1000, _LONGEST_FRAME))
 
     def __enter__(self) -> Self:
+        numba_events.register(compiling.EVENT, self._compiling)
         return self
 
     def __exit__(self, *_: object) -> None:
+        numba_events.unregister(compiling.EVENT, self._compiling)
         self.close()
 
     def frame(self, app: App, seconds: float) -> None:
-        for event in pygame.event.get():
+        self._compiling.dismiss()
+        while event := pygame.event.poll():
             app.done |= event.type == pygame.QUIT
             self.ui.handle(event)
             if event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN):
                 # The next event must meet the controls as this one left them.
                 self._draw(app)
+                self._compiling.dismiss()
         self.ui.update(seconds)
         app.update(seconds)
         self._draw(app)

@@ -11,11 +11,11 @@ PATIENCE = 120
 CALM = {"incident_percent": 0, "event_percent": 0}
 
 
-def room_of(game=None, **options):
+def room_of(game=None, ai=None, **options):
     """Its checkpoints are listed in `kept`."""
     game = game or Game(3, rules=CALM)
     ruleset, kept = engine_of(game).ruleset, []
-    players = [find_player(name, ruleset) for name in ruleset.default_table]
+    players = [find_player(name, ruleset) for name in ai or ruleset.default_table]
     room = Room(game, players, kept.append, **options)
     room.kept = kept
     return room

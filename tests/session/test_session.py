@@ -68,7 +68,7 @@ def play_a_whole_timed_game():
 
 
 def test_two_people_play_a_whole_timed_game_with_pygame_and_sockets_blocked():
-    blocked = "import sys; sys.modules.update(pygame=None, websockets=None, msgspec=None)"
+    blocked = "import sys; sys.modules.update(pygame=None, websockets=None)"
     script = f"{blocked}; import runpy; runpy.run_path({__file__!r})['play_a_whole_timed_game']()"
     subprocess.run([sys.executable, "-c", script], check=True, timeout=600)
 

@@ -29,7 +29,10 @@ def sit(tmp_path):
 def classic_at(sit, phase, **given):
     s = sit(**CLASSIC | given)
     for _ in range(60):
-        s.until(lambda: s.match.playing and not s.match.timing.hurried)
+        s.until(lambda: (s.match.playing or s.match.timing.resting) and not s.match.timing.hurried)
+        if not s.match.playing:
+            s.press("return")
+            continue
         if s.view["phase"] == phase:
             return s
         s.press(*{"grant": ["h", "space"], "shift": ["p"]}.get(s.view["phase"], ["n", "return"]))
@@ -179,7 +182,7 @@ def test_typing_chat_presses_no_key_and_the_clock_runs_on(sit):
 
 @pytest.mark.parametrize("game", [{"seed": 7}, CLASSIC], ids=["district", "classic"])
 def test_the_guide_waits_at_each_phase_and_then_the_clock_starts(sit, game):
-    s, lessons = sit(guided=True, **game), []
+    s, lessons, screens = sit(guided=True, **game), [], []
     for _ in range(300):
         s.until(
             lambda: (s.match.playing and s.match.timing.seconds is None) or s.match.timing.resting
@@ -195,12 +198,17 @@ def test_the_guide_waits_at_each_phase_and_then_the_clock_starts(sit, game):
             if "The big number on your card" in screen:
                 lessons.append("goals")
                 continue
-            lessons.append(phase)
-            for control in s.match.controls.lessons[phase][2].split("|"):
+            lessons.append(lesson := f"{phase} 2" if phase in lessons else phase)
+            screens.append(screen.replace("\n", " "))
+            if "Got it" in s.window.ui.hotspots:
+                continue
+            for control in s.match.controls.lessons[lesson][2].split("|"):
                 assert any(name.startswith(control) for name in s.window.ui.hotspots)
         s.press(*{"grant": ["h", "space"], "shift": ["p"]}.get(phase, ["n", "return"]))
         s.wait(0.1)
-    assert lessons == [
+    for words in () if game is CLASSIC else ("gold packet", "While Protect reserve", "Adj. is 1"):
+        assert any(words in each for each in screens)
+    assert [each for each in lessons if not each.endswith(" 2")] == [
         "goals",
         "grant",
         "land_auction",

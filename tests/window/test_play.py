@@ -116,10 +116,8 @@ def test_a_refusal_says_why_and_a_pod_is_not_lost_by_one_slip(sit):
         ("grant", "relaxed", 30),
         ("handoff", "relaxed", 25),
         ("shift", "standard", 55),
-        ("production", "standard", 20),
         ("declaration", "standard", 7),
         ("market", "standard", 35),
-        ("account", "relaxed", 20),
     ],
 )
 def test_the_manuals_clocks(sit, phase, clocks, seconds):

@@ -25,11 +25,11 @@ def started(game=None, **options):
     return room, *guests
 
 
-def screen_of(guest):
+def screen_of(guest, invitation=""):
     client = guest.listen()
     client.url, client.is_connected = "ws://127.0.0.1:19830", True
     adviser = find_player("random", engine_of(guest.room.session.game).ruleset)
-    return Hands(RoomPlay(client, adviser))
+    return Hands(RoomPlay(client, adviser, invitation))
 
 
 def test_another_persons_grant_shows_its_clock_and_cannot_be_skipped():
@@ -53,8 +53,8 @@ def test_one_who_would_hurry_an_auction_is_told_that_others_must_ask_too(timed):
     run(room, lambda view: view["phase"] == "market")
     room.session.set_timed(timed)
     ann.ask(Proceed, ann.listen().timing().stage, True)
-    assert "Waiting for others" in screen_of(ann).read()
-    assert "Waiting for others" not in screen_of(bob).read()
+    assert "Waiting for Jun" in screen_of(ann).read()
+    assert "Waiting for" not in screen_of(bob).read()
 
 
 def test_the_rooms_list_of_keys_does_not_promise_that_escape_pauses():
@@ -77,3 +77,37 @@ def test_a_buyer_is_told_of_the_lowest_ask_or_that_there_is_none(at_the_depot):
     assert bob.command(1, "sell", price=ask - 5, quantity=1, protect=False) is None
     room.update(0.5)
     assert f"You could buy at {ask - 5}." in screen_of(ann).read()
+
+
+def test_a_round_of_talk_names_those_who_have_yet_to_speak():
+    room = room_of(Game(3, treaties=True))
+    ann, bob, _ = Guest(room, 0), Guest(room, 1), Guest(room, 3)
+    ann.ask(Start)
+    assert "Waiting for" not in screen_of(ann).read()
+    assert ann.command(0, "pass") is None
+    assert "Waiting for Jun and Tess." in screen_of(ann).read()
+    assert bob.command(1, "pass") is None
+    screen = screen_of(ann).read()
+    assert "Waiting for Tess." in screen and screen.count("Awaited") == 1
+
+
+def test_a_room_tells_nobody_which_speaker_is_which():
+    room = room_of(Game(3, treaties=True), ai=["honest", "cheat", "enforcer", "broker"])
+    assert Guest(room, 0).mirror.labels == ["person", "speaker", "speaker", "broker"]
+
+
+def test_the_host_is_warned_before_closing_the_room_and_a_guest_reads_that_it_is_closed():
+    _, ann, bob = started()
+    host = screen_of(ann, "Others run: gridfound join")
+    host.press("escape", "q")
+    assert not host.app.done and "leaving ends play for everyone" in host.read()
+    host.press("escape", "r")
+    assert "Two goals" in host.read()
+    host.press("q", "y")
+    assert host.app.done
+    guest = screen_of(bob)
+    client = guest.app.client
+    client.is_connected, client.failure, client.host_has_stopped = False, None, True
+    assert "The host has closed the room" in guest.read()
+    client.host_has_stopped = False
+    assert "Reconnecting…" in guest.read()

@@ -21,6 +21,7 @@ from gridfound_env.plumbing.notices import notice, printable
 from gridfound_env.plumbing.stopping import uninterrupted
 from gridfound_env.replays.replay import UNNAMED
 from gridfound_env.session.attendance import holder_in
+from gridfound_env.session.rivals import usual_rivals
 from gridfound_env.session.session import Outsider
 
 from . import options, tables
@@ -92,7 +93,7 @@ class Host:
             _take_up(keys, arguments)
         else:
             game = _dealt(arguments)
-            names, covers = UNNAMED, list(engine_of(game).ruleset.default_table)
+            names, covers = UNNAMED, usual_rivals(engine_of(game).settings, game.seed, SEATS)
         self._choose_password(keys)
         self._tls = _tls(arguments)
         if arguments.lan and not self._tls:
@@ -216,10 +217,9 @@ def _dealt(arguments: argparse.Namespace) -> Game:
 
 def _covers(replay: Replay, game: Game) -> list[str]:
     """Each seat's AI, as far as a replay tells."""
-    holders = zip(
-        map(holder_in, replay.players), engine_of(game).ruleset.default_table, strict=True
-    )
-    return [usual if holder in list(Outsider) else holder for holder, usual in holders]
+    usual = usual_rivals(engine_of(game).settings, game.seed, SEATS)
+    holders = enumerate(map(holder_in, replay.players))
+    return [usual[seat] if holder in list(Outsider) else holder for seat, holder in holders]
 
 
 def _take_up(keys: "Keys | None", arguments: argparse.Namespace) -> None:

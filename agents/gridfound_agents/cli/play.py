@@ -17,6 +17,7 @@ from gridfound_env.plumbing.stopping import uninterrupted
 from gridfound_env.replays.replay import UNNAMED
 from gridfound_env.replays.save_file import SaveFile
 from gridfound_env.session.attendance import holder_in
+from gridfound_env.session.rivals import usual_rivals
 from gridfound_env.session.session import Holder, Outsider, Session
 
 from . import options, tables
@@ -37,8 +38,6 @@ _RIVALS = {
     "Strong": ("veteran", "classic-magnate"),
     "Trained network": ("magnate", "classic-magnate"),
 }
-# The scripted founders who talk. With pledges they take the silent ones' place.
-_SPEAKERS = ("honest", "enforcer", "cheat")
 _ROWS = {
     "Charter": tuple(_CHARTERS),
     "People": ("1", "2", "3", "4"),
@@ -130,7 +129,7 @@ def _chosen(labels: dict[str, str]) -> dict[str, object]:
     rival = _RIVALS[labels["Rivals"]][is_classic]
     rivals = [rival] if rival and people < SEATS else None
     if labels["Pledges"] == "Each quarter" and labels["Rivals"] in ("Fair", "Strong"):
-        rivals = list(_SPEAKERS[: SEATS - people]) or None
+        rivals = None
     return {
         "charter": charter,
         "people": people,
@@ -181,12 +180,13 @@ def _seated(arguments: argparse.Namespace) -> tuple[Session, Player]:
         rivals = tables.rivals(arguments, settings, usual)
     else:
         settings = Settings(**options.game_settings(arguments))
-        names, usual = UNNAMED, list(settings.ruleset.default_table)
-        people = list(range(1 if arguments.people is None else arguments.people))
-        rivals = tables.rivals(arguments, settings, usual[len(people) :])
-        settings = settings.seated([None] * len(people) + [each.pilot for each in rivals])
         seed = secrets.randbits(64) if arguments.seed is None else arguments.seed
-        game = game_of(Engine.dealt(settings, seed, listening=True))
+        people = list(range(1 if arguments.people is None else arguments.people))
+        rivals = tables.rivals(
+            arguments, settings, usual_rivals(settings, seed, SEATS - len(people))
+        )
+        settings = settings.seated([None] * len(people) + [each.pilot for each in rivals])
+        names, game = UNNAMED, game_of(Engine.dealt(settings, seed, listening=True))
     holders: list[Holder] = [
         Outsider.PERSON if seat in people else rivals.pop(0) for seat in range(SEATS)
     ]

@@ -32,6 +32,43 @@ class ClassicControls(Controls):
         "has a goal too: it must keep itself in food and energy, and in a long game the four "
         "scores must add up to the target at the top right."
     )
+    rules = (
+        (
+            "Two goals",
+            "The highest score at the end wins: cash, goods at their prices, 500 a plot, and each "
+            "mule. The colony succeeds or fails as a whole, so it must keep itself in food, "
+            "energy and smithore.",
+        ),
+        (
+            "Land",
+            "Each round a cursor passes once over the free plots, and everyone may claim one. The "
+            "worst rank wins a clash, and the others choose again. Above the beginners' level, "
+            "more land is auctioned.",
+        ),
+        (
+            "Your turn",
+            "It takes food, and is shorter if you lack some. Each job costs time, and more for a "
+            "distant plot. A mule makes nothing until it is outfitted on your land. The pub pays "
+            "for the time that is left.",
+        ),
+        (
+            "Production",
+            "The river suits food, plains energy, and mountains smithore. A mule makes its plot's "
+            "base, 1 for a like neighbour of yours, and 1 for every three like mules. It needs 1 "
+            "stored energy, unless it makes energy.",
+        ),
+        (
+            "The auctions",
+            "Each good has one in turn. Choose to buy or sell before it starts. Sellers walk down "
+            "and buyers walk up, and they trade where they meet. The store buys low and sells "
+            "high.",
+        ),
+        (
+            "Mules and luck",
+            "The store builds mules from smithore, so they grow dear when it is scarce. Good luck "
+            "never comes to the leader, and bad luck never to the last two.",
+        ),
+    )
     lessons: ClassVar = {
         "grant": (
             "Claim a free plot",

@@ -9,6 +9,7 @@ from ...core.yields import OUTFIT_FEE, base_output, permitted
 from ...render.board import ARROWS, TILES, draw_focus, neighbour
 from ...render.classic.art import GOODS
 from ...render.frame import draw_panel
+from ...render.prose import first_name
 from ...render.shot import Shot, View
 from ...render.theme import DESK, FAINT, MUTED, SEAT_COLOURS, TEXT
 from ..match import LiveMatch
@@ -39,6 +40,7 @@ class PlotControls:
     def __init__(self, match: LiveMatch) -> None:
         self.match = match
         self.chosen = LABELS[HUB]
+        self._claims: dict[tuple[int, int], str] = {}  # the latest, by round and seat
         self._turn: object = None
         self._moving: str | None = None  # the plot whose mule awaits a destination
 
@@ -70,11 +72,18 @@ class PlotControls:
         ui.button(
             grid(DESK, 4), f"Claim {self.chosen}", "space", claim, enabled=free, colour=colour
         )
-        return f"{shot.cast.names[seat]}: click a free plot that the cursor has not passed."
+        advice = "click a free plot that the cursor has not passed."
+        if lost := self._claims.get((shot.view["quarter"], seat)):
+            owner = shot.view["parcels"][LABELS.index(lost)]["owner"]
+            if owner is not None:
+                advice = f"{first_name(shot.cast.names[owner])} won {lost}. Choose again: {advice}"
+        return f"{shot.cast.names[seat]}: {advice}"
 
     def _claim(self, label: str) -> None:
         self.chosen = label
-        self.match.command(self.match.focus, "claim", parcel=label)
+        claimant = self.match.view["quarter"], self.match.focus
+        if self.match.command(self.match.focus, "claim", parcel=label):
+            self._claims[claimant] = label
 
     def draw_turn(self, ui: Ui, shot: Shot) -> str:
         view, seat = shot.view, self.match.focus

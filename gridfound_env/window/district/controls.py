@@ -6,6 +6,7 @@ from ...render.board import TILES
 from ...render.district import production, scenes
 from ...render.shot import Shot, View
 from ..match import Controls, LiveMatch
+from ..notices import PUNT_TERMS
 from ..widgets import Ui
 from .map_controls import MapControls
 from .order_controls import OrderControls
@@ -40,6 +41,44 @@ class DistrictControls(Controls):
         "target at the top right, and reliability ends above the mark on its bar. Somebody wins "
         "even if the district fails, so each founder is tempted to leave the grid to the others."
     )
+    rules = (
+        (
+            "Two goals",
+            "The highest valuation at the end wins: cash, goods at their prices, 500 a parcel and "
+            "100 a pod. The district is certified if the four valuations reach their target, and "
+            "reliability, which shortages lower, is at its mark.",
+        ),
+        (
+            "Land",
+            "Each quarter everyone claims a free parcel, the weakest first, and more may be "
+            "auctioned. The canal suits coolant, green land power, and brown land hardware. "
+            "Compute needs fibre, which is hidden until you survey it.",
+        ),
+        (
+            "Your shift",
+            "It takes coolant, and is shorter if you lack some. Buy a pod at the hub, tow it to "
+            "your parcel and deploy it, or it is lost. With nothing in tow, reach the gold packet "
+            "for a bounty. A pitch at the hub pays for your spare seconds.",
+        ),
+        (
+            "Production",
+            "A site makes its land's base, 1 for a like neighbour of yours, 1 for every three like "
+            "sites, and the season, any incident and luck: 0 to 8 in all. It needs 1 stored power, "
+            "unless it makes power. Some stored coolant and power spoils.",
+        ),
+        (
+            "The exchanges",
+            "Each good has one in turn. Sellers come down and buyers go up, and they trade where "
+            "they meet. The depot buys low and sells high. A seller can also make one rival a "
+            "private offer.",
+        ),
+        (
+            "Your reserve",
+            "It is the coolant and power that you will need next quarter. A red 2/3 on your card "
+            "means that you hold 2 and need 3. With Protect reserve on, a sale stops before it "
+            "would leave you short.",
+        ),
+    )
     lessons: ClassVar = {
         "talk": (
             "Give your word, or not",
@@ -72,11 +111,27 @@ class DistrictControls(Controls):
             "quarter: the markets come before then.",
             "coolant|compute",
         ),
+        "shift 2": (
+            "The packet, surveys and punts",
+            "A gold packet shows on brown land for a few seconds at a time. Drive onto it with "
+            "nothing in tow, and it pays a bounty. S surveys the parcel that you stand on, and "
+            "only you learn its fibre. U ends the shift with a punt in place of a pitch: it "
+            f"{PUNT_TERMS}.",
+            "Survey fibre",
+        ),
         "production": (
             "Every site makes its good",
             "A site, which is a parcel with a pod, takes one unit of your stored power, unless it "
             "makes power. Some stored coolant and power spoils, and prices move with supply. Each "
             "unit that any founder lacks when it is needed lowers the district's reliability.",
+            "Continue",
+        ),
+        "production 2": (
+            "Reading the ledger",
+            "A row is a site, and its columns add up to its output. Base is the land's own. Adj. "
+            "is 1 for a neighbour of the same owner that makes the same good, and scale is 1 for "
+            "every three such sites anywhere. Seas. and incid. are the season and this quarter's "
+            "incident, and luck is from −2 to +2.",
             "Continue",
         ),
         "declaration": (
@@ -87,6 +142,13 @@ class DistrictControls(Controls):
             "show quotes, and you can still order after them. N runs the clock to the bell, and "
             "any order stays in.",
             "Buy|Enter market",
+        ),
+        "declaration 2": (
+            "Protect reserve",
+            "Your reserve is the coolant and power that you will need next quarter. While Protect "
+            "reserve is on, a sale stops before it would leave you short. R switches it off, for "
+            "when a price is worth a shorter shift or an idle site.",
+            "✓ Protect",
         ),
         "market": (
             "The market is open",

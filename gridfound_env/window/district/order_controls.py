@@ -20,6 +20,7 @@ from .contract_controls import ContractControls
 from .map_controls import base_of
 
 _BID_STEP = 10
+_PROTECTION = "While it is on, a sale stops before it takes what you will need next quarter."
 
 
 class OrderControls(OrderDesk):
@@ -79,13 +80,14 @@ class OrderControls(OrderDesk):
             return self._contracts.draw_form(ui, shot)
         self._draw_order(ui, shot)
         ui.button(
-            grid(DESK, 3, 0, 2),
+            protection := grid(DESK, 3, 0, 2),
             "✓ Protect reserve" if draft.protect else "Unprotected",
             "r",
             partial(self._edit, seat, "protect", not draft.protect),
             enabled=draft.side == "sell",
         )
-        return self._contracts.draw(ui, shot) or _advice(view, seat, draft)
+        advice = self._contracts.draw(ui, shot) or _advice(view, seat, draft)
+        return _PROTECTION if protection.collidepoint(ui.mouse) else advice
 
     def hint(self, action: str, after: View) -> str:
         seat, kind = self.match.focus, action.partition(":")[0]

@@ -8,6 +8,7 @@ from pygame import Rect
 from ...core.board import COLUMNS, HUB, LABELS
 from ...core.yields import OUTFIT_FEE
 from ...district.commands import MIN_LISTING_RESERVE
+from ...district.jobs import PUNT_PAYOUTS, PUNT_STAKE
 from ...district.words import MAX_PRICE, PARCEL_VALUE
 from ...render.board import ARROWS, draw_focus, neighbour
 from ...render.district.art import GOODS
@@ -15,6 +16,7 @@ from ...render.frame import draw_panel
 from ...render.shot import Shot, View
 from ...render.theme import DESK, MUTED, SEAT_COLOURS, TEXT, WARNING
 from ..match import LiveMatch
+from ..notices import PUNT_TERMS
 from ..widgets import Field, Ui, grid
 from .map_controls import MapControls, base_of, draw_base
 
@@ -36,10 +38,11 @@ _MEANINGS = {
     "lift": "Take this parcel's pod in tow, to move, refit or return it.",
     "return": "At the hub, give the pod in tow back for a refund.",
     "pitch": "At the hub, end your shift and be paid for the seconds that are left.",
-    "punt": "At the hub, end your shift by staking 60 for a prize of 0 to 180.",
+    "punt": f"At the hub, end your shift with a punt. It {PUNT_TERMS}.",
     "list": "Put a parcel of yours up for next quarter's land auction.",
     "end_shift": "End your shift here, with no pay.",
 }
+_PUNT = f"Punt {PUNT_STAKE} for 0–{PUNT_PAYOUTS.max()}"
 _HUB = LABELS[HUB]
 _CONFIRM_SECONDS = 3
 
@@ -104,7 +107,7 @@ class ShiftControls:
             )
             ui.button(
                 grid(DESK, 2 + place // 2, place % 2, 2, titled=False),
-                _pitch_label(view) if job == "pitch" else label,
+                {"pitch": _pitch_label(view), "punt": _PUNT}.get(job, label),
                 key,
                 special.get(job, partial(self._job, job)),
                 enabled=allowed,
