@@ -81,12 +81,12 @@ class Games:
         if guide is None or guide.pilot is None:
             name = settings.ruleset.default_table[-1] if guide and not settings.orders else "random"
             guide = Player(name, pilot=pilot_of(settings.ruleset, name))
-        ends, seen = self._rng.integers(turns, size=self._tables.size).repeat(SEATS), []
+        ends, seen = self._rng.integers(turns, size=(*self._tables.shape, 1)), []
         for turn in range(turns):
             if turn % TURNS_BETWEEN_SAMPLES == 1:
                 seen.append(self.decisions(self.streams))
-            streams = self._find(self.streams)
-            self.step(np.where(ends[streams] > turn, _actions_of(guide, self._places), HOLD))
+            self._find(self.streams, ends > turn)
+            self.step(_actions_of(guide, self._places))
         self.take_tally()
         return _joined([each.observations for each in seen]), _joined([each.masks for each in seen])
 
@@ -101,10 +101,11 @@ class Games:
             streams, _joined(observations), _joined(masks).view(bool), tables, self._places
         )
 
-    def _find(self, most: int) -> Indices:
+    def _find(self, most: int, among: Any = None) -> Indices:
         self._places, streams = [], []
         for charter, batch in enumerate(self.batches):
-            rows = np.flatnonzero(batch.deciding & self._learners(charter))[:most]
+            deciding = batch.deciding & self._learners(charter)
+            rows = np.flatnonzero(deciding if among is None else deciding & among[charter])[:most]
             self._places.append((batch, rows))
             streams.append(rows + charter * batch.chosen.size)
             most -= len(rows)

@@ -8,7 +8,6 @@ import socket
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
-from unittest import mock
 
 # It registers a way to start processes that does not run the user's script again.
 import joblib.externals.loky  # noqa: F401
@@ -70,8 +69,7 @@ def local_workers(
         store = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "store")
         ready, signal = map(stack.enter_context, multiprocessing.Pipe(duplex=False))
         given = work, store, size, os.getpid(), signal
-        # This keeps a user's files from standing in for the modules that a worker starts with.
-        with mock.patch.dict(os.environ, PYTHONSAFEPATH="1"):
+        with _safe_path():
             others = start_processes(_help, given, size - 1, False, start_method="loky")
         for process in others.processes:
             stack.callback(process.join)
@@ -88,6 +86,16 @@ def local_workers(
             yield join
         except WorkerLostError as error:
             raise WorkerLostError(_ending(others) or str(error)) from error
+
+
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """Keep a user's files from standing in for the modules that a new process starts with."""
+    usual, os.environ["PYTHONSAFEPATH"] = os.environ.get("PYTHONSAFEPATH", ""), "1"
+    try:
+        yield
+    finally:
+        os.environ["PYTHONSAFEPATH"] = usual
 
 
 def _on_loopback(store: str, rank: int, size: int) -> Any:

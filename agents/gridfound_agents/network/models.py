@@ -54,7 +54,10 @@ class Model:
 
     def inputs(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Tensor, Tensor]:
         """Observations in float32 and boolean masks, on the model's device."""
-        arrays = np.require(observations, np.float32, ["C", "W"]), np.not_equal(masks, 0)
+        arrays = (
+            np.require(observations, np.float32, ["C", "W"]),
+            np.require(masks, bool, ["C", "W"]),
+        )
         size = self.made_for.interface.observation.size
         if arrays[0].shape[1:] != (size,):
             raise ValueError(f"observations must be shaped (rows, {size}), not {arrays[0].shape}")

@@ -30,8 +30,8 @@ from .keys import MIXED, SELF
 from .log import RunLog
 
 CPU = torch.device("cpu")
-# About a full charter's turns, over which the first games are spread.
-STAGGER_TURNS = 600
+# The turns over which the first games are spread, by actions and by orders: a game's or more.
+STAGGER_TURNS = 600, 250
 # A rehearsal's games of each charter, its turns of staggering, and its steps.
 FEW_GAMES, FEW_TURNS, FEW_STEPS = 4, 40, 64
 # In every ruleset's `phase`.
@@ -131,7 +131,8 @@ class Run(Generic[C]):
     def experience(self, teacher: Player | None = None) -> Experience:
         """Deal this worker's games, spread over the quarters, and calibrate a new network."""
         config, model, group = self.config, self.model, self.group
-        count, turns = len(group.portion(config.games // len(config.charters))), STAGGER_TURNS
+        count = len(group.portion(config.games // len(config.charters)))
+        turns = STAGGER_TURNS[config.made_for.orders]
         if self._rehearsal:
             count, turns = FEW_GAMES, FEW_TURNS
         self._games = Games(config.settings(), count, self.league, self.terms, self.rng, teacher)
