@@ -52,7 +52,7 @@ class Evaluation(Contest[EvaluationResult]):
         self._references = [self._reference_matches(table) for table in tables]
         rows = (*(run for runs in self._tested for run in runs), *self._references)
         stored = [method.stored for method in methods if method.stored]
-        self.read = [each.path for each in (suite, *stored) if each.path]
+        self.read = [path for path in (suite.path, *(each.path for each in stored)) if path]
         super().__init__(terms, (match for row in rows for match in row), self.read)
         for each in stored:
             each.require_same_games(self, self._tested[0][0], suite.score)
