@@ -1,10 +1,10 @@
-"""The trainer's speed, as ratios to a clone of the first release. Run it on a quiet machine.
+"""The trainer's speed, as ratios to a clone of an earlier release. Run it on a quiet machine.
 
-one-core     Steps a second of the default preset's PPO stage, once it is warm
-two-workers  The same with `--workers 2`, against the release's one process
-seventy      Seconds from the command until the default preset wins 70% at the mixed table
+one-core     Steps a second of a preset's PPO stage, once it is warm
+two-workers  The same with `--workers 2`, against this tree's one process
+seventy      Seconds from the command until the preset wins 70% at the mixed table
 
-Each tree is run through its own `train.py`, in turn.
+Each tree is run through its own `train.py`, in turn. The release always runs its default preset.
 """
 
 import argparse
@@ -88,14 +88,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--release", type=Path, metavar="PATH", help="a clone at commit 96d9946")
+    parser.add_argument("--release", type=Path, metavar="PATH", help="a clone of that release")
+    parser.add_argument("--config", default="quick", metavar="PRESET", help="this tree's")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
     parser.add_argument("--steps", type=count(100_000), default=500_000, help="in a timed run")
     parser.add_argument("--seeds", type=count(), default=3, help="for seventy")
     parser.add_argument("--games", type=count(4), default=1000, help="for each of its checkpoints")
     parser.add_argument("--workers", type=count(), default=2, help="this tree's, for seventy")
     given = parser.parse_args()
-    release = given.release and given.release.resolve()
+    release, preset = given.release and given.release.resolve(), f"--config={given.config}"
     if release and not (release / "train.py").is_file():
         parser.error(f"there is no train.py in {release}")
 
@@ -107,20 +108,19 @@ def main() -> None:
         out = Path(folder, "run")
         # This also compiles each tree's kernels, so that no later run waits for them.
         theirs = release and steps_a_second(release, out, given.steps)
-        ours = steps_a_second(OURS, out, given.steps)
+        ours = steps_a_second(OURS, out, given.steps, preset)
         if "one-core" in given.rows:
             report("one-core", "steps a second", ours, theirs)
         if "two-workers" in given.rows:
-            ours = steps_a_second(OURS, out, 2 * given.steps, "--workers", 2)
-            report("two-workers", "steps a second", ours, theirs)
+            two = steps_a_second(OURS, out, 2 * given.steps, preset, "--workers", 2)
+            report("two-workers", "steps a second", two, ours)
         if "seventy" in given.rows:
             before, now = [], []
             for seed in range(given.seeds):
                 if release:
                     before.append(seconds_to_target(release, out, seed, given.games))
-                now.append(
-                    seconds_to_target(OURS, out, seed, given.games, "--workers", given.workers)
-                )
+                workers = f"--workers={given.workers}"
+                now.append(seconds_to_target(OURS, out, seed, given.games, preset, workers))
             report("seventy", "seconds", mean(now), release and mean(before))
 
 

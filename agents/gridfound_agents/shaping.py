@@ -79,11 +79,8 @@ class Shaper:
         furthest = np.where(np.isinf(furthest), progress, furthest)
         # The trainer counts from the end of imitation, before which there is no nudge.
         weight = self._nudge * (1 - self.steps / self._nudge_steps) if self.steps >= 0 else 0
-        return (
-            potential,
-            weight * np.maximum(progress - furthest, 0),
-            np.maximum(progress, furthest),
-        )
+        nudge = weight * np.maximum(progress - furthest, 0)
+        return potential, nudge, np.maximum(progress, furthest)
 
 
 def _vectors(observations: Any) -> Floats:

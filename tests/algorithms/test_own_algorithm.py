@@ -62,3 +62,9 @@ def test_the_recipe_runs_in_two_workers_from_a_script_with_no_guard(tmp_path):
     tensors, about = checkpoint(tmp_path / "runs/a2c")
     assert (about["steps"], about["config"]["trainer"]) == (4096, "a2c")
     assert tensors["optimiser/logits.bias/step"] == 2
+
+
+def test_an_algorithm_that_ends_early_leaves_a_run_that_can_go_on(tmp_path):
+    algorithm = runs.Algorithm("brief", Config, lambda run: run.record(run.next_rollout()))
+    assert checkpoint(algorithm.train(KEYS, tmp_path))[1]["steps"] == 512
+    assert checkpoint(algorithm.train(out=tmp_path, resume=True))[1]["steps"] == 1024

@@ -38,8 +38,9 @@ def test_a_preset_of_1_1_sets_every_key_as_it_did(name):
     assert PRESETS[name].items() <= json.loads(json.dumps(config.as_data())).items()
 
 
-def test_a_run_of_1_0_goes_on(tmp_path):
-    shutil.copytree(FIXTURES / "run-v1", tmp_path / "run")
+@pytest.mark.parametrize("name", ["run-v1", "checkpoint-v2"])
+def test_a_run_of_each_format_goes_on(tmp_path, name):
+    shutil.copytree(FIXTURES / name, tmp_path / "run")
     assert checkpoint(tmp_path / "run")[1]["steps"] == 2048
     assert main(["train", "--out", str(tmp_path / "run"), "--resume"]) == 0
     assert checkpoint(tmp_path / "run")[1]["steps"] == 4096

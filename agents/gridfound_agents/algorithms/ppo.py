@@ -40,7 +40,7 @@ class Schedule(NamedTuple):
 
 
 @dataclass
-class Config(recipes.Keys, runs.Config):
+class Config(recipes.RecipeKeys, runs.Config):
     """A run's keys, with PPO's and its teacher's."""
 
     # The teacher would undo what those weights have learned.
@@ -136,7 +136,7 @@ def learn(run: runs.Run[Any], columns: Columns = NONE, losses: Losses = NONE) ->
 
     while steps := run.next_rollout():
         if config.exploiters and run.league.is_due("exploiter") and not add_exploiter(run):
-            return
+            continue
         now = config.schedule(run.steps)
         rollout = experience.collect(steps, teacher_columns if now.pull else {}, now.teacher_moves)
         explained_variance = set_targets(rollout, run, 1 if now.imitating else config.critic_lambda)

@@ -64,13 +64,13 @@ def run(arguments: argparse.Namespace) -> None:
     # These need torch, which `--help` does not.
     from ..algorithms import algorithm_named
     from ..runs.request import Request
-    from ..runs.start import Options
+    from ..runs.start import RunOptions
 
     given = {name: getattr(arguments, name) for name in Request.OPTIONS}
     preset, out = arguments.config or None, arguments.out or None
     usual = "orders" if arguments.orders else DEFAULT_PRESET
     request = Request(preset, out, _overrides(arguments), usual=usual, **given)
-    machine = Options(arguments.workers, arguments.device, arguments.threads, arguments.video)
+    machine = RunOptions(arguments.workers, arguments.device, arguments.threads, arguments.video)
     algorithm_named(request.trainer()).carry_out([request], machine)
 
 

@@ -93,13 +93,10 @@ class Games:
     def decisions(self, most: int) -> Decisions:
         """Seats past the `most` wait for the next call."""
         streams = self._find(most)
-        observations, masks = zip(
-            *(batch.observe(rows) for batch, rows in self._places), strict=True
-        )
+        seen = [batch.observe(rows) for batch, rows in self._places]
+        observations, masks = map(_joined, zip(*seen, strict=True))
         tables = self._tables.ravel()[streams // SEATS]
-        return Decisions(
-            streams, _joined(observations), _joined(masks).view(bool), tables, self._places
-        )
+        return Decisions(streams, observations, masks.view(bool), tables, self._places)
 
     def _find(self, most: int, among: Any = None) -> Indices:
         self._places, streams = [], []
@@ -122,9 +119,8 @@ class Games:
             if batch.players:
                 batch.ask_players()
             for place, rival in enumerate(self._rivals, 1):
-                if len(
-                    theirs := np.flatnonzero(batch.deciding & (self._holders[charter] == place))
-                ):
+                theirs = np.flatnonzero(batch.deciding & (self._holders[charter] == place))
+                if len(theirs):
                     batch.chosen.ravel()[theirs] = batch.advise(rival, theirs)
             batch.chosen.ravel()[rows] = actions[start : (start := start + len(rows))]
             if batch.run(batch.settings.reward, Autoreset.OFF.value):
@@ -141,9 +137,7 @@ class Games:
             with blaming(f"the reward {own.__name__} failed"):
                 rewards = call_reward(own, accounts)
         if self.terms:
-            rewards += call_reward(
-                lambda seen: sum(np.asarray(f(seen)) for f in self.terms), accounts
-            )
+            rewards += call_reward(lambda of: sum(np.asarray(f(of)) for f in self.terms), accounts)
         return rewards
 
     def _count(self, charter: int, lanes: Indices) -> None:
@@ -166,9 +160,7 @@ class Games:
         for table in set(drawn.tolist()):
             seats, at = self.league.tables[table].seats, drawn == table
             holders = np.array([self._holder(seat) for seat in seats])
-            batch.seat(
-                [None if held else s for s, held in zip(seats, holders, strict=True)], lanes[at]
-            )
+            batch.seat([None if self._holder(seat) else seat for seat in seats], lanes[at])
             self._holders[charter, lanes[at]] = holders[places[at]]
         batch.queue(seeds, lanes)
 

@@ -41,12 +41,11 @@ def torchrun_group() -> contextlib.AbstractContextManager[ProcessGroup]:
             return joined(store, group, interface=interface.partition(",")[0])
         store.set(f"master/{rank}", str(socket.getaddrinfo(os.environ["MASTER_ADDR"], 1)[0][4][0]))
         master = outward(store.get(f"master/{each}").decode() for each in range(size))
-    with socket.socket(
-        socket.AF_INET6 if ":" in master else socket.AF_INET, socket.SOCK_DGRAM
-    ) as s:
+    family = socket.AF_INET6 if ":" in master else socket.AF_INET
+    with socket.socket(family, socket.SOCK_DGRAM) as probe:
         # This only picks a route, and sends nothing.
-        s.connect((master, int(os.environ["MASTER_PORT"])))
-        return joined(store, group, hostname=s.getsockname()[0])
+        probe.connect((master, int(os.environ["MASTER_PORT"])))
+        return joined(store, group, hostname=probe.getsockname()[0])
 
 
 def outward(addresses: Iterable[str]) -> str:

@@ -21,7 +21,9 @@ SMOOTHING = 0.002
 LEAST_LOSSES = 0.05
 
 
-class Table(NamedTuple):
+class Seating(NamedTuple):
+    """Who sits at one of the league's tables."""
+
     name: str
     seats: list[Player | None]  # None is the learner
 
@@ -49,7 +51,7 @@ class League:
     def __init__(
         self,
         model: Model,
-        fixed: Sequence[Table],
+        fixed: Sequence[Seating],
         pools: Sequence[Pool] = (),
         self_play: float = 0.0,
         favour: float = 1.0,
@@ -58,14 +60,14 @@ class League:
         self.fixed, self.pools, self.steps = fixed, {pool.kind: pool for pool in pools}, 0
         self._model, self._self_play, self._favour, self._start = model, self_play, favour, start
         # A pool's tables have no seats until they are filled.
-        self.tables, self._places = [*fixed, Table("self-play", [None] * SEATS)], {}
+        self.tables, self._places = [*fixed, Seating("self-play", [None] * SEATS)], {}
         for pool in pools:
             self._places[pool.kind] = slice(len(self.tables), len(self.tables) + pool.size)
-            self.tables += [Table("", [])] * pool.size
+            self.tables += [Seating("", [])] * pool.size
         self.win_rates, self._games = np.zeros((2, len(self.tables)))
         self._odds: NDArray[np.float64] | None = None
 
-    def pool_tables(self) -> list[Table]:
+    def pool_tables(self) -> list[Seating]:
         return [table for table in self.tables[len(self.fixed) + 1 :] if table.seats]
 
     def draw(self, count: int, rng: np.random.Generator) -> Indices:
@@ -121,7 +123,7 @@ class League:
             name = f"{pool.kind}-{place + 1}"
             player = NetworkPolicy(pool.members[place], greedy=False).seated(name)
             seats = [player if seat in pool.seats else None for seat in range(SEATS)]
-            self.tables[self._places[pool.kind].start + place] = Table(name, seats)
+            self.tables[self._places[pool.kind].start + place] = Seating(name, seats)
         pool.members[place].load(tensors)
         self._odds = None
 

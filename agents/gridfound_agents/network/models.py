@@ -21,9 +21,11 @@ from .tensor_files import Tensors
 MAX_MEMORY = 2**16
 # A matrix with a side shorter than this is too thin to count as a hidden layer.
 LEAST_HIDDEN = 32
+# A user's network is shown no more at once than it might be in a minibatch.
+SAMPLED_ROWS = 1024
 
 
-class Outputs(NamedTuple):
+class ModelOutputs(NamedTuple):
     logits: Tensor  # [decision, action], before the mask
     values: Tensor
     memory: Tensor  # [decision, value], with no values if the network has no memory
@@ -45,24 +47,20 @@ class Model:
 
     def __call__(
         self, observations: Tensor, masks: Tensor, memory: Tensor | None = None, critic: bool = True
-    ) -> Outputs:
+    ) -> ModelOutputs:
         """Without `critic`, the values may be left empty."""
         nothing = observations[:, :0]
         if critic or not hasattr(self.module, "action_logits"):
-            return Outputs._make((*self.module(observations, masks), nothing))
-        return Outputs(self.module.action_logits(observations, masks), nothing, nothing)
+            return ModelOutputs._make((*self.module(observations, masks), nothing))
+        return ModelOutputs(self.module.action_logits(observations, masks), nothing, nothing)
 
     def inputs(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Tensor, Tensor]:
         """Observations in float32 and boolean masks, on the model's device."""
-        arrays = (
-            np.require(observations, np.float32, ["C", "W"]),
-            np.require(masks, bool, ["C", "W"]),
-        )
-        size = self.made_for.interface.observation.size
-        if arrays[0].shape[1:] != (size,):
-            raise ValueError(f"observations must be shaped (rows, {size}), not {arrays[0].shape}")
-        first, second = (torch.from_numpy(each).to(self.device) for each in arrays)
-        return first, second
+        seen = torch.from_numpy(np.require(observations, np.float32, ["C", "W"]))
+        if seen.shape[1:] != (size := self.made_for.interface.observation.size,):
+            raise ValueError(f"observations must be shaped (rows, {size}), not {(*seen.shape,)}")
+        legal = torch.from_numpy(np.require(masks, bool, ["C", "W"]))
+        return seen.to(self.device), legal.to(self.device)
 
     def hidden_matrices(self) -> list[str]:
         """The names of the parameters that Muon suits."""
@@ -105,10 +103,8 @@ class UserModel(Model):
 
     def __init__(self, made_for: MadeFor, name: str, address: str | None = None) -> None:
         self.made_for, self.name, self.address = made_for, name, from_anywhere(address or name)
-        size, self._actions = (
-            made_for.interface.observation.size,
-            len(made_for.interface.action_names),
-        )
+        size = made_for.interface.observation.size
+        self._actions = len(made_for.interface.action_names)
         make = import_object(self.address)
         with blaming(f"cannot make the network {name} from (observation_size, action_count)"):
             self.module = make(size, self._actions)
@@ -133,7 +129,7 @@ class UserModel(Model):
 
     def __call__(
         self, observations: Tensor, masks: Tensor, memory: Tensor | None = None, critic: bool = True
-    ) -> Outputs:
+    ) -> ModelOutputs:
         rows, given = len(masks), [observations, masks]
         memory = self.blank_memory(rows) if memory is None else memory
         shapes = {"logits": (rows, self._actions), "values": (rows,)}
@@ -145,7 +141,7 @@ class UserModel(Model):
         if not isinstance(answer, tuple | list) or len(answer) != len(shapes):
             raise ValueError(f"the network {self.name} must return ({', '.join(shapes)})")
         logits, values, *new = map(self._checked, shapes, shapes.values(), answer)
-        return Outputs(logits, values, new[0] if new else memory)
+        return ModelOutputs(logits, values, new[0] if new else memory)
 
     def _checked(self, what: str, shape: tuple[int, ...], given: Any) -> Tensor:
         found = tuple(given.shape) if isinstance(given, Tensor) else type(given).__name__
@@ -177,6 +173,8 @@ class UserModel(Model):
             pairs = zip(model(observations, masks), usual, strict=True)
             return all(torch.allclose(*pair, atol=1e-4, rtol=1e-3) for pair in pairs)
 
+        every = -(-len(masks) // SAMPLED_ROWS)
+        observations, masks = observations[::every], masks[::every]
         usual = self(observations, masks)
         with torch.enable_grad(), blaming(f"the network {self.name} has no gradient"):
             logits, values, _ = self(observations[:2], masks[:2])
@@ -221,10 +219,9 @@ class UserModel(Model):
 def tensors_of(module: nn.Module) -> Tensors:
     """A copy of a module's parameters and buffers, in float32."""
     state = module.state_dict()
-    if odd := [
-        name for name in state if not torch.is_tensor(state[name]) or state[name].is_complex()
-    ]:
-        raise ValueError(f"weights hold only real tensors, and the network's {odd[0]} is not one")
+    for name, value in state.items():
+        if not torch.is_tensor(value) or value.is_complex():
+            raise ValueError(f"weights hold only real tensors, and the network's {name} is not one")
     return {name: value.float().numpy(force=True).copy() for name, value in state.items()}
 
 

@@ -63,9 +63,8 @@ class ParcelNetwork(nn.Module):
         """On a CPU, only the decisions whose mask allows a parcel get their parcel rows."""
         if not observations.is_cpu:
             return features_in_torch(self.made_for.ruleset.observation, observations)
-        inputs = features_of(self.made_for)(
-            observations.numpy(), masks if masks is None else masks.numpy()
-        )
+        legal = None if masks is None else masks.numpy()
+        inputs = features_of(self.made_for)(observations.numpy(), legal)
         return inputs._replace(summaries=torch.from_numpy(inputs.summaries))
 
     def _standardised(self, observations: Tensor, masks: Tensor | None) -> Inputs:
@@ -118,15 +117,9 @@ def features_in_torch(layout: Layout, observations: Tensor) -> Inputs:
     own = owner[..., :1] > 0
     empty, free = own & (service == 0).all(2, True), ~is_hub & (owner == 0).all(2, True)
     focused = focus[..., 0].argmax(1).where(focus.any(1)[:, 0], HUB)
-    services, distances = beside @ (own * service), (distance[HUB], distance[focused])
-    facts = (
-        beside @ empty.float() > 0,
-        empty,
-        free,
-        *(each[..., None] for each in distances),
-        is_hub,
-    )
-    columns = rows, beside @ rows / 2, services.clamp(max=1), *torch.broadcast_tensors(*facts)
+    distances = distance[HUB, :, None], distance[focused, :, None]
+    facts = torch.broadcast_tensors(beside @ empty.float() > 0, empty, free, *distances, is_hub)
+    columns = rows, beside @ rows / 2, (beside @ (own * service)).clamp(max=1), *facts
     parcels = torch.cat(columns, 2)
     in_focus = parcels.take_along_dim(focused[:, None, None], 1)[:, 0]
     pooled = (parcels * empty).amax(1), (rows * free).amax(1), (rows * free).sum(1) * 8 / CELLS

@@ -20,7 +20,9 @@ DRILL_PULL = 15
 
 
 @dataclass
-class Keys:
+class RecipeKeys:
+    """Each names the shipped players that it was made for."""
+
     thrifty_teacher: bool = False  # steward
     drill: PlayerName = ""  # patron
     veto: Word = ""  # patron and magnate

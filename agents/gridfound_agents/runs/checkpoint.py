@@ -14,24 +14,24 @@ from ..network.models import load_into, tensors_of
 from ..network.tensor_files import Tensors, read_tensors, under, write_tensors
 from .config import Config
 from .older import upgraded
-from .scores import Score
+from .scores import Validation
 
 # The largest weights, with their optimiser and two full pools, take half of this.
 MAX_BYTES = 2**33
 
 
-class Progress(msgspec.Struct):
+class RunState(msgspec.Struct):
     """How far a run has come."""
 
     steps: int = 0
-    scores: list[Score] = []
+    scores: list[Validation] = []
     best_steps: int | None = None
     met: list[str] = []  # every player that the weights have met, in this run or an earlier one
 
 
 class Checkpoint(NamedTuple):
     tensors: Tensors  # named `part/name`
-    progress: Progress
+    progress: RunState
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint, config: Config) -> None:
@@ -46,7 +46,7 @@ def read_checkpoint(path: Path, config: Config) -> Checkpoint:
         raise ValueError(f"the config beside {path} has been edited: restore {', '.join(edited)}")
     if about["version"] == 1:
         tensors, about = upgraded(tensors, about, config)
-    return Checkpoint(tensors, from_stored(about, Progress))
+    return Checkpoint(tensors, from_stored(about, RunState))
 
 
 def saved(part: Any) -> Tensors:

@@ -6,12 +6,12 @@ from gridfound_env.game.settings import Settings
 
 from ..arena.validation import validate
 from ..learn.group import ProcessGroup
-from ..learn.league import League, Table
+from ..learn.league import League, Seating
 from ..network.models import Model
 from ..network.playing import NetworkPolicy
-from .checkpoint import Progress
+from .checkpoint import RunState
 from .config import Config
-from .scores import LEAGUE, Score, merit
+from .scores import LEAGUE, Validation, merit
 
 
 class Evaluator:
@@ -22,10 +22,10 @@ class Evaluator:
         # The league changes, so the best weights must be kept in order to meet it again.
         self.best = model.copy() if config.league_weight else None
 
-    def evaluate(self, league: League, progress: Progress) -> list[Score]:
+    def evaluate(self, league: League, progress: RunState) -> list[Validation]:
         config, model, steps = self._config, self._model, progress.steps
         new = [
-            Score(steps, settings.charter, table.name, *self._means(model, settings, [table]))
+            Validation(steps, settings.charter, table.name, *self._means(model, settings, [table]))
             for settings in config.settings()
             for table in league.fixed
         ]
@@ -44,15 +44,15 @@ class Evaluator:
         progress.scores += new
         return new
 
-    def _league_scores(self, model: Model, tables: list[Table], steps: int) -> list[Score]:
+    def _league_scores(self, model: Model, tables: list[Seating], steps: int) -> list[Validation]:
         """For each charter, the mean over the pools' tables, where any of its seats may win."""
         return [
-            Score(steps, settings.charter, LEAGUE, *self._means(model, settings, tables, True))
+            Validation(steps, settings.charter, LEAGUE, *self._means(model, settings, tables, True))
             for settings in self._config.settings()
         ]
 
     def _means(
-        self, model: Model, settings: Settings, tables: list[Table], as_side: bool = False
+        self, model: Model, settings: Settings, tables: list[Seating], as_side: bool = False
     ) -> list[float]:
         games, share = self._config.evaluation_games, self._group.portion
         learner = NetworkPolicy(model, self._config.greedy).seated("the learner")

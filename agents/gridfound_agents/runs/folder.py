@@ -151,6 +151,5 @@ class RunFolder:
 
 
 def _digest(preset: Mapping[str, Any]) -> str:
-    return hashlib.sha256(
-        json.dumps(dict(preset), sort_keys=True, default=str).encode()
-    ).hexdigest()
+    text = json.dumps(dict(preset), sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()

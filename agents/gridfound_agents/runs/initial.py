@@ -9,14 +9,14 @@ from ..arena.conditions import held_out_met
 from ..network.parcels import widened
 from ..network.player import TrainedPolicy
 from ..weights import Weights, network_address, read_weights, weights_file
-from .checkpoint import Checkpoint, Progress
+from .checkpoint import Checkpoint, RunState
 from .config import C
 
 
 def with_initial_weights(config: C) -> tuple[C, Checkpoint]:
     """The config with those weights' network or width, and a checkpoint that holds them."""
     if not config.init:
-        return config, Checkpoint({}, Progress())
+        return config, Checkpoint({}, RunState())
     name, ours, met = config.where(config.init), config.made_for, []
     source = player_source(name, ours.ruleset)
     if source.path is not None and not source.is_code and source.path.exists():
@@ -51,4 +51,4 @@ def with_initial_weights(config: C) -> tuple[C, Checkpoint]:
     start = {f"network/{key}": value for key, value in tensors.items()}
     if config.shaping and weights.potential and weights.potential.reward == config.shaped_reward:
         start["trend/values"] = weights.potential.trend
-    return config, Checkpoint(start, Progress(met=met))
+    return config, Checkpoint(start, RunState(met=met))

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rich.console import Console
-from rich.progress import Progress as Bar
-from rich.progress import TextColumn
+from rich.progress import Progress, TextColumn
 from torch.utils.tensorboard import SummaryWriter
 
 from gridfound_env import Replay
@@ -16,10 +15,10 @@ from gridfound_env.plumbing.names import StoredName
 from ..arena.matches import game_seeds
 from ..arena.validation import VALIDATION_SEED
 from ..weights import Weights, write_weights
-from .checkpoint import Checkpoint, Progress, write_checkpoint
+from .checkpoint import Checkpoint, RunState, write_checkpoint
 from .config import Config
 from .folder import RunFolder
-from .scores import LEAGUE, MEASURES, Score, dispensable, mean, report
+from .scores import LEAGUE, MEASURES, Validation, dispensable, mean, report
 
 # Seconds. Drawing takes most of one, while every other worker waits.
 BETWEEN_CURVES = 30
@@ -37,20 +36,21 @@ class RunLog:
         self._console = Console(markup=False, highlight=False, soft_wrap=True)
 
     @contextlib.contextmanager
-    def opened(self, steps: int, machine: str) -> Iterator[None]:
+    def opened(self, steps: int, device: object, workers: int) -> Iterator[None]:
+        machine = f"{device} with {workers} workers" if workers > 1 else device
         span = f"from step {steps:,} to {self._config.steps:,}"
         self._console.print(f"Training in {self.folder.path} on {machine}, {span}")
         self._began, self._first_step, self._drawn = time.monotonic(), steps, -float("inf")
-        columns = *Bar.get_default_columns(), TextColumn("{task.fields[note]}")
+        columns = *Progress.get_default_columns(), TextColumn("{task.fields[note]}")
         hidden = not self._console.is_terminal
-        self._bar = Bar(*columns, console=self._console, transient=True, disable=hidden)
+        self._bar = Progress(*columns, console=self._console, transient=True, disable=hidden)
         self._task = self._bar.add_task("", total=self._config.steps, completed=steps, note="")
         # A run that was killed has logged steps past its checkpoint, which this takes back.
         self._board = SummaryWriter(self.folder.tensorboard, purge_step=steps + 1, flush_secs=5)
         with self._board, self._bar:
             yield
 
-    def record(self, steps: int, figures: dict[str, float], scores: list[Score]) -> None:
+    def record(self, steps: int, figures: dict[str, float], scores: list[Validation]) -> None:
         rates = [value for name, value in figures.items() if name.startswith("win_rate/")]
         note = f"winning {sum(rates) / len(rates):.0%} in training" if rates else ""
         stage = "imitation" if steps < self._config.warm_up else "training"
@@ -78,7 +78,7 @@ class RunLog:
             write_weights(folder.best, weights)
         write_weights(folder.latest, weights)
 
-    def announce(self, progress: Progress, seats: Sequence[Any]) -> None:
+    def announce(self, progress: RunState, seats: Sequence[Any]) -> None:
         """Show the latest evaluation, and film a game with these seats if that was asked for."""
         config, folder, steps = self._config, self.folder, progress.steps
         scores = [each for each in progress.scores if each.steps == steps]
@@ -96,7 +96,7 @@ class RunLog:
                 folder.videos.mkdir(exist_ok=True)
                 write_video(replay, file, speed=4, size=(640, 360), fps=15)
 
-    def conclude(self, progress: Progress) -> None:
+    def conclude(self, progress: RunState) -> None:
         """Write the reports of a run that has been saved, and say how it stands."""
         report(self.folder, {self._config.seed: progress.scores}, self._config)
         self._console.print(
@@ -105,7 +105,7 @@ class RunLog:
             else f"Finished {progress.steps:,} steps. The best weights: {self.folder.best}"
         )
 
-    def _summary(self, scores: list[Score]) -> str:
+    def _summary(self, scores: list[Validation]) -> str:
         fixed = [each for each in scores if each.table != LEAGUE]
         parts = [f"{scores[0].steps:>13,} steps"]
         if self._config.aim == "district":

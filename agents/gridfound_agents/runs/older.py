@@ -7,7 +7,7 @@ import numpy as np
 
 from ..network.tensor_files import Tensors
 from .config import Config
-from .scores import Score, merit
+from .scores import Validation, merit
 
 
 def upgraded(tensors: Tensors, about: dict[str, Any], config: Config) -> tuple[Tensors, Any]:
@@ -26,7 +26,7 @@ def upgraded(tensors: Tensors, about: dict[str, Any], config: Config) -> tuple[T
     new["league/taken"] = np.array([league["taken"], league.get("trained", 0)])
     new |= {f"{n}/values": np.array(about[n]) for n in ("trend", "charges") if about.get(n)}
     if "best_steps" not in about:
-        scores = [Score(*row) for row in about["scores"]]
+        scores = [Validation(*row) for row in about["scores"]]
         merits = {
             s.steps: merit([t for t in scores if t.steps == s.steps], config.aim) for s in scores
         }

@@ -16,11 +16,11 @@ from .folder import RunFolder
 from .keys import layered, renamed
 from .sources import as_stored
 
-Keys = Mapping[str, Any]
+Layer = Mapping[str, Any]  # of keys
 
 
 @dataclass
-class Job(Generic[C]):
+class PlannedRun(Generic[C]):
     config: C
     folder: RunFolder
     is_new: bool
@@ -36,11 +36,11 @@ class Request:
 
     def __init__(
         self,
-        preset: PathLike | Keys | None,
+        preset: PathLike | Layer | None,
         out: PathLike | None,
-        overrides: Sequence[Keys] = (),
+        overrides: Sequence[Layer] = (),
         *,
-        usual: str | Keys | None = None,
+        usual: str | Layer | None = None,
         resume: bool = False,
         overwrite: bool = False,
         seeds: int | None = None,
@@ -76,7 +76,7 @@ class Request:
     def _resumes(self, folder: RunFolder) -> bool:
         return self.resume and folder.is_started
 
-    def jobs(self, kind: type[C], trainer: str) -> list[Job[C]]:
+    def jobs(self, kind: type[C], trainer: str) -> list[PlannedRun[C]]:
         top, seeds = self.folder, self.folder.seeds()
         if seeds and not (self.resume or (self.seeds and self.overwrite)):
             raise ValueError(
@@ -105,9 +105,9 @@ class Request:
         for seed in seeds or [config.seed]:
             folder = top.of_seed(seed) if seeds else top
             if self._resumes(folder):
-                jobs.append(Job(self._resumed(kind, folder, {"seed": seed}), folder, False))
+                jobs.append(PlannedRun(self._resumed(kind, folder, {"seed": seed}), folder, False))
             else:
-                jobs.append(Job(dataclasses.replace(config, seed=seed), folder, True))
+                jobs.append(PlannedRun(dataclasses.replace(config, seed=seed), folder, True))
                 if not self.overwrite:
                     folder.require_unused()
         return jobs
@@ -121,7 +121,7 @@ class Request:
             notice(f"with this run's other keys, these have no effect: {', '.join(unused)}")
         return config
 
-    def _resumed(self, kind: type[C], folder: RunFolder, *more: Keys) -> C:
+    def _resumed(self, kind: type[C], folder: RunFolder, *more: Layer) -> C:
         """The run's own config. The request may repeat any part of it, and change none."""
         config = folder.config(kind, self.trust_code)
         # The run's first command may have overridden its preset, so naming that again asks nothing.
@@ -132,9 +132,8 @@ class Request:
         keys = layered(kind, stored, *[self.preset] * is_new, *self.overrides, settled, *more)
         keys = renamed(keys, lambda name: as_stored(name, config))
         asked = kind(**keys, places=config.places).as_data()
-        if changes := [
-            f"{k} = {v!r}, not {asked[k]!r}" for k, v in stored.items() if v != asked[k]
-        ]:
+        changes = [f"{k} = {v!r}, not {asked[k]!r}" for k, v in stored.items() if v != asked[k]]
+        if changes:
             raise ValueError(
                 f"the run in {folder.path} has {'; '.join(changes)}. --resume changes nothing: "
                 "leave that out, or start a new run from its weights with --init"

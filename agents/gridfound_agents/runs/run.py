@@ -15,7 +15,7 @@ from gridfound_env.plumbing.imports import trusting_code
 from ..learn.experience import Experience
 from ..learn.games import Decisions, Games
 from ..learn.group import ALONE, ProcessGroup
-from ..learn.league import League, Table
+from ..learn.league import League, Seating
 from ..learn.rewards import GridBonus, ShortageCharge, WinBonus
 from ..network.models import Model, UserModel
 from ..network.player import TrainedPolicy
@@ -23,7 +23,7 @@ from ..network.playing import NetworkPolicy
 from ..network.tensor_files import under
 from ..shaping import Shaper
 from ..weights import Weights
-from .checkpoint import Checkpoint, Progress, restore, saved
+from .checkpoint import Checkpoint, RunState, restore, saved
 from .config import C
 from .evaluation import Evaluator
 from .keys import MIXED, SELF
@@ -54,13 +54,13 @@ class Run(Generic[C]):
         rehearsal: bool = False,
     ) -> None:
         self.config, self.group, self.device, self.log = config, group, device, log
-        self._stored, self.progress = start or Checkpoint({}, Progress())
+        self._stored, self.progress = start or Checkpoint({}, RunState())
         self._rehearsal, self._evaluates, self._is_saved = rehearsal, not rehearsal, self.steps > 0
         self.asked_to_stop: Callable[[], bool] = bool
         self._parts: dict[str, Any] = {}
         self._players: dict[str, Player] = {}
         self._games: Games | None = None
-        self.is_new = not self._stored
+        self.is_new, self.was_stopped = not self._stored, False
         self.rng = np.random.default_rng([self.steps, group.rank, config.seed])
 
         tables = [self._table(names) for names in config.opponents]
@@ -121,12 +121,12 @@ class Run(Generic[C]):
             self._players[name] = player
         return self._players[name]
 
-    def _table(self, names: tuple[str, ...]) -> Table:
+    def _table(self, names: tuple[str, ...]) -> Seating:
         rivals = names * ((SEATS - 1) // len(names))
         if len(names) == 1 and names[0].lower() == MIXED:
             rivals = self.config.made_for.ruleset.default_opponents
         seats = [None if name.lower() == SELF else self.player(name) for name in rivals]
-        return Table("+".join(names), [None, *seats])
+        return Seating("+".join(names), [None, *seats])
 
     def experience(self, teacher: Player | None = None) -> Experience:
         """Deal this worker's games, spread over the quarters, and calibrate a new network."""
@@ -158,7 +158,8 @@ class Run(Generic[C]):
         if not self._is_saved:
             # From here on it can be resumed, whatever becomes of the weights that it began with.
             self.save(is_best=bool(config.init))
-        if self.is_finished or self.group.any(self.asked_to_stop()):
+        self.was_stopped = not self.is_finished and self.group.any(self.asked_to_stop())
+        if self.is_finished or self.was_stopped:
             return 0
         if (config.self_play or config.snapshots) and league.is_due("snapshot"):
             league.add("snapshot", self.model)
@@ -193,6 +194,7 @@ class Run(Generic[C]):
                 self.log.announce(self.progress, [s or policy for s in league.fixed[0].seats])
 
     def save(self, is_best: bool = False) -> None:
+        """Write the checkpoint and the latest weights."""
         self._is_saved = True
         if self.log is not None:
             config, potential = self.config, self.shaper.potential if self.config.shaping else None
@@ -200,22 +202,22 @@ class Run(Generic[C]):
             self.log.save(self.checkpoint(), Weights(*parts), is_best)
 
     def pause(self) -> None:
+        """Save a run that has further to go, and say so."""
         if self.log is not None and self._is_saved and not self.is_finished:
             self.save()
             self.log.conclude(self.progress)
 
     def checkpoint(self) -> Checkpoint:
         parts = ((name, saved(part)) for name, part in self._parts.items())
-        return Checkpoint(
-            {f"{n}/{key}": part[key] for n, part in parts for key in part}, self.progress
-        )
+        tensors = {f"{name}/{key}": part[key] for name, part in parts for key in part}
+        return Checkpoint(tensors, self.progress)
 
     def branch(self, config: C, seats: list[Player | None]) -> "Run[C]":
         """A run that trains a copy of the model at one table, and keeps no record. Close it."""
         network = {f"network/{name}": each for name, each in self.model.tensors().items()}
-        start = Checkpoint(network, Progress())
+        start = Checkpoint(network, RunState())
         run = Run(config, self.group, self.device, start, rehearsal=self._rehearsal)
-        run.league = League(run.model, [Table("rival", seats)], config.pools())
+        run.league = League(run.model, [Seating("rival", seats)], config.pools())
         run.asked_to_stop, run._evaluates = self.asked_to_stop, False
         return run
 

@@ -21,7 +21,7 @@ from .folder import RunFolder
 LEAGUE = "(league)"
 
 
-class Score(NamedTuple):
+class Validation(NamedTuple):
     """One evaluation at one table, as means over its games."""
 
     steps: int
@@ -34,26 +34,25 @@ class Score(NamedTuple):
     certified_win_rate: float | None = None  # the first release did not keep it
 
 
-MEASURES = Score._fields[3:]
+MEASURES = Validation._fields[3:]
 
 
-def mean(scores: list[Score], measure: str) -> float:
+def mean(scores: list[Validation], measure: str) -> float:
     return float(np.mean([getattr(each, measure) for each in scores]))
 
 
-def merit(scores: list[Score], aim: str) -> float:
+def merit(scores: list[Validation], aim: str) -> float:
     """What the best weights have most of."""
     if aim == "district":
         wealth = mean(scores, "district_valuation") / (SEATS * CREDITS_PER_POINT)
         return wealth + CERTIFIED_DISTRICT * mean(scores, "certified_rate")
-    return mean(
-        scores, {"wins": "win_rate", "certified_wins": "certified_win_rate"}.get(aim, "steps")
-    )
+    measures = {"wins": "win_rate", "certified_wins": "certified_win_rate", "latest": "steps"}
+    return mean(scores, measures[aim])
 
 
 def report(
     folder: RunFolder,
-    runs: Mapping[int, list[Score]],
+    runs: Mapping[int, list[Validation]],
     config: Config,
     draws: bool = True,
     with_seed: bool = False,
@@ -76,19 +75,19 @@ def dispensable() -> Iterator[None]:
         notice(f"{error}. Training goes on, and --resume writes the scores and the curve again")
 
 
-def _write_table(path: Path, runs: Mapping[int, list[Score]], with_seed: bool) -> None:
-    text, width = io.StringIO(), len(Score._fields) + with_seed
+def _write_table(path: Path, runs: Mapping[int, list[Validation]], with_seed: bool) -> None:
+    text, width = io.StringIO(), len(Validation._fields) + with_seed
     # A spreadsheet would run a name that starts like a formula.
     rows = [
         (*each._replace(table=each.table.lstrip("=+-@ \t\r\n")), seed)
         for seed, scores in runs.items()
         for each in scores
     ]
-    csv.writer(text).writerows(row[:width] for row in [(*Score._fields, "seed"), *rows])
+    csv.writer(text).writerows(row[:width] for row in [(*Validation._fields, "seed"), *rows])
     write_atomically(path, text.getvalue())
 
 
-def _draw_curve(path: Path, runs: Mapping[int, list[Score]], config: Config) -> None:
+def _draw_curve(path: Path, runs: Mapping[int, list[Validation]], config: Config) -> None:
     """A column for each charter and a line for each table: the seeds' mean, within their range."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, PercentFormatter
@@ -122,7 +121,7 @@ def _draw_curve(path: Path, runs: Mapping[int, list[Score]], config: Config) -> 
         figure.savefig(scratch, dpi=100)
 
 
-def _plot(axes: Any, scores: list[Score], measure: str) -> None:
+def _plot(axes: Any, scores: list[Validation], measure: str) -> None:
     steps = sorted({each.steps for each in scores})
     points = [[getattr(each, measure) for each in scores if each.steps == at] for at in steps]
     (line,) = axes.plot(steps, [np.mean(each) for each in points], ".-")

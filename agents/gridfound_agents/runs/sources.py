@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gridfound_env.players.lookup import is_built_in, player_source
 from gridfound_env.plumbing.files import real_path, write_atomically
@@ -14,24 +14,25 @@ from gridfound_env.plumbing.names import Source, StoredName
 from .config import Config
 from .keys import names_in
 
+if TYPE_CHECKING:
+    from .folder import RunFolder
+
 
 def _files_in(keys: Mapping[str, Any]) -> list[str]:
     return [name for name in names_in(keys) if not is_built_in(name)]
 
 
-def store_sources(
-    config: Config, folder: Path, doomed: Collection[Path], refuge: Path
-) -> dict[str, Any]:
-    """A stored name for each. Weights in the `doomed` files are first copied into `refuge`."""
+def store_sources(config: Config, folder: "RunFolder", doomed: Collection[Path]) -> dict[str, Any]:
+    """A stored name for each. The folder first inherits any weights in the `doomed` files."""
     stored, doomed = {}, {real_path(each) for each in doomed}
     for name in _files_in(config.as_data()):
         source = player_source(config.where(name))
         if source.file is not None and real_path(source.file) in doomed:
-            refuge.mkdir(exist_ok=True)
-            copy = refuge / f"{source.sha256():.16}.safetensors"
+            folder.inherited.mkdir(exist_ok=True)
+            copy = folder.inherited / f"{source.sha256():.16}.safetensors"
             write_atomically(copy, source.file.read_bytes())
             source = Source(copy)
-        stored[name] = StoredName.of(name, folder, source).as_data()
+        stored[name] = StoredName.of(name, folder.path, source).as_data()
     return stored
 
 

@@ -24,18 +24,18 @@ from ..learn.group import ALONE, ProcessGroup, WorkerLostError
 from ..learn.launch import local_workers, torchrun_group, under_torchrun
 from ..network.devices import find_device
 from ..weights import require_storable
-from .checkpoint import Checkpoint, Progress, read_checkpoint
+from .checkpoint import Checkpoint, RunState, read_checkpoint
 from .config import C, Config
 from .initial import with_initial_weights
 from .keys import names_in
 from .log import Hook, RunLog
-from .request import Job, Keys, Request
+from .request import Layer, PlannedRun, Request
 from .run import Run
-from .scores import Score, report
+from .scores import Validation, report
 from .sources import store_sources
 
 
-class Options(NamedTuple):
+class RunOptions(NamedTuple):
     """How runs are carried out, which is no part of their configs."""
 
     workers: int | None = None
@@ -54,19 +54,21 @@ class Algorithm(Generic[C]):
     learn: Callable[[Run[C]], None]
 
     def train(
-        self, preset: PathLike | Keys | None = None, out: PathLike | None = None, **keys: Any
+        self, preset: PathLike | Layer | None = None, out: PathLike | None = None, **keys: Any
     ) -> Path:
         """Train from a preset, a file or a mapping, with `keys` over it. Returns the run's folder.
 
         `resume`, `overwrite`, `seeds`, `trust_code`, `workers`, `device`, `threads` and `video` are
         as for `gridfound train`. `log` is called with each update's step and figures.
         """
-        options = Options(**{name: keys.pop(name) for name in Options._fields if name in keys})
+        options = RunOptions(
+            **{name: keys.pop(name) for name in RunOptions._fields if name in keys}
+        )
         given = {name: keys.pop(name) for name in Request.OPTIONS if name in keys}
         self.carry_out([request := Request(preset, out, [keys], **given)], options)
         return request.folder.path
 
-    def carry_out(self, requests: Sequence[Request], options: Options) -> None:
+    def carry_out(self, requests: Sequence[Request], options: RunOptions) -> None:
         """No folder changes until every run has been rehearsed, and all are begun together."""
         size = whole(1 if options.workers is None else options.workers, "workers", 1, MAX_WORKERS)
         assist = functools.partial(_assist, self, options._replace(log=None))
@@ -104,12 +106,12 @@ class Algorithm(Generic[C]):
             group.broadcast(None)
 
 
-def _prepare_torch(options: Options, group: ProcessGroup) -> torch.device:
+def _prepare_torch(options: RunOptions, group: ProcessGroup) -> torch.device:
     torch.set_num_threads(whole(options.threads, "threads", 1, MAX_WORKERS))
     return find_device(options.device, group.local_rank)
 
 
-def _rehearse(algorithm: Algorithm[C], jobs: list[Job[C]], device: torch.device) -> None:
+def _rehearse(algorithm: Algorithm[C], jobs: list[PlannedRun[C]], device: torch.device) -> None:
     """Settle each job's network, and make one small update of the first. They differ in seed."""
     for job in jobs:
         job.config, start = with_initial_weights(job.config)
@@ -120,7 +122,7 @@ def _rehearse(algorithm: Algorithm[C], jobs: list[Job[C]], device: torch.device)
                 run.checkpoint()
 
 
-def _begin(plans: dict[Request, list[Job[C]]], stack: contextlib.ExitStack) -> None:
+def _begin(plans: dict[Request, list[PlannedRun[C]]], stack: contextlib.ExitStack) -> None:
     """Claim every folder until the stack closes, and write those of the new runs."""
     folders = [each for r, jobs in plans.items() for each in (r.folder, *(j.folder for j in jobs))]
     for folder in {each.path: each for each in folders}.values():
@@ -132,9 +134,7 @@ def _begin(plans: dict[Request, list[Job[C]]], stack: contextlib.ExitStack) -> N
             if not request.overwrite:
                 job.folder.require_unused()
         # Each first takes its copy of what it reads from any run that is to be replaced.
-        sources = [
-            store_sources(j.config, j.folder.path, doomed, j.folder.inherited) for _, j in new
-        ]
+        sources = [store_sources(job.config, job.folder, doomed) for _, job in new]
         for _, job in new:
             job.folder.clear()
         for request, jobs in plans.items():
@@ -146,7 +146,7 @@ def _begin(plans: dict[Request, list[Job[C]]], stack: contextlib.ExitStack) -> N
 
 def _lead(
     algorithm: Algorithm[C], config: C, group: ProcessGroup, device: torch.device, log: RunLog
-) -> list[Score]:
+) -> list[Validation]:
     if log.folder.checkpoint.exists():
         tensors, progress = read_checkpoint(log.folder.checkpoint, config)
     else:
@@ -157,21 +157,20 @@ def _lead(
         context = {"places": dict(config.places), "trust_code": config.trust_code}
         group.broadcast([config.as_data(), context, msgspec.to_builtins(progress)])
         start = Checkpoint(group.broadcast_tensors(tensors), progress)
-        with log.opened(
-            progress.steps, f"{device}" + f" with {group.size} workers" * (group.size > 1)
-        ):
+        with log.opened(progress.steps, device, group.size):
             _take_part(algorithm, Run(config, group, device, start, log))
-    log.conclude(progress)
+    if progress.steps >= config.steps:
+        log.conclude(progress)
     return progress.scores
 
 
-def _assist(algorithm: Algorithm[C], options: Options, group: ProcessGroup) -> None:
+def _assist(algorithm: Algorithm[C], options: RunOptions, group: ProcessGroup) -> None:
     """Take part in each run that the leader announces. Its notices are the same as ours."""
     warnings.simplefilter("ignore", Notice)
     device = _prepare_torch(options, group)
     while job := group.broadcast():
         keys, context, progress = job
-        start = Checkpoint(group.broadcast_tensors({}), from_stored(progress, Progress))
+        start = Checkpoint(group.broadcast_tensors({}), from_stored(progress, RunState))
         _take_part(algorithm, Run(algorithm.config.of(keys, **context), group, device, start))
 
 
@@ -187,12 +186,12 @@ def _take_part(algorithm: Algorithm[C], run: Run[C]) -> None:
                 raise
         else:
             run.pause()
-    if not run.is_finished:
+    if run.was_stopped:
         # It was another machine's worker that was asked to stop.
         raise KeyboardInterrupt
 
 
-def _players_met(config: Config, progress: Progress) -> list[str]:
+def _players_met(config: Config, progress: RunState) -> list[str]:
     """Those that this run or its first weights meet. It points out what would spoil a score."""
     players = names_in(config.as_data() | {"network": "", "reward": "", "game": {}})
     met = list(dict.fromkeys([*progress.met, *players]))

@@ -70,7 +70,7 @@ def exploit(
         from ..reports.study_plots import budget
         from ..runs.keys import MAX_STEPS
         from ..runs.request import Request
-        from ..runs.start import Options
+        from ..runs.start import RunOptions
 
     if not isinstance(policy, str | os.PathLike):
         raise ValueError("a run must store whom it meets, so give the policy by its name or path")
@@ -113,7 +113,7 @@ def exploit(
             for file in (picture, folder / "exploit.json"):
                 file.unlink(missing_ok=True)
 
-        ppo.ALGORITHM.carry_out(list(starts.values()), Options(workers, device, log=outdate))
+        ppo.ALGORITHM.carry_out(list(starts.values()), RunOptions(workers, device, log=outdate))
 
     def finish(results: ExploitResult) -> None:
         try:
