@@ -7,7 +7,7 @@ import torch
 from gridfound_agents.network.features import Features
 from gridfound_agents.network.made_for import MadeFor
 from gridfound_agents.network.models import Model
-from gridfound_agents.network.parcels import ParcelNetwork, features_in_torch, widened
+from gridfound_agents.network.parcels import ParcelNetwork, widened
 from gridfound_agents.network.player import TrainedPolicy
 from gridfound_agents.network.scoring import add_scores, add_scores_in_torch
 from gridfound_env.game.rulesets import ruleset_of
@@ -54,11 +54,11 @@ def test_numpy_and_torch_agree(charter):
     model.load(policy.tensors)
     probabilities, values = policy.explain(observations, masks)
     seen, allowed = model.inputs(observations, masks)
-    assert 0 < len(model.module.features(seen, allowed).picking) < len(masks)
+    assert 0 < len(model.module._standardised(seen, allowed).picking) < len(masks)
     with torch.no_grad():
         answers = [model.module(seen, allowed), model.module(seen)]
         # As on a card.
-        model.module.features = lambda *_: features_in_torch(ruleset_of(charter).observation, seen)
+        model.module._standardised = lambda *_: model.module._standardised_in_torch(seen)
         answers.append(model.module(seen, allowed))
     for logits, found in answers:
         expected = logits.masked_fill(~allowed, -torch.inf).softmax(1)

@@ -112,13 +112,16 @@ def orthogonal(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonal(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-12)
+    gram = matrix @ matrix.T
+    # A closer bound on the largest singular value, with room for rounding.
+    bound = 1.02 * gram.norm() + 1e-12
+    matrix, gram = matrix.mul_(bound**-0.5), gram.div_(bound)
+    # For a wide matrix it is cheaper to multiply the steps together first, but not in bfloat16.
+    is_wide, factors = matrix.shape[1] > 1.5 * len(matrix) and matrix.dtype == torch.float32, []
     for step, (a, b, c) in enumerate(QUINTICS):
-        gram = matrix @ matrix.T
-        if step == 0:
-            # A closer bound on the largest singular value, with room for rounding.
-            bound = 1.02 * gram.norm() + 1e-12
-            matrix, gram = matrix.mul_(bound**-0.5), gram.div_(bound)
-        factor = torch.addmm(gram, gram, gram, beta=b, alpha=c)
-        factor.diagonal().add_(a)
-        matrix = factor @ matrix
-    return matrix
+        if step:
+            gram = factors[-1] @ gram @ factors[-1] if is_wide else matrix @ matrix.T
+        factors.append(torch.addmm(gram, gram, gram, beta=b, alpha=c))
+        factors[-1].diagonal().add_(a)
+        matrix = matrix if is_wide else factors[-1] @ matrix
+    return torch.linalg.multi_dot([*reversed(factors), matrix]) if is_wide else matrix

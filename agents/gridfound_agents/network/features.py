@@ -28,6 +28,9 @@ DISTANCE = (MANHATTAN / 4).astype(np.float32)
 _SIDES = (MANHATTAN == 1).sum(axis=1)
 _NEAREST = np.argsort(MANHATTAN, kind="stable")[:, 1:5].copy()
 _FACTS = 6
+_UNSCALED = (np.empty(0, np.float32),) * 2
+# Standardised inputs are held within this many spreads of their mean.
+INPUT_LIMIT = 5.0
 
 
 class Inputs(NamedTuple):
@@ -55,8 +58,13 @@ class Features:
         self.summary_size = layout.size - CELLS * width + 2 * self.parcel_size + 2 * width
         self._write = _build_writer(ruleset.plain, self.parcel_size)
 
-    def __call__(self, observations: Floats, masks: NDArray[Any] | None = None) -> Inputs:
-        """Without masks, every decision gets its parcel rows."""
+    def __call__(
+        self, observations: Floats, masks: NDArray[Any] | None = None, scales: Any = _UNSCALED
+    ) -> Inputs:
+        """Without masks, every decision gets its parcel rows.
+
+        `scales` is a mean and a gain with which to standardise each summary while it is at hand.
+        """
         observations = np.ascontiguousarray(observations, np.float32)
         count = len(observations)
         if observations.shape != (count, self.observation_size):
@@ -73,7 +81,7 @@ class Features:
         summaries = np.empty((count, self.summary_size), np.float32)
         parcels = np.empty((len(picking), CELLS, self.parcel_size), np.float32)
         scratch = np.empty(self.parcel_size, np.float32)
-        self._write(observations, summaries, picking, parcels, scratch)
+        self._write(observations, summaries, picking, parcels, scratch, scales)
         return Inputs(summaries, picking, parcels)
 
 
@@ -149,10 +157,21 @@ def _build_writer(ruleset: Ruleset, parcel_size: int) -> Any:
         store(summary, mean_free, mean)
 
     def write(
-        observations: Floats, summaries: Floats, picking: Indices, parcels: Floats, scratch: Floats
+        observations: Floats,
+        summaries: Floats,
+        picking: Indices,
+        parcels: Floats,
+        scratch: Floats,
+        scales: Any,
     ) -> None:
+        (mean, gain), limit = scales, np.float32(INPUT_LIMIT)
         for index in range(len(observations)):
-            write_summary(observations[index], summaries[index], scratch)
+            summary = summaries[index]
+            write_summary(observations[index], summary, scratch)
+            for place in range(len(mean)):
+                value = (summary[place] - mean[place]) * gain[place]
+                value = limit if value > limit else value
+                summary[place] = -limit if value < -limit else value
         for index in range(len(picking)):
             seen = observations[picking[index]]
             focused = focused_cell(seen)

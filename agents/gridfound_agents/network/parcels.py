@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from gridfound_env import Layout
 from gridfound_env.core.board import CELLS, HUB, MANHATTAN
 
-from .features import DISTANCE, Inputs, features_of
+from .features import DISTANCE, INPUT_LIMIT, Inputs, features_of
 from .made_for import MadeFor
-from .parcels_numpy import INPUT_LIMIT, PARCEL_WIDTH, layer_sizes
+from .parcels_numpy import PARCEL_WIDTH, layer_sizes
 from .scoring import add_scores, add_scores_in_torch
 from .tensor_files import Tensors
 
@@ -55,20 +55,26 @@ class ParcelNetwork(nn.Module):
 
     def calibrate(self, observations: Tensor, masks: Tensor) -> None:
         """Standardise the inputs by their mean and spread in this sample."""
-        summaries = self.features(observations, masks).summaries
+        summaries = self.summaries(observations, masks)
         self.mean.copy_(summaries.mean(0))
         self.gain.copy_(1 / summaries.std(0, correction=0).clamp(min=LEAST_SPREAD))
 
-    def features(self, observations: Tensor, masks: Tensor | None = None) -> Inputs:
-        """On a CPU, only the decisions whose mask allows a parcel get their parcel rows."""
-        if not observations.is_cpu:
-            return features_in_torch(self.made_for.ruleset.observation, observations)
-        legal = None if masks is None else masks.numpy()
-        inputs = features_of(self.made_for)(observations.numpy(), legal)
-        return inputs._replace(summaries=torch.from_numpy(inputs.summaries))
+    def summaries(self, observations: Tensor, masks: Tensor) -> Tensor:
+        """What the first layers read, before it is standardised."""
+        inputs = features_of(self.made_for)(observations.numpy(force=True), masks.numpy(force=True))
+        return observations.new_tensor(inputs.summaries)
 
     def _standardised(self, observations: Tensor, masks: Tensor | None) -> Inputs:
-        inputs = self.features(observations, masks)
+        """On a CPU, only the decisions whose mask allows a parcel get their parcel rows."""
+        if not observations.is_cpu:
+            return self._standardised_in_torch(observations)
+        legal = None if masks is None else masks.numpy()
+        scales = self.mean.numpy(), self.gain.numpy()
+        inputs = features_of(self.made_for)(observations.numpy(), legal, scales)
+        return inputs._replace(summaries=torch.from_numpy(inputs.summaries))
+
+    def _standardised_in_torch(self, observations: Tensor) -> Inputs:
+        inputs = features_in_torch(self.made_for.ruleset.observation, observations)
         inputs.summaries.sub_(self.mean).mul_(self.gain).clamp_(-INPUT_LIMIT, INPUT_LIMIT)
         return inputs
 

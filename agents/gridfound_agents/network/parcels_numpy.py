@@ -7,14 +7,12 @@ from numpy.typing import NDArray
 
 from gridfound_env.compiling.records import Floats, Mask
 
-from .features import PARCEL_ACTIONS, Features, Inputs, features_of
+from .features import INPUT_LIMIT, PARCEL_ACTIONS, Features, Inputs, features_of
 from .made_for import MadeFor
 from .tensor_files import Tensors
 
 TORCH_MODULE = "gridfound_agents.network.parcels:ParcelNetwork"
 PARCEL_WIDTH = 32
-# Standardised inputs are held within this many spreads of their mean.
-INPUT_LIMIT = 5.0
 
 
 def layer_sizes(features: Features, width: int) -> dict[str, tuple[int, int]]:

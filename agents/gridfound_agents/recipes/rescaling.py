@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
+from ..network.features import INPUT_LIMIT
 from ..network.parcels import ParcelNetwork
-from ..network.parcels_numpy import INPUT_LIMIT
 
 # The share of an input's values, where it is not zero, that is brought within the limit.
 IN_RANGE = 0.98
@@ -16,7 +16,7 @@ def rescale(network: ParcelNetwork, observations: Tensor, masks: Tensor) -> None
 
     A bid or an offer is zero in most decisions, so its spread says little of its range.
     """
-    summaries = network.features(observations, masks).summaries
+    summaries = network.summaries(observations, masks)
     standard = (summaries - network.mean) * network.gain
     reach = standard.abs().where(summaries != 0, torch.nan).nanquantile(IN_RANGE, dim=0)
     shrink = (INPUT_LIMIT / reach.nan_to_num()).clamp(max=1)
