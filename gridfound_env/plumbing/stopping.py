@@ -127,7 +127,7 @@ def _interrupt_after(local: Callable[[], object], number: int) -> None:
     """A stop would be dropped in that hook too, so it waits until the hook's `local` has gone."""
     while local() is not None:
         time.sleep(0.01)
-    _thread.interrupt_main(number)
+    _thread.interrupt_main(signal.Signals(number))
 
 
 class _Output:

@@ -165,7 +165,7 @@ def _new_storage(
 
 def _lasting_name(entrant: Entrant, folder: Path) -> str | dict[str, Any] | None:
     if (stored := entrant.stored) is None or stored.path is None:
-        return stored and stored.name
+        return stored.name if stored else None
     data, file = stored.kept_in(folder).as_data(), entrant.source.file
     # Minari does not tell an environment where its dataset lies, so weights go inside its spec.
     # Code does not, or sharing a dataset would publish it, and opening one would run it.
