@@ -10,11 +10,12 @@ import safetensors.numpy
 
 from gridfound_agents.network import tensor_files
 from gridfound_agents.network.made_for import MadeFor
+from gridfound_agents.network.pay import Pay
 from gridfound_agents.network.player import TrainedPolicy
 from gridfound_agents.network.potential import Potential
 from gridfound_agents.network.tensor_files import read_tensors, write_tensors
 from gridfound_agents.weights import MAX_BYTES, Weights, load_policy, write_weights
-from runs.helpers import FIXTURES, decisions, random_policy
+from runs.helpers import FIXTURES, decisions, random_policy, train
 
 
 def save_policy(path, policy):
@@ -47,6 +48,13 @@ def test_a_shaped_critic_still_explains_the_whole_value(saved):
     assert gain[-1] > 3.1
 
 
+def test_a_run_records_what_it_paid_for(tmp_path):
+    keys = "win_bonus=2", "certified_win_bonus=3", "shortage_charge=0.25", "steps=1024"
+    assert train(tmp_path, *(word for key in keys for word in ("--set", key))) == 0
+    assert load_policy(tmp_path / "run").pay == Pay("lead", 2, 3, 0, {"quick": 0.25})
+    assert load_policy(FIXTURES / "run-v1").pay is None
+
+
 def test_the_stored_sample_plays_as_it_did():
     expected = json.loads((FIXTURES / "run-v1.values.json").read_text())
     probabilities, values = load_policy(FIXTURES / "run-v1").explain(*decisions())
@@ -60,6 +68,7 @@ def test_the_stored_sample_plays_as_it_did():
         ({"width": 3}, "do not fit the network"),
         ({"charter": None}, "unknown charter"),
         ({"greedy": "yes"}, "greedy must be true or false"),
+        ({"pay": {"win_bonus": "1"}}, "Expected `float`, got `str`, at `win_bonus`"),
         ({"version": 2}, "version is 2, and this release reads 1"),
         ({"format": "checkpoint"}, "its format is 'checkpoint', not 'weights'"),
     ],

@@ -1,5 +1,6 @@
 """Weights files: a network's tensors, the game that they were made for, and how they are played."""
 
+import dataclasses
 import math
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,12 +11,14 @@ import numpy as np
 from gridfound_env import __version__
 from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.plumbing.checks import choose, flag, whole
+from gridfound_env.plumbing.documents import from_stored
 from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import PathLike, real_path, user_path
 from gridfound_env.plumbing.imports import CODE_IS_TRUSTED
 from gridfound_env.plumbing.names import RUN_WEIGHTS, StoredName
 
 from .network.made_for import MadeFor
+from .network.pay import Pay
 from .network.player import TrainedPolicy, default_network
 from .network.potential import SHARES, STAGES, Potential
 from .network.tensor_files import Tensors, read_tensors, write_tensors
@@ -43,9 +46,11 @@ class Weights(NamedTuple):
     potential: Potential | None = None
     network: StoredName | None = None  # a user's class, in place of the default network
     training: Mapping[str, Any] = {}  # how they were made, which has no effect on their play
+    pay: Pay | None = None  # what search aims at
 
     def as_trained(self) -> TrainedPolicy:
-        return TrainedPolicy(self.made_for, self.tensors, self.width, self.greedy, self.potential)
+        parts = self.made_for, self.tensors, self.width, self.greedy, self.potential, self.pay
+        return TrainedPolicy(*parts)
 
 
 def require_storable(tensors: Tensors) -> None:
@@ -65,6 +70,8 @@ def write_weights(path: PathLike, weights: Weights) -> None:
         about["additions"] = weights.made_for.additions
     if weights.made_for.orders:
         about["orders"] = True
+    if weights.pay:
+        about["pay"] = dataclasses.asdict(weights.pay)
     if weights.network:
         about["network"] = weights.network.as_data()
         tensors = {_OWN + name: value for name, value in weights.tensors.items()}
@@ -95,7 +102,7 @@ def load_policy(path: PathLike, trust_code: bool = False) -> "TrainedPolicy | Ne
         model.load(weights.tensors)
     except ValueError as error:
         raise ValueError(f"cannot use the weights {source}: {error}") from None
-    return NetworkPolicy(model, weights.greedy, weights.potential)
+    return NetworkPolicy(model, weights.greedy, weights.potential, weights.pay)
 
 
 def network_address(network: StoredName, source: Path, trust_code: bool) -> str:
@@ -158,7 +165,8 @@ def _checked(tensors: Tensors, about: dict[str, Any]) -> Weights:
     )
     own = {name.removeprefix(_OWN): value for name, value in exact.items()}
     greedy, training = flag(about.get("greedy"), "greedy"), about.get("training", {})
-    return Weights(made_for, own, width, greedy, potential, network, training)
+    pay = from_stored(about["pay"], Pay) if "pay" in about else None
+    return Weights(made_for, own, width, greedy, potential, network, training, pay)
 
 
 def _made_for(about: dict[str, Any]) -> MadeFor:

@@ -11,6 +11,7 @@ from gridfound_env.compiling.records import Floats, Mask
 
 from . import orders_numpy, parcels_numpy
 from .made_for import MadeFor
+from .pay import Pay
 from .potential import Potential
 from .tensor_files import Tensors
 
@@ -63,6 +64,7 @@ class TrainedPolicy(GamePolicy):
     width: int
     greedy: bool
     potential: Potential | None = None
+    pay: Pay | None = None
 
     def __call__(
         self, observations: Floats, masks: Mask, seeds: ArrayLike | None = None

@@ -13,6 +13,7 @@ from gridfound_env.players.lookup import as_player
 from gridfound_env.players.protocols import Player
 
 from .models import Model
+from .pay import Pay
 from .player import GamePolicy, chosen_actions, softmax
 from .potential import Potential
 
@@ -24,8 +25,10 @@ class NetworkPolicy(GamePolicy):
     row is a game's first decision.
     """
 
-    def __init__(self, model: Model, greedy: bool, potential: Potential | None = None) -> None:
-        self.model, self.greedy, self.potential = model, greedy, potential
+    def __init__(
+        self, model: Model, greedy: bool, potential: Potential | None = None, pay: Pay | None = None
+    ) -> None:
+        self.model, self.greedy, self.potential, self.pay = model, greedy, potential, pay
         self.made_for = model.made_for
         # Explaining a decision must not disturb playing it.
         self._playing, self._explaining = _Memories(model), _Memories(model)
@@ -76,7 +79,7 @@ class NetworkPolicy(GamePolicy):
         return np.where(masks, logits.numpy(force=True), -np.inf), values.numpy(force=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return NetworkPolicy, (self.model, self.greedy, self.potential)
+        return NetworkPolicy, (self.model, self.greedy, self.potential, self.pay)
 
 
 class _Memories:

@@ -18,6 +18,7 @@ from ..learn.group import ALONE, ProcessGroup
 from ..learn.league import League, Seating
 from ..learn.rewards import GridBonus, ShortageCharge, WinBonus
 from ..network.models import Model, UserModel
+from ..network.pay import Pay
 from ..network.player import TrainedPolicy
 from ..network.playing import NetworkPolicy
 from ..network.tensor_files import under
@@ -199,7 +200,13 @@ class Run(Generic[C]):
         if self.log is not None:
             config, potential = self.config, self.shaper.potential if self.config.shaping else None
             parts = config.made_for, self.model.tensors(), config.width, config.greedy, potential
-            self.log.save(self.checkpoint(), Weights(*parts), is_best)
+            self.log.save(self.checkpoint(), Weights(*parts, pay=self._pay()), is_best)
+
+    def _pay(self) -> Pay:
+        config = self.config
+        bonuses = config.win_bonus, config.certified_win_bonus, config.grid_bonus
+        charges = dict(zip(config.charters, self._charge.charges.tolist(), strict=True))
+        return Pay(config.reward, *bonuses, charges, config.shift_charge)
 
     def pause(self) -> None:
         """Save a run that has further to go, and say so."""
