@@ -209,7 +209,8 @@ class Game:
         A file holds a regulator's transfers, not its code. Pass that again to go on under it.
         """
         game = cls._of(Engine.restored(*saves.read(path)))
-        regulate_again(game, regulator, path, "Pass it to Game.load")
+        if not regulate_again(game, regulator, path):
+            notice(f"{path} had a regulator. Pass it to Game.load, or it transfers no more")
         return game
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -239,8 +240,8 @@ def game_of(engine: Engine) -> Game:
     return Game._of(engine)
 
 
-def regulate_again(game: Game, regulator: Regulator | None, path: PathLike, advice: str) -> None:
-    """Put a game that was read from `path` back under its regulator, or say that it has none."""
+def regulate_again(game: Game, regulator: Regulator | None, path: PathLike) -> bool:
+    """Put a game that was read from `path` back under its regulator. False if it lacks one."""
     engine = engine_of(game)
     stored = engine.settings.regulator
     if not isinstance(stored, Transfers):
@@ -250,7 +251,8 @@ def regulate_again(game: Game, regulator: Regulator | None, path: PathLike, advi
         engine.settings = engine.settings.changed(regulator=regulator)
         engine.transfers = tuple(stored.rows)
     elif len(stored.rows) <= engine.quarter and not engine.turn[1]:
-        notice(f"{path} had a regulator. {advice}, or it transfers no more")
+        return False
+    return True
 
 
 def deal_game(settings: Settings, seed: int) -> Game:

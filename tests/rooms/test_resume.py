@@ -226,6 +226,17 @@ def test_play_leaves_a_rooms_game_to_its_owners(capsys):
     assert "gridfound host --resume" in capsys.readouterr().err
 
 
+def test_a_game_does_not_go_on_without_its_regulator(capsys):
+    Path("tax.py").write_text("def tax(features):\n    return 0 * features.cash - 5\n")
+    crashed("--regulator", "tax.py:tax")
+    before = Path("a.json").read_bytes()
+    assert main(["host", "--resume", "a.json"]) == 2
+    assert "name it again with --regulator" in capsys.readouterr().err
+    assert Path("a.json").read_bytes() == before
+    room = host_of("--resume", "a.json", "--regulator", "tax.py:tax").room
+    assert room.replay().moves == Replay.load("a.json").moves
+
+
 def test_a_client_whose_seats_are_gone_is_told_and_takes_none_in_another_game():
     with contextlib.ExitStack() as stack:
         with hosting() as url:

@@ -70,7 +70,8 @@ def resumed(arguments: argparse.Namespace) -> tuple[Replay, Game]:
     playback.run_to(replay.moment, len(replay.moves))
     if playback.game.is_over:
         raise ValueError(f"that game is over. See it with: {command('watch', arguments.resume)}")
-    regulate_again(playback.game, regulator, arguments.resume, "Name it again with --regulator")
+    if not regulate_again(playback.game, regulator, arguments.resume):
+        raise ValueError("that game is played under a regulator: name it again with --regulator")
     # The chat that a file holds is not lost when the file is written again.
     arguments.keep_chat |= bool(replay.chat)
     return replay, playback.game
