@@ -7,6 +7,7 @@ import contextlib
 import io
 import json
 import math
+import numbers
 import reprlib
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -123,10 +124,7 @@ def _respelled(value: Any, kind: inspect.Type, name: str) -> Any:
             return choose(value, map(str, kind.values), name)
         case inspect.BoolType():
             return flag(_unquoted(value, name), name)
-        case inspect.IntType():
-            low, high = -(2**63) if kind.ge is None else kind.ge, kind.le or 2**64 - 1
-            return whole(_unquoted(value, name), name, low, high)
-        case inspect.FloatType():
+        case inspect.IntType() | inspect.FloatType():
             return _number(_unquoted(value, name), kind, name)
     return value
 
@@ -151,11 +149,13 @@ def _unquoted(value: object, name: str) -> Any:
         raise ValueError(f"{name}: {error}") from None
 
 
-def _number(value: Any, kind: inspect.FloatType, name: str) -> float:
+def _number(value: Any, kind: inspect.IntType | inspect.FloatType, name: str) -> float:
+    is_whole = isinstance(kind, inspect.IntType)
     low, high = -math.inf if kind.ge is None else kind.ge, math.inf if kind.le is None else kind.le
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    if not (is_number and low <= value <= high and abs(value) < 1e300):
-        raise ValueError(
-            f"{name} must be a number from {low:g} to {high:g}, not {reprlib.repr(value)}"
-        )
-    return float(value)
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if is_number and abs(value) < 1e300 and low <= value <= high and not (is_whole and value % 1):
+        return int(value) if is_whole else float(value)
+    ends = (("from", kind.ge), ("up to" if kind.ge is None else "to", kind.le))
+    span = "".join(f" {word} {end:,}" for word, end in ends if end is not None)
+    what = "a whole number" if is_whole else "a number"
+    raise ValueError(f"{name} must be {what}{span}, not {reprlib.repr(value)}")

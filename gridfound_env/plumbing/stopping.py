@@ -64,8 +64,8 @@ def _in_main_thread() -> bool:
 
 
 @contextlib.contextmanager
-def _handling(numbers: Iterable[int]) -> Iterator[None]:
-    """A signal that is ignored, as under `nohup`, or that the program handles itself, is left."""
+def handling(numbers: Iterable[int] = SIGNALS) -> Iterator[None]:
+    """Have these signals raise `Stopped`, unless they are ignored or have a handler already."""
     with contextlib.ExitStack() as stack:
         for number in numbers if _in_main_thread() else ():
             if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
@@ -82,7 +82,7 @@ def uninterrupted() -> Iterator[Callable[[], bool]]:
     if not _in_main_thread():
         yield lambda: False
         return
-    with _handling([signal.SIGINT]):
+    with handling([signal.SIGINT]):
         _requests.holds += 1
         try:
             yield lambda: _requests.held is not None
@@ -112,7 +112,7 @@ def stop_signals() -> Iterator[None]:
     sys.stdout = sys.stdout and _Output(sys.stdout, is_wanted=True)
     sys.stderr = sys.stderr and _Output(sys.stderr, is_wanted=False)
     try:
-        with _handling(SIGNALS):
+        with handling():
             yield
             if sys.stdout:
                 sys.stdout.flush()

@@ -51,6 +51,7 @@ def test_a_config_may_be_written_loosely(tmp_path):
         ({"seed": 2**64}, "seed must be a whole number"),
         ({"reward": len}, "reward must be a name or a path"),
         ({"rollout": 64}, "rollout must be at least"),
+        ({"beat": 2, "game": {"Beat": 3}}, "a setting is given twice"),
         ({"game": {"charter": "full"}}, "set charters at the top"),
         ({"game": {"rules": {"quartrs": 2}}}, "Did you mean 'quarters'"),
     ],
@@ -65,6 +66,16 @@ def test_later_layers_win_and_rules_add_up():
     config = Config.of(first, {"steps": 7, "game": {"rules": {"contracts": False}}})
     assert config.steps == 7
     assert config.game == {"beat": 2, "rules": {"quarters": 2, "contracts": False}}
+
+
+def test_a_setting_of_the_game_may_stand_among_the_keys():
+    config = Config.of({"Orders": True, "game": {"beat": 2}}, {"rules": {"quarters": 2}})
+    assert config.game == {"orders": True, "beat": 2, "rules": {"quarters": 2}}
+
+
+def test_a_refusal_names_the_config_file_that_caused_it(tmp_path, capsys):
+    assert train(tmp_path, config="stpes = 1") == 2
+    assert "tiny.toml: unknown key 'stpes'" in capsys.readouterr().err
 
 
 def test_weights_to_start_from_dismiss_the_teacher_unless_asked():

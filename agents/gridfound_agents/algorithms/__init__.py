@@ -12,5 +12,9 @@ TRAINERS = {"gridfound": "ppo", "sb3": "sb3"}
 
 
 def algorithm_named(trainer: str | None) -> Algorithm[Any]:
-    name = next(iter(TRAINERS)) if trainer is None else choose(trainer, TRAINERS, "trainer")
+    try:
+        name = next(iter(TRAINERS)) if trainer is None else choose(trainer, TRAINERS, "trainer")
+    except ValueError as error:
+        advice = "An algorithm of your own is begun by its `train`, and goes on with resume=True"
+        raise ValueError(f"{error}. {advice}") from None
     return importlib.import_module(f".{TRAINERS[name]}", __name__).ALGORITHM

@@ -28,7 +28,7 @@ COMMANDS = {
     "dataset": "record games for offline learning, in Minari's format",
     "export": "write games as prompts and orders, for training language models",
 }
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
 
 
 def main(argv: Sequence[str] | None = None) -> int:

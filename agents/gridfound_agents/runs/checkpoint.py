@@ -18,6 +18,8 @@ from .scores import Validation
 
 # The largest weights, with their optimiser and two full pools, take half of this.
 MAX_BYTES = 2**33
+# What a checkpoint can hold, besides anything with `tensors` and `load`.
+KEPT = np.ndarray | torch.Tensor | torch.nn.Module | torch.optim.Optimizer
 
 
 class RunState(msgspec.Struct):
@@ -50,9 +52,12 @@ def read_checkpoint(path: Path, config: Config) -> Checkpoint:
 
 
 def saved(part: Any) -> Tensors:
-    """The state of an array, a torch module or optimiser, or anything with `tensors`."""
-    if isinstance(part, np.ndarray):
-        return {"values": part}
+    if isinstance(part, np.ndarray | torch.Tensor):
+        values = part if isinstance(part, np.ndarray) else part.numpy(force=True)
+        if values.dtype.kind in "iu":
+            # A file holds only float32, which would round a count above 16 million.
+            return {"bits": values.astype(np.int64).ravel().view(np.float32)}
+        return {"values": values}
     if isinstance(part, torch.optim.Optimizer):
         held = ((name, each) for name, state in _states(part) for each in state.items())
         return {f"{n}/{key}": torch.as_tensor(value).numpy(force=True) for n, (key, value) in held}
@@ -60,8 +65,12 @@ def saved(part: Any) -> Tensors:
 
 
 def restore(part: Any, tensors: Tensors) -> None:
-    if isinstance(part, np.ndarray):
-        part[...] = tensors["values"]
+    if isinstance(part, np.ndarray | torch.Tensor):
+        stored = tensors["bits"].view(np.int64) if "bits" in tensors else tensors["values"]
+        if isinstance(part, np.ndarray):
+            part[...] = stored.reshape(part.shape)
+        else:
+            part.detach().copy_(torch.tensor(stored).reshape(part.shape))
     elif isinstance(part, torch.optim.Optimizer):
         for name, state in _states(part):
             state |= {key: torch.tensor(value) for key, value in under(name, tensors).items()}

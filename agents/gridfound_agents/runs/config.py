@@ -41,7 +41,7 @@ class Config:
     }
 
     trainer: keys.Word = ""
-    seed: Annotated[int, Meta(ge=0)] = 0
+    seed: keys.Seed = 0
     steps: Interval = 3_000_000
     charters: keys.Charters = ("quick",)
     games: Annotated[int, Meta(ge=1, le=2**14)] = 256

@@ -23,6 +23,7 @@ from .keys import layered
 from .sources import find_sources
 
 LIBRARIES = ("numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+IN_PYTHON = "(in Python, resume=True, overwrite=True or out=...)"
 
 
 class About(msgspec.Struct):
@@ -66,12 +67,12 @@ class RunFolder:
         if self.is_started:
             raise ValueError(
                 f"{self.path} already holds a run. Go on with --resume, replace it with "
-                "--overwrite, or name another --out"
+                f"--overwrite, or name another --out {IN_PYTHON}"
             )
         if taken := [each.name for each in self.contents if each.exists()]:
             raise ValueError(
                 f"a run would replace {', '.join(taken)} in {self.path}. Allow that with "
-                "--overwrite, or name another --out"
+                "--overwrite (in Python, overwrite=True), or name another --out"
             )
 
     def require_untrained(self) -> None:

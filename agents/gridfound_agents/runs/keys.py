@@ -13,14 +13,21 @@ from msgspec import Meta
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.rewards import Reward
 from gridfound_env.game.rulesets import CHARTERS
-from gridfound_env.plumbing.checks import choose
+from gridfound_env.plumbing.checks import MAX_SEED, choose, whole
 from gridfound_env.plumbing.documents import from_typed
 from gridfound_env.plumbing.files import user_path
 from gridfound_env.plumbing.imports import names_code
+from gridfound_env.plumbing.values import parse_value
 
 MAX_STEPS = 10**12
 # Names that mean something only in a list of opponents, or as a teacher.
 MIXED, SELF, NOBODY = "mixed", "self", "none"
+# The settings of the table `game`, which may also stand among the keys.
+GAME_KEYS = "orders", "treaties", "observe_rules", "rules", "regulator", "clocks", "beat", "species"
+
+
+def spelled(key: object) -> str:
+    return str(key).strip().lower().replace("-", "_")
 
 
 def looks_like_path(text: str) -> bool:
@@ -51,6 +58,11 @@ def _player(value: Any, key: str) -> str:
     return str(path.resolve()) if looks_like_path(text) and os.path.exists(path) else text
 
 
+def _seed(value: Any, key: str) -> int:
+    """msgspec has no range that reaches past 63 bits."""
+    return whole(parse_value(value) if isinstance(value, str) else value, key, 0, MAX_SEED)
+
+
 def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
@@ -68,10 +80,12 @@ def _tables(value: Any, key: str) -> tuple[tuple[str, ...], ...]:
     return tuple(dict.fromkeys(tables))
 
 
-def _game(value: Any, key: str) -> dict[str, Any]:
+def _game(value: Any, key: str, more: Mapping[str, Any] = {}) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise ValueError(f"{key} must be a table of settings, such as beat = 5, not {value!r}")
-    settings = {name.strip().lower(): each for name, each in value.items() if each is not None}
+    named = [(spelled(n), each) for n, each in (*value.items(), *more.items()) if each is not None]
+    if len(settings := dict(named)) < len(named):
+        raise ValueError(f"a setting is given twice, among: {', '.join(n for n, _ in named)}")
     for name, ours in (("charter", "charters"), ("reward", "reward")):
         if name in settings:
             raise ValueError(f"set {ours} at the top of the config, not {name} under [game]")
@@ -84,6 +98,7 @@ def _game(value: Any, key: str) -> dict[str, Any]:
 copyreg.pickle(Meta, lambda meta: (functools.partial(Meta, **dict(meta.__rich_repr__())), ()))
 
 # A `Meta` gives a number's range. A function takes a value as it was typed, and its key.
+Seed = Annotated[int, _seed]
 Steps = Annotated[int, Meta(ge=0, le=MAX_STEPS)]
 Interval = Annotated[int, Meta(ge=1, le=MAX_STEPS)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -112,10 +127,17 @@ def layered(config: Any, *layers: Mapping[str, Any]) -> dict[str, Any]:
     kinds, checks = keys_of(config)
     values: dict[str, Any] = {}
     for layer in layers:
-        given: dict[str, Any] = from_typed(layer, kinds)
+        loose = {key: layer[key] for key in layer if _is_a_setting(key, kinds)}
+        given: dict[str, Any] = from_typed({k: layer[k] for k in layer if k not in loose}, kinds)
         given |= {key: checks[key](given[key], key) for key in given.keys() & checks}
+        if loose:
+            given["game"] = _game(given.get("game", {}), "game", loose)
         values = _merged(values | (config.WITH_INIT if given.get("init") else {}), given)
     return values
+
+
+def _is_a_setting(key: str, kinds: Any) -> bool:
+    return spelled(key) in GAME_KEYS and spelled(key) not in kinds.__annotations__
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

@@ -100,7 +100,7 @@ class RunLog:
         """Write the reports of a run that has been saved, and say how it stands."""
         report(self.folder, {self._config.seed: progress.scores}, self._config)
         self._console.print(
-            f"Saved at step {progress.steps:,}. Go on with --resume"
+            f"Saved at step {progress.steps:,}. Go on with --resume (in Python, resume=True)"
             if progress.steps < self._config.steps
             else f"Finished {progress.steps:,} steps. The best weights: {self.folder.best}"
         )

@@ -3,17 +3,18 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Generic
 
 from gridfound_env.plumbing.checks import MAX_SEED, flag, whole
-from gridfound_env.plumbing.documents import read_toml
+from gridfound_env.plumbing.documents import read_toml, reading
 from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.notices import notice
 
 from ..config import CONFIGS, MAX_SEEDS, find_config
 from .config import C
-from .folder import RunFolder
-from .keys import layered, renamed
+from .folder import IN_PYTHON, RunFolder
+from .keys import keys_of, layered, renamed, spelled
 from .sources import as_stored
 
 Layer = Mapping[str, Any]  # of keys
@@ -52,10 +53,11 @@ class Request:
         self.seeds = None if seeds is None else whole(seeds, "seeds", 1, MAX_SEEDS)
         self.overrides, self.trust_code = overrides, flag(trust_code, "trust_code")
         self._names_preset = self._is_typed = preset is not None
+        self._file: Path | None = None
         self.may_begin = not resume or preset is not None or out is None
         given, name = (usual or {}) if preset is None else preset, "run"
         if not isinstance(given, Mapping):
-            file = find_config(given, "preset")
+            file = self._file = find_config(given, "preset")
             given, name = read_toml(file, "config", dict[str, Any]), file.stem
             self._is_typed = not file.resolve().is_relative_to(CONFIGS.resolve())
             if not given:
@@ -81,7 +83,7 @@ class Request:
         if seeds and not (self.resume or (self.seeds and self.overwrite)):
             raise ValueError(
                 f"{top.path} already holds a run for each of several seeds. Go on with --resume, "
-                "replace them with --seeds and --overwrite, or name another --out"
+                f"replace them with --seeds and --overwrite, or name another --out {IN_PYTHON}"
             )
         if seeds and self.resume and self.seeds not in (None, len(seeds)):
             raise ValueError(f"{top.path} holds {len(seeds)} seeds. --resume changes nothing")
@@ -113,13 +115,28 @@ class Request:
         return jobs
 
     def _new(self, kind: type[C], trainer: str) -> C:
+        self._check_file(kind, trainer)
         layers = self.preset, *self.overrides
         config = kind.of({"trainer": trainer}, *layers, trust_code=self.trust_code)
         typed = layers if self._is_typed else self.overrides
-        given = {key.strip().lower().replace("-", "_") for layer in typed for key in layer}
+        given = {spelled(key) for layer in typed for key in layer}
         if unused := sorted(given & config.unused()):
             notice(f"with this run's other keys, these have no effect: {', '.join(unused)}")
         return config
+
+    def _check_file(self, kind: type[C], trainer: str) -> None:
+        """Check the preset's keys alone, so that a refusal can say where they are."""
+        if self._file is None:
+            return
+        foreign = [key for key in self.preset if key not in keys_of(kind)[0].__annotations__]
+        if foreign and not self._is_typed:
+            raise ValueError(
+                f"the preset {self._file.stem} has keys that the trainer {trainer} lacks: "
+                f"{', '.join(foreign)}. The built-in presets carry PPO's keys, so give a mapping "
+                "or a file of your own, or make your config a subclass of ppo.Config"
+            )
+        with reading(self._file, "config"):
+            layered(kind, self.preset)
 
     def _resumed(self, kind: type[C], folder: RunFolder, *more: Layer) -> C:
         """The run's own config. The request may repeat any part of it, and change none."""

@@ -24,7 +24,7 @@ from ..network.playing import NetworkPolicy
 from ..network.tensor_files import under
 from ..shaping import Shaper
 from ..weights import Weights
-from .checkpoint import Checkpoint, RunState, restore, saved
+from .checkpoint import KEPT, Checkpoint, RunState, restore, saved
 from .config import C
 from .evaluation import Evaluator
 from .keys import MIXED, SELF
@@ -100,11 +100,17 @@ class Run(Generic[C]):
     def keep(self, **parts: Any) -> None:
         """Put these in each checkpoint, and if the run is resuming, restore them now.
 
-        Each is an array, a torch module or optimiser, or has `tensors()` and `load(tensors)`.
+        Each is an array, a tensor, a torch module or optimiser, or has
+        `tensors()` and `load(tensors)`.
         """
         for name, part in parts.items():
             if name in self._parts:
                 raise ValueError(f"this run already keeps a {name}: choose another name")
+            if not isinstance(part, KEPT | None) and not hasattr(part, "tensors"):
+                raise ValueError(
+                    f"{name} cannot be kept, since its type is {type(part).__name__}. Give a NumPy "
+                    "array, a tensor, a model, a torch module or an optimiser"
+                )
             if part is not None:
                 self._parts[name] = part
                 if stored := under(name, self._stored):
@@ -168,9 +174,10 @@ class Run(Generic[C]):
         end = min(config.warm_up, config.steps) if self.steps < config.warm_up else config.steps
         return min(FEW_STEPS if self._rehearsal else config.steps, config.rollout, end - self.steps)
 
-    def record(self, steps: int, figures: Mapping[str, float] = {}) -> None:
+    def record(self, steps: int, figures: Mapping[str, Any] = {}) -> None:
         """Count an update's steps and log its figures. Evaluate and save if that is due."""
-        config, league, logged = self.config, self.league, dict(figures)
+        config, league = self.config, self.league
+        logged = {name: _as_figure(name, value) for name, value in figures.items()}
         self.progress.steps += steps
         if self._games is not None:
             games, wins, certified = self.group.total(self._games.take_tally())
@@ -232,3 +239,10 @@ class Run(Generic[C]):
         if self._games is not None:
             self._games.close()
         close_players(self._players.values())
+
+
+def _as_figure(name: str, value: Any) -> float:
+    try:
+        return float(value.item() if isinstance(value, torch.Tensor | np.ndarray) else value)
+    except (TypeError, ValueError, RuntimeError):
+        raise ValueError(f"the figure {name} must be one number, such as a mean") from None

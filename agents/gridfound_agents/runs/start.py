@@ -11,11 +11,11 @@ from typing import Any, Generic, NamedTuple
 import msgspec
 import torch
 
-from gridfound_env.plumbing.checks import whole
+from gridfound_env.plumbing.checks import choose, whole
 from gridfound_env.plumbing.documents import from_stored
 from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.notices import Notice, kept_notices, notice
-from gridfound_env.plumbing.stopping import uninterrupted
+from gridfound_env.plumbing.stopping import handling, uninterrupted
 
 from ..arena.conditions import HELD_OUT, point_out_target
 from ..arena.generators import generators_kept
@@ -27,7 +27,7 @@ from ..weights import require_storable
 from .checkpoint import Checkpoint, RunState, read_checkpoint
 from .config import C, Config
 from .initial import with_initial_weights
-from .keys import names_in
+from .keys import GAME_KEYS, keys_of, names_in, spelled
 from .log import Hook, RunLog
 from .request import Layer, PlannedRun, Request
 from .run import Run
@@ -59,13 +59,19 @@ class Algorithm(Generic[C]):
         """Train from a preset, a file or a mapping, with `keys` over it. Returns the run's folder.
 
         `resume`, `overwrite`, `seeds`, `trust_code`, `workers`, `device`, `threads` and `video` are
-        as for `gridfound train`. `log` is called with each update's step and figures.
+        as for `gridfound train`. `log` is called with each update's step and figures. Ctrl-C or
+        SIGTERM saves the run, and raises a `KeyboardInterrupt`.
         """
-        options = RunOptions(
-            **{name: keys.pop(name) for name in RunOptions._fields if name in keys}
+        known = *Request.OPTIONS, *RunOptions._fields, *keys_of(self.config)[0].__annotations__
+        for key in keys:
+            choose(spelled(key), (*known, *GAME_KEYS), "keyword")
+        machine, given = (
+            {spelled(key): keys.pop(key) for key in list(keys) if spelled(key) in names}
+            for names in (RunOptions._fields, Request.OPTIONS)
         )
-        given = {name: keys.pop(name) for name in Request.OPTIONS if name in keys}
-        self.carry_out([request := Request(preset, out, [keys], **given)], options)
+        request = Request(preset, out, [keys], **given)
+        with handling():
+            self.carry_out([request], RunOptions(**machine))
         return request.folder.path
 
     def carry_out(self, requests: Sequence[Request], options: RunOptions) -> None:
