@@ -18,6 +18,7 @@ from ..game.settings import Settings
 from ..players.asking import Question
 from ..players.context import SeatContext
 from ..players.lookup import find_player
+from ..players.parts import deciders
 from ..players.protocols import Player, PlayerLike, close_players
 from .arrays import ALL, GameArrays
 from .kernel import DEFERRED, HOLD, LEARNER, Autoreset, Restart
@@ -166,9 +167,11 @@ class SeatedBatch(GameArrays):
         An exact command is given here, once all have been asked, and its seat is left on HOLD.
         """
         pilots = np.where(self.deciding, self.lanes["pilots"], 0).ravel()
-        asked, commands = np.unique(pilots[pilots < LEARNER]), []
-        for pilot in asked:
+        asked, commands = list[tuple[Player, Indices]](), []
+        for pilot in np.unique(pilots[pilots < LEARNER]):
             rows, player = np.flatnonzero(pilots == pilot), self.players[LEARNER - 1 - pilot]
+            asked += deciders(player, self.settings, self.games, rows)
+        for player, rows in asked:
             answers = self._ask(player, rows)
             if self.censor:
                 answers = self.censor(rows, answers)

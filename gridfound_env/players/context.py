@@ -19,6 +19,7 @@ from ..game.settings import Settings
 from .asking import Question, own_decisions
 from .protocols import Player
 
+_NEW = -1  # it has not been asked in this game
 _ALIVE: "weakref.WeakSet[SeatContext]" = weakref.WeakSet()
 
 
@@ -31,6 +32,8 @@ class SeatContext:
     def __init__(self, count: int) -> None:
         self._starting = np.ones(count * SEATS, bool)
         self._unseen: dict[int, list[Event]] = defaultdict(list)
+        # For each player that shares a seat: how many of a row's events it has been told.
+        self._told: dict[str, Indices] = {}
         self.chats: dict[int, Chat] = {}  # by game
         # Each player object, and the game id of its row 0.
         self._first_ids: list[tuple[object, int]] = []
@@ -39,6 +42,8 @@ class SeatContext:
     def restart(self, rows: Indices) -> None:
         """These seats begin a game, or have a new holder."""
         self._starting[rows] = True
+        for told in self._told.values():
+            told[rows] = _NEW
         for row in rows.ravel().tolist() if self._unseen or self.chats else ():
             self._unseen.pop(row, None)
             self.chats.pop(row // SEATS, None)
@@ -59,13 +64,27 @@ class SeatContext:
         if unheard := [step for name, step in steps.items() if name not in player.additions]:
             settled = np.where(np.any(unheard, axis=0), PASS, ASK if settled is None else settled)
         rows = rows if settled is None else rows[settled == ASK]
-        starts = self._starting[rows]
-        self._starting[rows] = False
-        events = [self._unseen.pop(row, []) for row in rows.tolist()] if player.listens else []
+        starts, events = (self._shared_news if player.shares_seat else self._news)(player, rows)
         ids = rows if player.pilot is not None else rows + self._first_id(player)
         return Question(
             player, settings, games, rows, ids, starts, events, dict(self.chats), settled
         )
+
+    def _news(self, player: Player, rows: Indices) -> tuple[Any, list[list[Event]]]:
+        """Whether each row's game is new to the player, and the events that it has missed."""
+        starts = self._starting[rows]
+        self._starting[rows] = False
+        return starts, [self._unseen.pop(r, []) for r in rows.tolist()] if player.listens else []
+
+    def _shared_news(self, player: Player, rows: Indices) -> tuple[Any, list[list[Event]]]:
+        """The same, leaving both for the seat's other players."""
+        told = self._told.setdefault(player.name, np.full(len(self._starting), _NEW))
+        starts, events = told[rows] == _NEW, []
+        told[rows[starts]] = 0
+        for row in rows.tolist() if player.listens else ():
+            events.append(copy.deepcopy(self._unseen[row][told[row] :]))
+            told[row] = len(self._unseen[row])
+        return starts, events
 
     def _first_id(self, player: Player) -> int:
         """Ids are row numbers, moved past those that the same object has in other batches."""

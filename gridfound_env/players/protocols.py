@@ -42,7 +42,7 @@ PlayerLike = str | os.PathLike[str] | Policy | Agent | Callable[..., ArrayLike]
 
 @dataclass(frozen=True)
 class Player:
-    """Whatever holds a seat. Exactly one of `pilot`, `policy` and `agent` is set."""
+    """Whatever holds a seat. Exactly one of `pilot`, `policy`, `agent` and `parts` is set."""
 
     name: str
     pilot: int | None = None
@@ -52,15 +52,22 @@ class Player:
     additions: tuple[str, ...] = ()  # those whose values and actions a policy is handed
     orders: bool = False  # it is asked for orders, which are then carried out for it
     concurrency: int = 1  # how many of its decisions an agent may be asked at once, on threads
+    parts: tuple[tuple[str, "Player"], ...] = ()  # of a shared seat: who plays each
+    shares_seat: bool = False  # it is one of those
+
+    @property
+    def members(self) -> list["Player"]:
+        """Those who decide: the players of its parts, or else itself."""
+        return list({each.name: each for _, each in self.parts}.values()) or [self]
 
     @property
     def listens(self) -> bool:
-        return "events" in self.extras
+        return any("events" in each.extras for each in self.members)
 
 
 def close_players(players: Iterable[Player | None]) -> None:
     """Call each agent's `close`, if it has one, once however many seats it held."""
-    agents = {id(each.agent): each.agent for each in players if each is not None}
+    agents = {id(one.agent): one.agent for each in players if each for one in each.members}
     for agent in agents.values():
         if callable(close := getattr(agent, "close", None)):
             close()

@@ -15,6 +15,7 @@ from ..game.moves import SAY, Answer, Event, IllegalMoveError
 from ..game.settings import Settings
 from .asking import Question
 from .context import SeatContext
+from .parts import deciders
 from .protocols import Player
 
 
@@ -65,7 +66,8 @@ class Table:
         """
         engine, player = engine_of(self.game), self.players[seat]
         assert player is not None
-        games, rows = engine.games if player.orders else duplicate(engine.games), np.array([seat])
+        player, rows = next(deciders(player, engine.settings, engine.games, np.array([seat])))
+        games = engine.games if player.orders else duplicate(engine.games)
         self._context.chats[0] = engine.chat
         return self._context.question(player, engine.settings, games, rows)
 

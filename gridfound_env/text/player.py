@@ -101,5 +101,5 @@ def _loop(process: int) -> asyncio.AbstractEventLoop:
 
 
 def text_players(players: Iterable[Player]) -> list[TextPlayer]:
-    agents: list[object] = [each.agent for each in players]
+    agents: list[object] = [member.agent for each in players for member in each.members]
     return [each for each in agents if isinstance(each, TextPlayer)]

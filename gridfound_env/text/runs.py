@@ -16,7 +16,7 @@ class ResumableRun:
         name, folder = hashlib.sha256(json.dumps(plan).encode()).hexdigest()[:16], cache_folder()
         self._file = folder and folder / "replies" / f"unfinished-{name}-v2.sqlite"
         first: dict[str, TextPlayer] = {}
-        for player in players:
+        for player in (member for each in players for member in each.members):
             if isinstance(agent := player.agent, TextPlayer):
                 agent.begin_run(self._file, first.setdefault(player.name, agent))
 

@@ -15,7 +15,7 @@ from .contest import Contest, R, Terms
 from .entrants import Entrants
 from .evaluation import Evaluation
 from .matches import OPEN
-from .methods import MethodLike, methods_of
+from .methods import MethodLike, delegates_of, methods_of
 from .mixes import Mix
 from .outputs import Outputs
 from .running import run_contest
@@ -24,6 +24,7 @@ from .sweeps import Sweep
 from .workers import Workers
 
 Opponents = Sequence[PlayerLike] | None
+Delegates = Mapping[str, PlayerLike] | Sequence[str] | str | None
 Swept = Mapping[str, Sequence[Any]]
 
 
@@ -56,11 +57,17 @@ class ContestOptions:
         suite: PathLike | None,
         compare: Sequence[MethodLike],
         sweep: Swept | None,
+        delegate: Delegates = None,
     ) -> Evaluation | Sweep:
-        methods = methods_of(policy, compare)
+        tested, *others = methods_of(policy, compare)
+        given = self.settings | (
+            {"delegate": delegates} if (delegates := delegates_of(delegate)) else {}
+        )
 
         def plan(settings: dict[str, Any]) -> Evaluation:
             terms = dataclasses.replace(self.terms, talk=settings.pop("talk", self.terms.talk))
+            parts = delegates_of(settings.pop("delegate", None))
+            methods = [tested._replace(delegates=parts), *others]
             if suite is None:
                 return Evaluation(methods, lone_table(opponents, settings), terms)
             if opponents is not None or "charter" in settings:
@@ -70,8 +77,8 @@ class ContestOptions:
             )
 
         if sweep is None:
-            return plan(self.settings)
-        return Sweep(sweep, self.settings, plan, self.terms)
+            return plan(given)
+        return Sweep(sweep, given, plan, self.terms)
 
     def mix(self, a: PlayerLike, b: PlayerLike) -> Mix:
         return Mix(a, b, Settings(**self.settings), self.terms)
@@ -103,12 +110,14 @@ def evaluate(
     suite: PathLike | None = None,
     compare: Sequence[MethodLike] = (),
     sweep: Swept | None = None,
+    delegate: Delegates = None,
     **options: Any,
 ) -> EvaluationResult | SweepResult:
     """Score `policy` at one table, or on a suite. It fills the seats that `opponents` leave.
 
     A list of runs, or a folder of seeds, is scored as one method. Each of `compare` plays the same
-    games, as does each value of `sweep`.
+    games, as does each value of `sweep`. `delegate`, such as `{"land": "veteran"}`, lets others
+    play the `land`, `shift` or `market` part of the game for `policy`.
 
     `options` are `games`, for each run at each table; `seed`; `workers`, for which None is every
     core; `ray`, a cluster's address; `talk`, `trust_pickle` and `trust_code`; the outputs `json`,
@@ -116,7 +125,7 @@ def evaluate(
     """
     with kept_notices():
         asked = ContestOptions(**options)
-        contest: Contest[Any] = asked.evaluation(policy, opponents, suite, compare, sweep)
+        contest: Contest[Any] = asked.evaluation(policy, opponents, suite, compare, sweep, delegate)
         return asked.run(contest)
 
 

@@ -5,15 +5,18 @@ import functools
 import itertools
 import os
 import uuid
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
+from gridfound_env.core.board import SEATS
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import as_player, find_player, player_source, recall_player
+from gridfound_env.players.parts import shared_seat
 from gridfound_env.players.protocols import Player, PlayerLike, close_players
 from gridfound_env.plumbing.checks import flag
 from gridfound_env.plumbing.extras import needs
@@ -22,6 +25,7 @@ from gridfound_env.plumbing.imports import trusting_code
 from gridfound_env.plumbing.names import Source, StoredName, source_of
 from gridfound_env.plumbing.notices import notice
 
+from ..results.conditions import shared_name
 from .conditions import point_out_target, unfinished, unlike_training
 
 TRUST_ADVICE = (
@@ -36,7 +40,10 @@ class PackedEntrant:
     """An entrant on its way to a worker."""
 
     name: str
-    source: StoredName | bytes = field(compare=False)
+    # Of a shared seat: its holder, and its delegates by part.
+    source: "StoredName | bytes | tuple[PackedEntrant, dict[str, PackedEntrant]]" = field(
+        compare=False
+    )
     settings: Settings = field(compare=False)
     # Workers keep what they unpack, and must not take one entrant for another that looks alike.
     identity: uuid.UUID = field(default_factory=uuid.uuid4)
@@ -44,6 +51,10 @@ class PackedEntrant:
     def unpacked(self) -> Player:
         if isinstance(self.source, bytes):
             return cloudpickle.loads(self.source)
+        if isinstance(self.source, tuple):
+            holder, delegates = self.source
+            by_part = {part: each.unpacked() for part, each in delegates.items()}
+            return shared_seat(self.name, holder.unpacked(), by_part)
         player = find_player(recall_player(self.source), self.settings.ruleset)
         return replace(player, name=self.name)
 
@@ -57,10 +68,32 @@ class Entrant:
     source: Source = field(default_factory=Source)
     # As it was when it was loaded. None for an object.
     stored: StoredName | None = None
+    # Of a shared seat: whose it is, and who plays each part in its place. The files are its own.
+    shared: "tuple[Entrant, Mapping[str, Entrant]] | None" = None
 
     @property
     def name(self) -> str:
         return self.player.name
+
+    @property
+    def holder(self) -> "Entrant":
+        return self.shared[0] if self.shared else self
+
+    def delegating(self, delegates: Mapping[str, "Entrant"]) -> "Entrant":
+        """Its seat, with these parts played by others."""
+        if all(each is self for each in delegates.values()):
+            return self
+        seat = self.settings.seated([self.player.pilot] * SEATS)
+        if seat.of_play() != self.settings.of_play():
+            raise ValueError(
+                f"the rules themselves play a seat that {self.name} holds, so it cannot be shared. "
+                f"Name the other player after --policy, and delegate to {self.name}"
+            )
+        name = shared_name(self.name, {part: each.name for part, each in delegates.items()})
+        by_part = {part: each.player for part, each in delegates.items()}
+        return replace(
+            self, player=shared_seat(name, self.player, by_part), shared=(self, delegates)
+        )
 
     @property
     def has_weights(self) -> bool:
@@ -82,6 +115,9 @@ class Entrant:
 
     @functools.cached_property
     def packed(self) -> PackedEntrant:
+        if self.shared:
+            delegates = {part: each.packed for part, each in self.shared[1].items()}
+            return PackedEntrant(self.name, (self.holder.packed, delegates), self.settings)
         # Weights travel as they were loaded: their file may be elsewhere, or still in training.
         if self.stored is not None and not self.is_a_run:
             return PackedEntrant(self.name, self.stored, self.settings)

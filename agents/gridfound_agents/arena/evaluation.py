@@ -15,6 +15,7 @@ from ..results import (
 )
 from .conditions import held_out_met
 from .contest import Contest, Played, Terms
+from .entrants import Entrant
 from .matches import MAX_GAMES, Match
 from .measures import with_intervals
 from .methods import Method
@@ -36,10 +37,11 @@ class Evaluation(Contest[EvaluationResult]):
             tables = tuple(replace(table, games=games) for table in tables)
         # [method][run][table]
         self._tested = [
-            [[self._match(table, [run]) for table in tables] for run in method.runs]
+            [[self._match(table, [run], method) for table in tables] for run in method.runs]
             for method in methods
         ]
         self._methods, self._names = methods, list(map(_name, methods, self._tested))
+        self.delegates = self._delegates(methods[0], tables[0])
         self.missing_runs = tuple(run for method in methods for run in method.missing)
         self._check_runs()
         if any(len(method.runs) > 1 for method in methods):
@@ -57,11 +59,14 @@ class Evaluation(Contest[EvaluationResult]):
         for each in stored:
             each.require_same_games(self, self._tested[0][0], suite.score)
 
-    def _match(self, table: SuiteTable, tested: Sequence[PlayerLike]) -> Match:
+    def _match(
+        self, table: SuiteTable, tested: Sequence[PlayerLike], method: Method | None = None
+    ) -> Match:
         """The match at `table`, with one player for all the tested seats, or one for each."""
         specs, seats = [*tested, *table.opponents], SEATS - len(table.opponents)
         lineup = (*(place % len(tested) for place in range(seats)), *range(len(tested), len(specs)))
-        entrants = tuple(self.terms.entrants.find(spec, table.settings) for spec in specs)
+        first, *others = (self.terms.entrants.find(spec, table.settings) for spec in specs)
+        entrants = first.delegating(self._delegates(method, table) if method else {}), *others
         return Match(
             table.name,
             table.settings,
@@ -75,6 +80,10 @@ class Evaluation(Contest[EvaluationResult]):
             by_quarter=self.terms.by_quarter,
         )
 
+    def _delegates(self, method: Method, table: SuiteTable) -> dict[str, Entrant]:
+        find = self.terms.entrants.find
+        return {part: find(each, table.settings) for part, each in method.delegates.items()}
+
     def _reference_matches(self, table: SuiteTable) -> list[Match]:
         """The same games, with the scripted founders taking each tested seat in turn."""
         if self.suite.score != "valuation_ratio":
@@ -85,7 +94,7 @@ class Evaluation(Contest[EvaluationResult]):
         return [replace(match, detailed=False, by_quarter=False) for match in matches]
 
     def _check_runs(self) -> None:
-        methods = [[run[0].entrants[0] for run in runs] for runs in self._tested]
+        methods = [[run[0].entrants[0].holder for run in runs] for runs in self._tested]
         for runs in methods:
             places = [
                 os.path.realpath(each.source.file or "") if each.is_a_run else each for each in runs
@@ -104,7 +113,9 @@ class Evaluation(Contest[EvaluationResult]):
         trained = [(runs[0].name, len(runs) == 1) for runs in methods if runs and runs[0].is_a_run]
         stored = (method.stored for method in self._methods if method.stored)
         trained += [(each.name, each.runs == 1) for each in stored if each.was_trained]
-        if len(trained) > 1 and (alone := [name for name, is_alone in trained if is_alone]):
+        if len(trained := list(dict.fromkeys(trained))) > 1 and (
+            alone := [name for name, is_alone in trained if is_alone]
+        ):
             notice(
                 f"one run stands for {' and for '.join(alone)}, so differences leave out the luck "
                 "of training. To compare methods, train each with --seeds"
@@ -135,10 +146,15 @@ class Evaluation(Contest[EvaluationResult]):
             return None
         scored = tables[0] if self.suite.name is None else score_suite(self.suite, tables)
         data: MethodScores = {"policy": name, **scored.data}
+        if self._methods[index].delegates:
+            data["delegates"] = {
+                part: {"player": each.name, "sha256": each.stored and each.stored.sha256}
+                for part, each in self.delegates.items()
+            }
         if len(every) > 1 or self._methods[index].missing:
             data["runs"] = [
                 {
-                    "policy": run[0].entrants[0].name,
+                    "policy": run[0].entrants[0].holder.name,
                     "games": sum(len(played[each]["seed"]) for each in run if each in played),
                     **with_intervals(found),
                 }
@@ -148,4 +164,4 @@ class Evaluation(Contest[EvaluationResult]):
 
 
 def _name(method: Method, runs: Sequence[Sequence[Match]]) -> str:
-    return method.folder or " + ".join(run[0].entrants[0].name for run in runs)
+    return method.folder or " + ".join(run[0].entrants[0].holder.name for run in runs)

@@ -82,7 +82,7 @@ class Match:
 
     @property
     def chunk_size(self) -> int:
-        players = [entrant.player for entrant in self.entrants]
+        players = [member for entrant in self.entrants for member in entrant.player.members]
         if any(each.waits for each in self.text_players):
             return 1
         if any(player.agent is not None for player in players):

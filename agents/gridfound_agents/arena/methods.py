@@ -1,13 +1,15 @@
 """A method is one player, or several runs of one recipe that are scored together."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
 from gridfound_env.players.lookup import is_built_in
+from gridfound_env.players.parts import PARTS
 from gridfound_env.players.protocols import PlayerLike
+from gridfound_env.plumbing.checks import choose
 from gridfound_env.plumbing.documents import read_json
 from gridfound_env.plumbing.files import user_path
 from gridfound_env.plumbing.names import RUN_WEIGHTS, SEEDS_FILES, seed_runs
@@ -25,6 +27,7 @@ class Method(NamedTuple):
     folder: str | None = None  # that `train --seeds` made
     missing: tuple[str, ...] = ()  # that folder's runs that have no weights
     stored: StoredResult | None = None  # in place of runs to play
+    delegates: Mapping[str, PlayerLike] = {}  # who plays each of these parts for it
 
 
 class _Seeds(msgspec.Struct):
@@ -46,6 +49,26 @@ def methods_of(policy: MethodLike, compare: Sequence[MethodLike]) -> list[Method
         else:
             others.append(method)
     return [first, *(method or _method(loose) for method in others)]
+
+
+def delegates_of(given: object) -> dict[str, PlayerLike]:
+    """By part, in the game's order: from a mapping, or from texts such as `land=veteran`."""
+    listed = [] if given is None else given if isinstance(given, list | tuple) else [given]
+    found: dict[str, PlayerLike] = {}
+    for name, player in given.items() if isinstance(given, Mapping) else map(_assigned, listed):
+        if (part := choose(name, PARTS, "part of the game")) in found:
+            raise ValueError(f"{part} is delegated twice, and one player takes a part")
+        found[part] = player
+    return {part: found[part] for part in PARTS if part in found}
+
+
+def _assigned(text: object) -> tuple[str, str]:
+    part, _, player = text.partition("=") if isinstance(text, str) else ("", "", "")
+    if not player.strip():
+        raise ValueError(
+            f"a part ({', '.join(PARTS)}) is delegated like land=veteran, not {text!r:.80}"
+        )
+    return part, player.strip()
 
 
 def _method(given: MethodLike) -> Method:

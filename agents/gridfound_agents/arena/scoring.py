@@ -133,6 +133,9 @@ def _difference(first: Scored, other: Scored) -> Measures | None:
     """The first less the other, unless an interruption left them with different tables."""
     if not _have_the_same_tables(first, other):
         return None
+    # The luck of its training is on both sides.
+    if "stored" not in other.data and _runs(first) == _runs(other):
+        return change(first, other)
     mine = first.estimates
     if not other.by_run:
         return _unpaired(first.data, other.data, [name for name in mine if name in other.data])
@@ -158,14 +161,17 @@ def _unpaired(first: Figures, other: Figures, names: Sequence[str]) -> Measures:
 
 def change(first: Scored, other: Scored) -> Measures | None:
     """The same, for one method under two conditions. Each run is set against itself."""
-    runs = [[each["policy"] for each in side.data.get("runs", ())] for side in (first, other)]
-    if runs[0] != runs[1] or not _have_the_same_tables(first, other):
+    if _runs(first) != _runs(other) or not _have_the_same_tables(first, other):
         return None
     gaps = [
         {name: mine[name] - theirs[name] for name in mine if name in theirs}
         for mine, theirs in zip(first.by_run, other.by_run, strict=True)
     ]
     return with_intervals(_pooled(gaps), are_differences=True)
+
+
+def _runs(scored: Scored) -> list[str]:
+    return [each["policy"] for each in scored.data.get("runs", [scored.data])]
 
 
 def _have_the_same_tables(first: Scored, other: Scored) -> bool:

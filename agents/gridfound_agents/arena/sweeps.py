@@ -12,7 +12,7 @@ from gridfound_env.game.rulesets import CHARTERS, ruleset_of
 from gridfound_env.plumbing.checks import choose
 
 from ..results import SweepPoint, SweepResult, SweepSummary
-from ..results.conditions import as_typed, function_name
+from ..results.conditions import as_typed, function_name, in_words
 from .contest import Contest, Played, Terms
 from .evaluation import Evaluation
 from .matches import OPEN
@@ -21,7 +21,7 @@ from .suites import merged
 
 MAX_VALUES = 64
 _RULESETS = [ruleset_of(charter) for charter in CHARTERS]
-SETTINGS = {"charter", "regulator", "talk"} | {
+SETTINGS = {"charter", "regulator", "talk", "delegate"} | {
     name for each in _RULESETS for name in (*each.options, *(one.name for one in each.additions))
 }
 
@@ -48,6 +48,8 @@ class Sweep(Contest[SweepResult]):
             evaluation = plan(merged(given, one if self.name in SETTINGS else {"rules": one}))
             shown = function_name(value) if callable(value) else np.asarray(value, object).tolist()
             shown = shown.item() if isinstance(shown, np.generic) else shown
+            if self.name == "delegate":
+                shown = in_words({part: e.name for part, e in evaluation.delegates.items()}) or None
             if any(shown == earlier for earlier, _ in self._points):
                 raise ValueError(f"the sweep lists {as_typed(shown)} twice")
             for match in evaluation.matches:

@@ -1,7 +1,7 @@
 """What the arena keeps of text players: their prompts, calls, tokens, defaults and transcripts."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -33,6 +33,9 @@ def resumable(matches: Sequence[Match]) -> ResumableRun:
 
 
 def for_one_chunk(player: Player, aside: Aside | None) -> Player:
+    if player.parts:
+        members = {each.name: for_one_chunk(each, aside) for each in player.members}
+        return replace(player, parts=tuple((part, members[e.name]) for part, e in player.parts))
     if not isinstance(player.agent, TextPlayer):
         return player
     agent = player.agent.afresh()
@@ -42,20 +45,32 @@ def for_one_chunk(player: Player, aside: Aside | None) -> Player:
 
 
 def text_columns(chunk: Chunk, players: Sequence[Player], standings: Records) -> Outcomes:
-    """Each "text.NAME" is `[game, seat]`, as is "transcript" if the chunk asks for it."""
-    if not (agents := text_players(players)):
+    """Each "text.NAME" is `[game, seat, member]`. "transcript", if asked for, is `[game, seat]`."""
+    if not text_players(players):
         return {}
-    columns = {name: np.zeros(chunk.seated.shape, np.int64) for name in TALLIES}
+    shape = *chunk.seated.shape, max(len(each.members) for each in players)
+    columns = {name: np.zeros(shape, np.int64) for name in TALLIES}
     transcripts = np.empty(chunk.seated.shape, object)
-    for row, clerk in (each for agent in agents for each in agent.clerks.items()):
-        game, seat = divmod(row, SEATS)
-        if chunk.transcribed:
+    for (game, seat), index in np.ndenumerate(chunk.seated):
+        turns = []
+        for place, _, agent in _speakers(players[index]):
+            if clerk := agent.clerks.get(game * SEATS + seat):
+                turns += clerk.transcript
+                for name, column in columns.items():
+                    column[game, seat, place] = clerk.tally[name]
+        if turns and chunk.transcribed:
+            turns.sort(key=lambda turn: (turn.moment, turn.prompt.question != "talk"))
             where = chunk.settings, int(chunk.seeds[game]), seat
-            transcripts[game, seat] = rewarded(clerk.transcript, *where, standings[game])
-        for name, column in columns.items():
-            column[game, seat] = clerk.tally[name]
+            transcripts[game, seat] = rewarded(turns, *where, standings[game])
     kept = {"transcript": transcripts} if chunk.transcribed else {}
     return {f"text.{name}": column for name, column in columns.items()} | kept
+
+
+def _speakers(player: Player) -> Iterator[tuple[int, str, TextPlayer]]:
+    """Those of its members that play in words, each with its place among them and its name."""
+    for place, member in enumerate(player.members):
+        if isinstance(member.agent, TextPlayer):
+            yield place, member.name, member.agent
 
 
 def text_usage(played: Mapping[Match, Outcomes]) -> dict[str, dict[str, Any]]:
@@ -64,11 +79,11 @@ def text_usage(played: Mapping[Match, Outcomes]) -> dict[str, dict[str, Any]]:
     costs: dict[str, dict[str, Any]] = {}
     for match, outcomes in played.items():
         for index, entrant in enumerate(match.entrants):
-            mine = outcomes["seated"] == index
-            if isinstance(entrant.player.agent, TextPlayer) and mine.any():
-                sums = {name: int(v[mine].sum()) for name, v in group(outcomes, "text").items()}
-                totals.setdefault(entrant.name, Counter()).update(sums, seats=int(mine.sum()))
-                costs[entrant.name] = entrant.player.agent.report()
+            mine, columns = outcomes["seated"] == index, group(outcomes, "text")
+            for place, name, agent in _speakers(entrant.player) if mine.any() else ():
+                sums = {tally: int(each[mine, place].sum()) for tally, each in columns.items()}
+                totals.setdefault(name, Counter()).update(sums, seats=int(mine.sum()))
+                costs[name] = agent.report()
     return {name: _usage(name, total) | costs[name] for name, total in totals.items()}
 
 
@@ -78,7 +93,7 @@ def _usage(player: str, total: Counter[str]) -> dict[str, Any]:
     return {
         **{name: total[name] for name in ("seats", "prompts", "second_tries", *ENDINGS)},
         "defaults": defaults,
-        "default_share": sum(defaults.values()) / (total["prompts"] - total["second_tries"]),
+        "default_share": sum(defaults.values()) / max(total["prompts"] - total["second_tries"], 1),
     }
 
 

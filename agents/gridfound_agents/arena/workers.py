@@ -124,10 +124,12 @@ def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
 def _compile_for(matches: Sequence[Match]) -> None:
     """Compile the rules here and once, rather than in every worker. It runs no user's code."""
     for match in matches:
-        scripted = [each.name for each in match.entrants if each.player.pilot is not None]
-        for name in {"random", *scripted}:
+        members = [member for each in match.entrants for member in each.player.members]
+        for name in {"random", *(each.name for each in members if each.pilot is not None)}:
             batch = SeatedBatch(match.settings.changed(regulator=None), 1, [name] * SEATS)
             batch.reset([0])
+            if any(each.shares_seat and each.name == name for each in members):
+                batch.game(0).suggest(0, name)
 
 
 def _play_here(matches: Sequence[Match], waiting: deque[Task], count: int | None) -> Finished:

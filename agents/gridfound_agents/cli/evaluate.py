@@ -51,8 +51,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also score these, on the same seeds. Beside several runs, they are one method too. "
         "A file that --json wrote, for the same games, is not played again",
     )
+    options.add_delegate_option(parser)
     parser.add_argument(
-        "--sweep", metavar="NAME=A,B,C", help="score at each value of a rule or a setting"
+        "--sweep",
+        metavar="NAME=A,B,C",
+        help="score at each value of a rule or a setting. delegate=none,land=veteran,shift=veteran,"
+        "market=veteran shows which part of the game the policy loses",
     )
     parser.add_argument(
         "--talk",
@@ -110,10 +114,15 @@ def _plan(asked: ContestOptions, arguments: argparse.Namespace) -> Contest[Any]:
         sweep = None if arguments.sweep is None else _sweep(arguments.sweep)
         compare = arguments.compare or ()
         return asked.evaluation(
-            arguments.policy, arguments.opponents, arguments.suite, compare, sweep
+            arguments.policy,
+            arguments.opponents,
+            arguments.suite,
+            compare,
+            sweep,
+            arguments.delegate,
         )
     other = "--mix" if arguments.mix else "--tournament"
-    for name in ("opponents", "suite", "compare", "sweep"):
+    for name in ("opponents", "suite", "compare", "sweep", "delegate"):
         if getattr(arguments, name) is not None:
             raise ValueError(f"--{name} goes with --policy, not with {other}")
     return asked.mix(*arguments.mix) if arguments.mix else asked.tournament(arguments.tournament)
@@ -126,4 +135,6 @@ def _sweep(text: str) -> dict[str, list[Any]]:
     values = parse_values(typed)
     if name.strip().lower() == "regulator":
         values = [None if str(v).lower() == "none" else NamedFunction(str(v)) for v in values]
+    if name.strip().lower() == "delegate":
+        values = [None if str(each).lower() == "none" else each for each in values]
     return {name: values}

@@ -57,6 +57,15 @@ def add_game_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_delegate_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--delegate",
+        action="append",
+        metavar="PART=PLAYER",
+        help="let another player take the policy's land, shift or market; may be repeated",
+    )
+
+
 def add_trust_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--trust-code",

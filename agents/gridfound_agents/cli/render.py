@@ -20,6 +20,7 @@ from gridfound_env.text.player import text_players
 from gridfound_env.text.runs import ResumableRun
 
 from ..arena.entrants import Entrants
+from ..arena.methods import delegates_of
 from . import options
 from .progress import progress_bar
 
@@ -46,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PLAYER",
         help="three (default: the mixed table); with fewer, the policy fills the other seats",
     )
+    options.add_delegate_option(parser)
     parser.add_argument(
         "--seed", type=options.seed, help="the game (default: 0). The policy sits at seed mod 4"
     )
@@ -90,7 +92,12 @@ def run(arguments: argparse.Namespace) -> None:
     outputs = arguments.out, arguments.save_replay
     check_outputs(outputs, inputs)
     if arguments.replay is not None:
-        if settings or arguments.seed is not None or arguments.opponents is not None:
+        if (
+            settings
+            or arguments.seed is not None
+            or arguments.opponents is not None
+            or arguments.delegate
+        ):
             raise ValueError("a replay has its own seed, players and settings: leave those out")
         check_outputs([arguments.out], [arguments.replay])
         replay = Replay.load(arguments.replay)
@@ -147,14 +154,15 @@ def _write_page(arguments: argparse.Namespace, replay: Replay, table: Sequence[P
 def _table(arguments: argparse.Namespace, settings: Settings, entrants: Entrants) -> list[Player]:
     """The policy's copies and then its opponents, in order round the table from its seat."""
     ruleset, rivals = settings.ruleset, arguments.opponents
-    if arguments.policy is None and rivals is None:
+    if arguments.policy is None and rivals is None and not arguments.delegate:
         return [entrants.find(name, settings).player for name in ruleset.default_table]
     rivals = ruleset.default_opponents if rivals is None else rivals
     if len(rivals) >= SEATS:
         raise ValueError(f"give at most {SEATS - 1} opponents, not {len(rivals)}")
     name = ruleset.default_table[0] if arguments.policy is None else arguments.policy
-    names = [name] * (SEATS - len(rivals)) + list(rivals)
-    table = [entrants.find(each, settings).player for each in names]
+    own, *others = (entrants.find(each, settings) for each in (name, *rivals))
+    parts = {p: entrants.find(e, settings) for p, e in delegates_of(arguments.delegate).items()}
+    table = [own.delegating(parts).player] * (SEATS - len(rivals)) + [e.player for e in others]
     return [table[(seat - arguments.seat) % SEATS] for seat in range(SEATS)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..results import AnyResult, Figures
+from ..results.conditions import shared_name
 
 MISSING = "-"
 
@@ -133,6 +134,12 @@ def games_played(results: AnyResult) -> str:
     why = f" (incomplete: {plural(missing, 'run')} missing)" if missing else " (interrupted)"
     played = plural(results["games"], "game") + talk.get(results.get("talk", ""), "")
     return played if results["complete"] else played + why
+
+
+def who(scores: Figures) -> str:
+    """The policy's name, with any players that took parts of the game for it."""
+    delegates = {part: each["player"] for part, each in scores.get("delegates", {}).items()}
+    return shared_name(scores["policy"], delegates)
 
 
 def plural(count: int, noun: str) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..results import AnyResult, Conditions, Economy, Figures, MethodScores, tables_of
 from ..results.conditions import as_typed
+from .glossary import who
 from .studies import start_title
 
 
@@ -26,7 +27,7 @@ class Section(NamedTuple):
 
 
 def by_policy(entries: Iterable[Figures]) -> list[Series]:
-    return [Series(each["policy"], each) for each in entries]
+    return [Series(who(each), each) for each in entries]
 
 
 def sections(results: AnyResult) -> Iterator[Section]:
@@ -51,7 +52,7 @@ def sections(results: AnyResult) -> Iterator[Section]:
 def _tables(scores: MethodScores, prefix: str = "") -> Iterator[Section]:
     for table in tables_of(scores):
         series = [
-            Series(method["policy"], each)
+            Series(who(method), each)
             for method in (scores, *scores.get("compared", ()))
             for each in tables_of(method)
             if each["table"] == table["table"]

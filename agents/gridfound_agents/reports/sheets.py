@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from gridfound_env.players.parts import PARTS
+
 from ..results import (
     AnyResult,
+    Delegate,
     EvaluationResult,
     Figures,
     MethodScores,
@@ -23,6 +26,7 @@ from .glossary import (
     plural,
     scores,
     value,
+    who,
     with_interval,
 )
 from .sections import Section, by_policy, sections
@@ -46,7 +50,7 @@ def _score_line(results: AnyResult) -> str:
     if results["format"] == "gridfound-tournament":
         best, game = results["players"][0], described(results["settings"])
         return f"{best['policy']} leads at {with_interval(best, 'rating')} after {games} ({game})"
-    policy, wins = results["policy"], with_interval(results, "win_rate")
+    policy, wins = who(results), with_interval(results, "win_rate")
     if "runs" in results:
         policy += f" ({plural(len(results['runs']), 'run')})"
     if "suite" not in results:
@@ -117,6 +121,7 @@ def _text_players(players: Mapping[str, Figures]) -> Sheet:
 
 def _evaluation(results: EvaluationResult) -> Iterator[Sheet]:
     score, compared = results.get("score_name", "win_rate"), results.get("compared", ())
+    yield from [_parts(results)] if "delegates" in results else []
     yield _measures(results)
     beside = "win_rate" if score == "certified_win_rate" else "mean_valuation"
     shown = score, beside, "certified_rate"
@@ -126,10 +131,20 @@ def _evaluation(results: EvaluationResult) -> Iterator[Sheet]:
         yield scores("Rungs", ((each["rung"], each) for each in results["rungs"]), shown)
     for method in (results, *compared):
         if "runs" in method:
-            sheet = scores(f"The runs of {method['policy']}", by_policy(method["runs"]), shown)
+            sheet = scores(f"The runs of {who(method)}", by_policy(method["runs"]), shown)
             yield sheet._replace(note="A run's own interval covers its games only.")
     for other in compared:
         yield _comparison(results, other)
+
+
+def _parts(results: EvaluationResult) -> Sheet:
+    own = results.get("sources", {}).get(results["policy"], {}).get("sha256")
+    holder: Delegate = {"player": results["policy"], "sha256": own}
+    players = [(part, results["delegates"].get(part, holder)) for part in PARTS]
+    rows = [(p.capitalize(), e["player"], (e["sha256"] or MISSING)[:16]) for p, e in players]
+    is_paired = any(each["policy"] == results["policy"] for each in results.get("compared", ()))
+    note = "" if is_paired else "To see what that gains, name the policy after --compare too."
+    return Sheet("Who played each part", ("", "Player", "SHA-256"), rows, note)
 
 
 def _measures(results: MethodScores) -> Sheet:
@@ -164,9 +179,9 @@ def _comparison(results: MethodScores, other: MethodScores) -> Sheet:
         for name, (title, *_) in MEASURES.items()
         if name in results
     ]
-    header = ("", results["policy"], other["policy"], "Difference", "95% interval")
+    header = ("", who(results), who(other), "Difference", "95% interval")
     note = f"Its figures are those in {other['stored']}." if "stored" in other else ""
-    return Sheet(f"Beside {other['policy']}, on the same seeds", header, rows, note)
+    return Sheet(f"Beside {who(other)}, on the same seeds", header, rows, note)
 
 
 def ratings(results: TournamentResult) -> Sheet:

@@ -6,7 +6,17 @@ from gridfound_env.core.board import SEATS
 
 from ..results import ExploitResult, ExploitStart, Figures, MethodScores, MixResult, SweepResult
 from ..results.conditions import as_typed, changes, described, in_words
-from .glossary import MEASURES, Sheet, games_played, interval, scores, titles, value, with_interval
+from .glossary import (
+    MEASURES,
+    Sheet,
+    games_played,
+    interval,
+    scores,
+    titles,
+    value,
+    who,
+    with_interval,
+)
 
 
 def mix_headline(results: MixResult) -> str:
@@ -63,9 +73,13 @@ def sweep_headline(results: SweepResult) -> str:
     fixed = in_words({name: each for name, each in others.items() if name != swept})
     scores = ", ".join(f"{value(point, score)} at {as_typed(point['value'])}" for point in points)
     return (
-        f"{results['policy']} {where}{f' ({fixed})' if fixed else ''}, {games_played(results)}. "
+        f"{swept_name(results)} {where}{f' ({fixed})' if fixed else ''}, {games_played(results)}. "
         f"{MEASURES[score].title} by {swept}: {scores}"
     )
+
+
+def swept_name(results: SweepResult) -> str:
+    return results["policy"] if results["swept"] == "delegate" else who(results["points"][0])
 
 
 def beside(score: str) -> tuple[str, str]:
@@ -77,8 +91,9 @@ def swept_series(results: SweepResult) -> dict[str, list[tuple[str, MethodScores
     """Each policy's results at each value."""
     series: dict[str, list[tuple[str, MethodScores]]] = {}
     for point in results["points"]:
-        for each in (point, *point.get("compared", ())):
-            series.setdefault(each["policy"], []).append((as_typed(point["value"]), each))
+        names = [swept_name(results), *map(who, others := point.get("compared", []))]
+        for name, each in zip(names, (point, *others), strict=True):
+            series.setdefault(name, []).append((as_typed(point["value"]), each))
     return series
 
 
@@ -94,16 +109,16 @@ def sweep_sheets(results: SweepResult) -> Iterator[Sheet]:
         )
         for point in later
     ]
-    title = f"{results['policy']}'s change from {swept}={as_typed(first['value'])}"
+    title = f"{swept_name(results)}'s change from {swept}={as_typed(first['value'])}"
     yield Sheet(title, (swept, *titles(score, *shown)), rows, "On the same seeds.")
     for other in first.get("compared", ()):
         rows = [
             (at, *(with_interval(each["difference"], n, "+") for n in (score, *shown)))
-            for at, each in swept_series(results)[other["policy"]]
+            for at, each in swept_series(results)[who(other)]
             if "difference" in each
         ]
         yield Sheet(
-            f"{results['policy']} less {other['policy']}", (swept, *titles(score, *shown)), rows
+            f"{swept_name(results)} less {who(other)}", (swept, *titles(score, *shown)), rows
         )
 
 

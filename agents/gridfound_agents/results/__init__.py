@@ -87,9 +87,17 @@ class SeedErrors(TypedDict):
     unanimous: list[Annotated[list[float], Meta(min_length=3, max_length=3)]]
 
 
+class Delegate(TypedDict):
+    """Who played one part of the game in the tested seats."""
+
+    player: str
+    sha256: str | None  # of its weights or code; None for a script or an object
+
+
 class MethodScores(TableScores, total=False):
     """A lone table's scores, or a suite's means beside its `tables`."""
 
+    delegates: dict[str, Delegate]
     runs: list[PlayerScores]
     suite: str
     overrides: Conditions

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gridfound_env.game.settings import Settings
+from gridfound_env.replays.replay import short_label
 
 from . import Conditions
 
@@ -31,6 +32,12 @@ def changes(conditions: Conditions) -> dict[str, Any]:
 
 def in_words(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={as_typed(value)}" for name, value in values.items())
+
+
+def shared_name(holder: str, delegates: Mapping[str, str]) -> str:
+    """Such as `runs/mine (land: veteran)`."""
+    parts = ", ".join(f"{part}: {short_label(name)}" for part, name in delegates.items())
+    return f"{holder} ({parts})" if parts else holder
 
 
 def as_typed(value: object) -> str:
