@@ -7,17 +7,12 @@ import numpy as np
 
 from ..compiling.records import Indices, Records
 from ..core.board import SEATS
-from ..district.words import Phase
 from ..game.settings import Settings
 from .asking import own_decisions
 from .protocols import Player
 
-# Both rulesets number these phases alike.
-_PHASES = {
-    "land": (Phase.GRANT, Phase.LAND_AUCTION),
-    "shift": (Phase.SHIFT,),
-    "market": (Phase.DECLARATION, Phase.MARKET),
-}
+# Every ruleset's `Phase` begins with the grant, land auction, shift, declaration and market.
+_PHASES = {"land": (0, 1), "shift": (2,), "market": (3, 4)}
 PARTS = tuple(_PHASES)
 # An addition's own decisions, which the seat's holder keeps.
 _TALK = "talk"

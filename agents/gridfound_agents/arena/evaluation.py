@@ -148,7 +148,7 @@ class Evaluation(Contest[EvaluationResult]):
         data: MethodScores = {"policy": name, **scored.data}
         if self._methods[index].delegates:
             data["delegates"] = {
-                part: {"player": each.name, "sha256": each.stored and each.stored.sha256}
+                part: {"player": each.name, "sha256": each.stored.sha256 if each.stored else None}
                 for part, each in self.delegates.items()
             }
         if len(every) > 1 or self._methods[index].missing:

@@ -53,7 +53,7 @@ def text_columns(chunk: Chunk, players: Sequence[Player], standings: Records) ->
     transcripts = np.empty(chunk.seated.shape, object)
     for (game, seat), index in np.ndenumerate(chunk.seated):
         turns = []
-        for place, _, agent in _speakers(players[index]):
+        for place, _, agent in _speakers(players[int(index)]):
             if clerk := agent.clerks.get(game * SEATS + seat):
                 turns += clerk.transcript
                 for name, column in columns.items():
