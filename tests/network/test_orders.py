@@ -42,7 +42,7 @@ def test_numpy_and_torch_agree(additions):
     np.testing.assert_allclose(explained, values, atol=1e-4)
 
 
-def test_a_new_network_is_about_as_likely_to_pass_as_to_buy_sell_or_offer():
+def test_a_new_network_is_about_as_likely_to_pass_as_to_buy_or_sell_and_seldom_offers():
     observations, masks = questions()
     model = Model(MadeFor(orders=True), 8)
     model.calibrate(*model.inputs(observations, masks))
@@ -51,7 +51,8 @@ def test_a_new_network_is_about_as_likely_to_pass_as_to_buy_sell_or_offer():
     shares = [
         odds[np.char.startswith(NAMES, verb)].sum() for verb in ("pass", "buy", "sell", "offer")
     ]
-    assert all(0.1 < share < 0.35 for share in shares)
+    assert all(0.15 < share < 0.45 for share in shares[:3])
+    assert 0 < shares[3] < 0.02
 
 
 def test_no_price_is_too_dear_to_tell_from_a_dearer_one():

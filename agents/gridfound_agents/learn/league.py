@@ -76,13 +76,15 @@ class League:
         return self._odds.searchsorted(rng.random(count) * self._odds[-1], "right")
 
     def shares(self) -> NDArray[np.float64]:
-        """Of the games, by table. An empty pool's share goes to the fixed tables."""
+        """Of the games, by table. An empty pool's share goes to the fixed tables, or self-play."""
         odds = np.maximum(1 - self.win_rates, LEAST_LOSSES) ** self._favour
         odds *= [bool(table.seats) for table in self.tables]
         fixed, rest = odds[: len(self.fixed)], odds[len(self.fixed) :]
         rest[0] = self._self_play * (self.steps >= self._start)
         for kind, places in self._places.items():
             odds[places] *= self.pools[kind].share / (odds[places].sum() or 1)
+        if rest[0] and self._self_play + sum(each.share for each in self.pools.values()) > 1 - 1e-9:
+            rest[0] += 1 - rest.sum()
         fixed *= max(1 - rest.sum(), 0) / fixed.sum()
         return odds
 

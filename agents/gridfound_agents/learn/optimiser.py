@@ -41,6 +41,7 @@ class Optimiser:
         self._weights: dict[str, Any] = {
             name: named[name] for name in sorted(named, key=hidden.__contains__)
         }
+        self._head_rate = getattr(module, "head_rate", 1) if hidden else 1
         self._group, self._hidden, first = group, hidden, next(iter(named.values()))
         self._dtype, self._count = fastest_dtype(first.device), torch.zeros(())
         size = sum(each.numel() for each in named.values())
@@ -85,7 +86,7 @@ class Optimiser:
                 size = rate * ADAM_STEP * max(weights.shape) ** 0.5
                 weights.mul_(1 - rate * WEIGHT_DECAY).sub_(orthogonal(ahead), alpha=size)
             else:
-                share = VALUE_RATE_SHARE if name == VALUE_WEIGHTS else 1
+                share = VALUE_RATE_SHARE if name == VALUE_WEIGHTS else self._head_rate
                 weights.sub_(self._steps[name], alpha=rate * share)
         gradient.zero_()
 

@@ -1,9 +1,14 @@
-"""Choosing where the network runs."""
+"""Where a network runs, and in what precision."""
+
+from typing import Any
 
 import torch
+from torch import Tensor, nn
 
 from gridfound_env.plumbing.checks import choose
 from gridfound_env.plumbing.notices import notice
+
+ROW_MULTIPLE = 32
 
 
 def find_device(name: str, local_rank: int = 0) -> torch.device:
@@ -35,3 +40,16 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
     else:
         is_fast = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     return torch.bfloat16 if is_fast else torch.float32
+
+
+def padded(rows: Tensor, dtype: torch.dtype) -> Tensor:
+    """With zeros added, if need be: oneDNN compiles a bfloat16 kernel for every new shape."""
+    missing = 0 if dtype == torch.float32 else -len(rows) % ROW_MULTIPLE
+    return torch.cat([rows, rows.new_zeros(missing, *rows.shape[1:])]) if missing else rows
+
+
+def linear(layer: Any, values: Tensor) -> Tensor:
+    """A linear layer with float32 weights, worked out in the type of `values`."""
+    if values.dtype == torch.float32:
+        return (values @ layer.weight.T).add_(layer.bias)
+    return nn.functional.linear(values, layer.weight.to(values.dtype), layer.bias.to(values.dtype))

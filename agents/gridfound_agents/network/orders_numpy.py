@@ -17,6 +17,9 @@ from .tensor_files import Tensors
 TORCH_MODULE = "gridfound_agents.network.orders:OrdersNetwork"
 PARCEL_WIDTH = 16
 BLOCKS = "block_1", "block_2"
+# These deal with one rival, or undo work. A new network gives them seldom, or self-play would
+# first learn to live off partners who accept anything, and scrap what it had built.
+RARE_VERBS, RARE_LOGIT = ("offer", "accept", "list", "move", "scrap", "refit"), -4.0
 
 
 class Heads(NamedTuple):
@@ -29,8 +32,8 @@ class Heads(NamedTuple):
 
     trading: slice  # the orders that are given only in a market
     parts: Floats  # [part, one of those orders]. A first column is for `pass`
-    prior: Floats  # biases under which passing, buying, selling and offering are equally likely
-    plain: int  # how many other orders there are, the parcels aside
+    prior: Floats  # the parts' first biases: passing, buying and selling are equally likely
+    plain_prior: Floats  # those of the other orders, the parcels aside
 
 
 @functools.cache
@@ -41,9 +44,11 @@ def heads_of(made_for: MadeFor) -> Heads:
     held = [{(verb,), *((verb, *each) for each in enumerate(terms))} for verb, *terms in words]
     kinds = sorted(set().union(*held))
     parts = np.array([[kind in each for each in held] for kind in kinds], np.float32)
-    prior = -np.log(parts.sum(axis=1)) * [len(kind) == 1 for kind in kinds]
-    others = len(names) - len(names[trading]) - len(names[PARCEL_ACTIONS])
-    return Heads(trading, parts, prior.astype(np.float32), others)
+    prior = RARE_LOGIT * np.isin([kind[0] for kind in kinds], RARE_VERBS) - np.log(parts.sum(1))
+    prior *= [len(kind) == 1 for kind in kinds]
+    others = names[0], *names[PARCEL_ACTIONS.stop : trading.start], *names[trading.stop :]
+    rare = [name.split(":")[0] in RARE_VERBS or name.endswith(":at") for name in others]
+    return Heads(trading, parts, prior.astype(np.float32), RARE_LOGIT * np.array(rare, np.float32))
 
 
 def layer_sizes(made_for: MadeFor, width: int) -> dict[str, tuple[int, int]]:
@@ -52,7 +57,7 @@ def layer_sizes(made_for: MadeFor, width: int) -> dict[str, tuple[int, int]]:
     return {
         "first": (layout.size - layout.blocks["parcels"].stop, width),
         **dict.fromkeys(BLOCKS, (width, width)),
-        "plain": (width, heads.plain),
+        "plain": (width, len(heads.plain_prior)),
         "trading": (width, GOODS * len(heads.parts)),
         "query": (width, 2 * PARCEL_WIDTH),
         "parcel": (layout.shapes["parcels"][1], PARCEL_WIDTH),

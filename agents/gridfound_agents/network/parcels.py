@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from gridfound_env import Layout
 from gridfound_env.core.board import CELLS, HUB, MANHATTAN
 
+from .devices import linear, padded
 from .features import DISTANCE, INPUT_LIMIT, Inputs, features_of
 from .made_for import MadeFor
 from .parcels_numpy import PARCEL_WIDTH, layer_sizes
@@ -18,7 +19,6 @@ from .tensor_files import Tensors
 
 # A value that seldom varies must not be blown up when it does.
 LEAST_SPREAD = 0.15
-ROW_MULTIPLE = 32
 
 
 class ParcelNetwork(nn.Module):
@@ -85,7 +85,7 @@ class ParcelNetwork(nn.Module):
         if not len(parcels):
             return logits
         if picking is not None:
-            hidden = hidden.index_select(0, self._padded(torch.from_numpy(picking)))
+            hidden = hidden.index_select(0, padded(torch.from_numpy(picking), self.dtype))
         parcel: Any = self._modules["parcel"]
         queries = self._layer("query", hidden, len(parcels))
         queries = queries + nn.functional.pad(parcel.bias, (0, PARCEL_WIDTH))
@@ -95,22 +95,12 @@ class ParcelNetwork(nn.Module):
 
     def _layer(self, name: str, values: Tensor, rows: int | None = None) -> Tensor:
         """With `rows`, the result is in float32 and without its padding."""
-        layer: Any = self._modules[name]
-        if values.dtype == torch.float32:
-            return (values @ layer.weight.T).add_(layer.bias)
-        result = nn.functional.linear(
-            values, layer.weight.to(self.dtype), layer.bias.to(self.dtype)
-        )
+        result = linear(self._modules[name], values)
         return result if rows is None else result[:rows].float()
 
     def _trunk(self, name: str, summaries: Tensor) -> Tensor:
-        values = self._padded(summaries.to(self.dtype))
+        values = padded(summaries.to(self.dtype), self.dtype)
         return self._layer(f"{name}_2", self._layer(f"{name}_1", values).relu_()).relu_()
-
-    def _padded(self, rows: Tensor) -> Tensor:
-        """For bfloat16, oneDNN compiles a kernel for every new shape, so there must be few."""
-        missing = 0 if self.dtype == torch.float32 else -len(rows) % ROW_MULTIPLE
-        return torch.cat([rows, rows.new_zeros(missing, *rows.shape[1:])]) if missing else rows
 
 
 def features_in_torch(layout: Layout, observations: Tensor) -> Inputs:

@@ -19,6 +19,7 @@ PHASES_BEFORE_PRODUCTION = 3
 # Long or short game, quarters left, and phase.
 STAGES, SHORT_GAME = (2, 25, 5), 6
 TREND_RATE = 0.5
+USUAL_EXPORT_PRICE = 100
 # By good: a founder's needs beyond its shift and its sites, the credits that any unit is worth, and
 # what a needed one adds to that.
 USUAL_NEEDS, MARGIN = np.array([1.0, 1, 3, 0]), 1.1
@@ -48,8 +49,12 @@ class Potential:
         def read(block: str, name: str) -> Floats:
             return in_game_units(layout, observations, block, name)
 
-        output = np.array(SHARES[self.reward], np.float32) @ read("founders", "usual_output")
-        worth, standing = output * read("district", "price"), np.zeros(len(output), np.float32)
+        outputs, prices = read("founders", "usual_output"), read("district", "price")
+        if "compute" in layout.columns.get("own", ()):
+            # Orders say what the seat's own fibre yields. The export price is drawn afresh.
+            outputs[:, 0, -1], prices[:, -1] = read("own", "compute")[:, 0], USUAL_EXPORT_PRICE
+        output = np.array(SHARES[self.reward], np.float32) @ outputs
+        worth, standing = output * prices, np.zeros(len(output), np.float32)
         if self.reward == "district" and "reliability" in layout.columns["district"]:
             # Four learners can drive a price up together, so the district goes by need instead.
             needs = np.tile(USUAL_NEEDS, (len(output), 1))
