@@ -15,7 +15,7 @@ from ..core.interface import Interface, observe_rows
 from ..core.orders import ASK
 from ..game.chat import Chat
 from ..game.engine import Engine, require_legal
-from ..game.game import game_of
+from ..game.game import Game, game_of
 from ..game.moves import Answer, Event, action_number, checked_answer
 from ..game.rollouts import suggest
 from ..game.settings import Settings
@@ -80,7 +80,7 @@ class Question(NamedTuple):
             # So do the steps of one order.
             steps.append(self.settings.ruleset.in_orders.held(self.games)["asked"].take(self.rows))
         for step in steps:
-            seeds = np.where(step, _mix((seeds + step).astype(np.uint64)) >> np.uint64(12), seeds)
+            seeds = np.where(step, mixed((seeds + step).astype(np.uint64)) >> np.uint64(12), seeds)
         return seeds.astype(np.int64, copy=False)
 
     def part(self, which: Any) -> "Question":
@@ -155,27 +155,41 @@ def _actions(question: Question) -> Indices:
 
 def _ask_agent(question: Question) -> list[Answer]:
     player, seeds = question.player, question.seeds().tolist()
+    lanes, seats = (each.tolist() for each in divmod(question.rows, SEATS))
+    agent: Any = player.agent
+
+    def redealt(index: int) -> Game:
+        games = question.games[lanes[index] : lanes[index] + 1]
+        engine = Engine(question.settings.of(games), games)
+        engine.chat = question.chats.get(lanes[index], ())
+        return game_of(engine).redeal(seats[index], seeds[index])
+
+    def checked(answer: Any) -> Answer:
+        if player.orders:
+            return action_number(question.settings.interface, answer)
+        return checked_answer(question.settings.ruleset, answer)
 
     def ask(index: int) -> Answer:
-        assert player.agent is not None
-        lane, seat = divmod(int(question.rows[index]), SEATS)
-        games = question.games[lane : lane + 1]
-        engine = Engine(question.settings.of(games), games)
-        engine.chat = question.chats.get(lane, ())
-        redealt = game_of(engine).redeal(seat, seeds[index])
+        game = redealt(index)
         given = {
             "game_id": int(question.game_ids[index]),
             "episode_start": bool(question.starts[index]),
             "events": question.events[index] if question.events else [],
         }
         try:
-            answer = player.agent.act(redealt, seat, **{k: given[k] for k in player.extras})
-            if player.orders:
-                return action_number(question.settings.interface, answer)
-            return checked_answer(question.settings.ruleset, answer)
+            return checked(agent.act(game, seats[index], **{k: given[k] for k in player.extras}))
         except (Exception, SystemExit) as error:
             raise question.blame(index, error) from error
 
+    if len(seeds) > 1 and player.acts_together:
+        try:
+            answers = agent.act_together([redealt(index) for index in range(len(seeds))], seats)
+            return [checked(answer) for answer, _ in zip(answers, seats, strict=True)]
+        except (Exception, SystemExit) as error:
+            # Name the first game that fails on its own, if any does.
+            for index in range(len(seeds)):
+                ask(index)
+            raise question.blame(0, error) from error
     if min(player.concurrency, len(seeds)) < 2:
         return [ask(index) for index in range(len(seeds))]
     with ThreadPoolExecutor(player.concurrency) as pool:
@@ -191,17 +205,17 @@ def row_seeds(games: Records, rows: Indices, masks: Any = None) -> NDArray[np.in
         # The steps of a listing share a moment.
         parts.append(np.count_nonzero(masks, axis=1))
     for part in parts:
-        word = _mix(_mix(word) ^ part.astype(np.uint64))
+        word = mixed(mixed(word) ^ part.astype(np.uint64))
     return (word >> np.uint64(12)).astype(np.int64)
 
 
 @functools.lru_cache(2**14)
 def _veiled(seed: int) -> int:
-    """The one step that cannot be undone. `_mix` can."""
+    """The one step that cannot be undone. `mixed` can."""
     return int.from_bytes(hashlib.blake2b(seed.to_bytes(8, signed=True), digest_size=8).digest())
 
 
-def _mix(word: NDArray[np.uint64]) -> NDArray[np.uint64]:
+def mixed(word: NDArray[np.uint64]) -> NDArray[np.uint64]:
     word = word + np.uint64(0xD1B54A32D192ED03)
     word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)

@@ -69,7 +69,7 @@ def _stored_player(data: Mapping[str, Any], ruleset: Ruleset) -> Player:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, RUN_WEIGHTS)).write_bytes(base64.b64decode(data["weights"]))
         stored.require_same(Source(file))
-        return dataclasses.replace(find_player(file, ruleset), name=stored.name)
+        return dataclasses.replace(find_player(stored.naming(file), ruleset), name=stored.name)
 
 
 def is_built_in(spec: object, ruleset: Ruleset | None = None) -> bool:
@@ -115,9 +115,15 @@ def player_source(spec: object, ruleset: Ruleset | None = None) -> Source:
         return Source()
     if not is_built_in(spec, ruleset):
         return source_of(spec)
-    entry = _entry(os.fspath(spec))
+    entry, (name, colon, option) = _entry(text := os.fspath(spec)), text.partition(":")
+    factory: Any = entry and entry.load()
+    # A factory that builds on another player says where in its option that one is named.
+    if hasattr(factory, "inner") and (inner := factory.inner(option)):
+        before, _, after = option.partition(inner)
+        source = player_source(inner, ruleset)
+        return dataclasses.replace(source, around=(name + colon + before, after))
     # A factory of shipped weights says where they are.
-    return Source(getattr(entry.load(), "weights", None) if entry else None, built_in=True)
+    return Source(getattr(factory, "weights", None), built_in=True)
 
 
 def recall_player(stored: StoredName, folder: PathLike | None = None) -> str:
@@ -141,17 +147,17 @@ def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
     env_id = (ruleset.in_orders if orders else ruleset).env_id
     if (made_for := getattr(thing, "env_id", env_id)) != env_id:
         raise ValueError(f"{name} was made for {made_for}, and this game is {env_id}")
+    offered = [each.name for each in ruleset.additions]
+    additions = tuple(choose(each, offered, "addition") for each in getattr(thing, "additions", ()))
     if isinstance(thing, Agent):
         concurrency = whole(getattr(thing, "concurrency", 1), f"{name}'s concurrency", 1, 1024)
         extras = extras_named(thing.act, AGENT_EXTRAS)
-        return Player(name, agent=thing, extras=extras, orders=orders, concurrency=concurrency)
+        return Player(name, None, None, thing, extras, additions, orders, concurrency)
     if not callable(thing):
         raise ValueError(
             f"{name} is not a player. A policy is called with (observations, masks), and an agent "
             "has a method act(game, seat)"
         )
-    offered = [each.name for each in ruleset.additions]
-    additions = tuple(choose(each, offered, "addition") for each in getattr(thing, "additions", ()))
     # A torch module's own `__call__` takes anything, so its `forward` is the one to read.
     extras = extras_named(getattr(thing, "forward", thing), EXTRAS)
     return Player(name, policy=thing, extras=extras, additions=additions, orders=orders)

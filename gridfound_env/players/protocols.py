@@ -61,6 +61,11 @@ class Player:
         return list({each.name: each for _, each in self.parts}.values()) or [self]
 
     @property
+    def acts_together(self) -> bool:
+        """Whether it is an agent that takes many games' decisions in one call."""
+        return hasattr(self.agent, "act_together") and not self.extras
+
+    @property
     def listens(self) -> bool:
         return any("events" in each.extras for each in self.members)
 

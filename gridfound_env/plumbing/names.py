@@ -39,6 +39,8 @@ class Source:
     imports: Mapping[str, Path] = field(default_factory=dict, hash=False)
     # What follows `FILE.py:object:`, which may name a checkpoint.
     argument: str | None = None
+    # What stands before and after the name of the file, as in `search:runs/a@8`.
+    around: tuple[str, str] | None = None
 
     @property
     def file(self) -> Path | None:
@@ -110,10 +112,14 @@ class StoredName:
     # The SHA-256 of each of the user's modules that the code imports.
     imports: dict[str, str | None] = field(default_factory=dict, hash=False)
     argument: "StoredName | None" = None
+    around: tuple[str, str] | None = None  # as a `Source`'s
 
     @classmethod
     def of(cls, name: PathLike, folder: PathLike, source: Source | None = None) -> "StoredName":
         text, source = os.fspath(name), source or source_of(name)
+        if source.around and not source.built_in:
+            inner = cls.of(text, folder, dataclasses.replace(source, around=None))
+            return dataclasses.replace(inner, around=source.around)
         if source.argument:
             alone = cls.of(
                 split_argument(text)[0], folder, dataclasses.replace(source, argument=None)
@@ -145,6 +151,9 @@ class StoredName:
 
     def recall(self, folder: PathLike | None = None) -> str:
         """A name for the same bytes that works from here. `folder` is where this was read."""
+        if self.around:
+            inner = self.name.removeprefix(self.around[0]).removesuffix(self.around[1])
+            return self.naming(dataclasses.replace(self, name=inner, around=None).recall(folder))
         if self.argument:
             alone = dataclasses.replace(self, name=split_argument(self.name)[0], argument=None)
             typed, found = self.argument.name, self.argument.recall(folder)
@@ -167,6 +176,10 @@ class StoredName:
             search_last(path.parents[min(depth, len(path.parents) - 1)])
         self.require_same(source_of(name))
         return name
+
+    def naming(self, file: PathLike) -> str:
+        """Its name, were its file this one."""
+        return os.fspath(file).join(self.around or ("", ""))
 
     def _places(self, folder: PathLike | None) -> Iterator[Path]:
         if folder is not None:

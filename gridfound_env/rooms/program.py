@@ -28,7 +28,7 @@ def rehearse(game: Game, player: Player) -> None:
     seat = copy.to_act[0] if copy.to_act else 0
     copy.refusal(seat, "pass")
     copy.observe(seat)
-    if player.pilot is not None or hasattr(player.policy, "explain"):
+    if player.pilot is not None or hasattr(player.policy or player.agent, "explain"):
         Table(copy, [player] * SEATS).ask(seat)
 
 

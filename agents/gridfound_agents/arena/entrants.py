@@ -107,7 +107,10 @@ class Entrant:
     @property
     def other_files(self) -> list[Path]:
         """What weights read besides themselves: normalising statistics, or a network's code."""
-        policy = self.player.policy if self.is_a_run else None
+        # A search reads what its network does.
+        policy = (
+            getattr(self.player.agent, "network", self.player.policy) if self.is_a_run else None
+        )
         files = list(getattr(policy, "files", ()))
         if address := getattr(getattr(policy, "model", None), "address", None):
             files += source_of(address).files

@@ -22,7 +22,7 @@ MAX_GAMES = 10**6
 # Spreadsheets and JavaScript keep 48 bits exactly, and training's seeds are all above 2**63.
 SEED_BYTES = 6
 # Chunks never depend on the workers, so a network sees the same batches wherever it runs.
-SCRIPTED_CHUNK, POLICY_CHUNK, AGENT_CHUNK = 256, 200, SEATS
+SCRIPTED_CHUNK, POLICY_CHUNK, TOGETHER_CHUNK, AGENT_CHUNK = 256, 200, 100, SEATS
 
 OPEN, MUTE, SHUFFLE = TALK = "open", "mute", "shuffle"
 
@@ -85,8 +85,8 @@ class Match:
         players = [member for entrant in self.entrants for member in entrant.player.members]
         if any(each.waits for each in self.text_players):
             return 1
-        if any(player.agent is not None for player in players):
-            return AGENT_CHUNK
+        if agents := [player for player in players if player.agent is not None]:
+            return TOGETHER_CHUNK if all(each.acts_together for each in agents) else AGENT_CHUNK
         if any(player.policy is not None for player in players):
             return POLICY_CHUNK
         return SCRIPTED_CHUNK

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from gridfound_env import RewardFeatures
 
+from ..network.pay import SAFE_RELIABILITY
+
 MAX_CHARGE = 2.0
 # How far the charge moves for each game, per unit of distance from the target.
 CHARGE_RATE = 0.0002
-# Above this reliability the grid is in no danger, and its changes are not paid for.
-SAFE_RELIABILITY = 60
 
 
 @dataclass

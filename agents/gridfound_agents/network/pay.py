@@ -5,6 +5,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+# Above this reliability the grid is in no danger, and its changes are not paid for.
+SAFE_RELIABILITY = 60
 Amount = Annotated[float, Meta(ge=0, le=1e9)]
 
 
@@ -17,4 +19,3 @@ class Pay:
     certified_win_bonus: Amount = 0.0
     grid_bonus: Amount = 0.0
     shortage_charge: dict[str, Amount] = field(default_factory=dict)  # by charter
-    shift_charge: Amount = 0.0

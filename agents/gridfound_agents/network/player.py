@@ -104,7 +104,12 @@ def chosen_actions(
     if greedy:
         return logits.argmax(axis=1)
     draws = np.random.default_rng().random(len(logits)) if seeds is None else _uniform(seeds)
-    running = softmax(logits).cumsum(axis=1, dtype=np.float64)
+    return drawn(softmax(logits), draws)
+
+
+def drawn(odds: NDArray[Any], draws: NDArray[np.float64]) -> NDArray[np.int64]:
+    """The action of each row of probabilities on which its draw, from [0, 1), falls."""
+    running = odds.cumsum(axis=1, dtype=np.float64)
     return (running <= (draws * running[:, -1])[:, None]).sum(axis=1)
 
 

@@ -213,7 +213,7 @@ class Run(Generic[C]):
         config = self.config
         bonuses = config.win_bonus, config.certified_win_bonus, config.grid_bonus
         charges = dict(zip(config.charters, self._charge.charges.tolist(), strict=True))
-        return Pay(config.reward, *bonuses, charges, config.shift_charge)
+        return Pay(config.reward, *bonuses, charges)
 
     def pause(self) -> None:
         """Save a run that has further to go, and say so."""
