@@ -175,7 +175,8 @@ class Entrants:
             name = next(n for at in itertools.count(2) if (n := f"{name} #{at}") not in others)
             notice(f"two players are both called {new.name}, so the later is shown as {name}")
         for old in others.values():
-            if _digest(new) and _digest(new) == _digest(old):
+            is_alike = old.source.around == new.source.around
+            if is_alike and _digest(new) and _digest(new) == _digest(old):
                 notice(f"{old.name} and {name} hold the same weights")
         return replace(new, player=replace(new.player, name=name))
 
