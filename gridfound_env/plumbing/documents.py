@@ -8,6 +8,7 @@ import io
 import json
 import math
 import numbers
+import re
 import reprlib
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -31,7 +32,7 @@ def read_toml(path: PathLike, what: str, into: type[T], version: int = 1) -> T:
         try:
             values = tomllib.loads(text)
         except (ValueError, RecursionError) as error:
-            raise ValueError(f"it is not valid TOML: {error}") from None
+            raise ValueError(f"it is not valid TOML: {error}{_line_of(error, text)}") from None
         key = next((key for key in values if key.lower() == "version"), "version")
         _check_version(_unquoted(values.pop(key, 1), key), version)
         return from_typed(values, into)
@@ -99,6 +100,13 @@ def _text(path: PathLike, limit: int) -> str:
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeError:
         raise ValueError("it is not UTF-8 or UTF-16 text. Save it as UTF-8") from None
+
+
+def _line_of(error: Exception, text: str) -> str:
+    """In ASCII, since the fault may be a curly quote or a space that only looks like one."""
+    found = re.search(r"at line (\d+)", str(error))
+    lines = text.split("\n")[int(found[1]) - 1 :] if found else []
+    return f", in {lines[0][:80]!a}" if lines else ""
 
 
 def _check_version(given: object, newest: int) -> None:

@@ -9,9 +9,11 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from .documents import from_stored
+import msgspec
+
+from .documents import from_stored, read_json
 from .files import PathLike, path_from, real_path, user_path
 from .imports import names_code, search_last, split_argument
 from .notices import notice
@@ -60,6 +62,16 @@ class Source:
             return None
         with self.file.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class _Seeds(msgspec.Struct):
+    seeds: Annotated[list[int], msgspec.Meta(min_length=1)]
+
+
+def listed_seeds(folder: PathLike) -> list[int]:
+    """Those that `train --seeds` has planned for a folder. Empty for any other."""
+    file = user_path(folder) / SEEDS_FILES[0]
+    return read_json(file, "list of seeds", _Seeds).seeds if os.path.isfile(file) else []
 
 
 def seed_runs(folder: PathLike) -> list[str]:

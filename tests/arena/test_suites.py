@@ -226,3 +226,8 @@ def test_a_suite_imports_nothing_unless_it_is_trusted(rival, tmp_path, monkeypat
     with pytest.raises(ValueError, match=f"seating {rival} runs its code.*--trust-code"):
         evaluate("broker", suite="suite.toml")
     assert not Path("imported").exists()
+
+
+def test_a_rung_is_one_in_any_letter_case(tmp_path):
+    (tmp_path / "own.toml").write_text('[[tables]]\nrung = "Hard"\n[[tables]]\nrung = "hard "')
+    assert [table.rung for table in read_suite(tmp_path / "own.toml", {}).tables] == ["Hard"] * 2

@@ -59,6 +59,7 @@ rung = " HIGH"
         ("tables = [1]", "tables[0] must be a table, not 1"),
         ("learning_rate = nan", "learning_rate must be a number from 0 to 1, not nan"),
         ("learning_rate = true", "learning_rate must be a number"),
+        ("name = 'a'\ngreedy\xa0= true", "(at line 2, column 7), in 'greedy\\xa0= true'"),
         ("greedy = 1", "greedy must be true or false"),
         ("name = 1", "Expected `str`, got `int`, at `name`"),
         ("name = 'a'\nNAME = 'b'", "name is set twice"),

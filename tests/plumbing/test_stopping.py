@@ -62,3 +62,19 @@ def test_a_closed_pipe_is_a_quiet_stop():
     done = subprocess.run([sys.executable, "-c", code], stdout=write, stderr=subprocess.PIPE)
     os.close(write)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It stands in for Windows' own calls")
+def test_a_worker_on_windows_ends_with_its_parents_handle_though_its_parents_id_stays():
+    code = """
+import os, sys, time, types
+from gridfound_env.plumbing.stopping import follow_parent
+sys.platform, sys.modules["_winapi"] = "win32", types.SimpleNamespace(
+    SYNCHRONIZE=0, INFINITE=0, OpenProcess=lambda access, inherits, process: process,
+    WaitForSingleObject=lambda handle, limit: print(handle, flush=True),
+)
+follow_parent(os.getppid())
+time.sleep(60)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, f"{os.getpid()}\n")

@@ -60,7 +60,7 @@ def sweep(settings, count):
 
 def check_bystanders(tables):
     ruleset, idle = tables.settings.ruleset, np.flatnonzero(~tables.deciding)
-    assert within(tables.states(), ruleset.state)
+    assert within(tables.states(np.arange(tables.deciding.size)), ruleset.state)
     if len(idle):
         vectors, masks = tables.observe(idle)
         assert within(vectors, ruleset.observation)

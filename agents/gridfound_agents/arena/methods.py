@@ -4,15 +4,12 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import msgspec
-
 from gridfound_env.players.lookup import is_built_in
 from gridfound_env.players.parts import PARTS
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import choose
-from gridfound_env.plumbing.documents import read_json
 from gridfound_env.plumbing.files import user_path
-from gridfound_env.plumbing.names import RUN_WEIGHTS, SEEDS_FILES, seed_runs
+from gridfound_env.plumbing.names import RUN_WEIGHTS, SEEDS_FILES, listed_seeds, seed_runs
 from gridfound_env.plumbing.notices import notice
 
 from ..results import Figures
@@ -28,10 +25,6 @@ class Method(NamedTuple):
     missing: tuple[str, ...] = ()  # that folder's runs that have no weights
     stored: StoredResult | None = None  # in place of runs to play
     delegates: Mapping[str, PlayerLike] = {}  # who plays each of these parts for it
-
-
-class _Seeds(msgspec.Struct):
-    seeds: list[int]
 
 
 def methods_of(policy: MethodLike, compare: Sequence[MethodLike]) -> list[Method]:
@@ -102,10 +95,8 @@ def _holds_seeds(given: object) -> bool:
 
 def _seed_runs(folder: str) -> tuple[list[str], list[str]]:
     """Its runs that have weights, and those that have none."""
-    planned = found = seed_runs(folder)
-    if os.path.exists(about := user_path(folder) / SEEDS):
-        seeds = read_json(about, "list of seeds", _Seeds).seeds
-        planned = [os.path.join(folder, f"seed-{seed}") for seed in seeds]
+    found, about = seed_runs(folder), user_path(folder) / SEEDS
+    planned = [os.path.join(folder, f"seed-{seed}") for seed in listed_seeds(folder)] or found
     # A folder that was overwritten with fewer seeds still holds the rest of its old runs.
     if strays := [run for run in found if run not in planned]:
         notice(f"{about} does not list {', '.join(strays)}, which are left out")

@@ -76,6 +76,7 @@ def read_suite(name: PathLike, overrides: Mapping[str, Any], trust_code: bool = 
     """A built-in suite or a file. `overrides` are settings that replace every table's own."""
     path = find_config(name, "suite", CONFIGS / "suites")
     file, tables = read_toml(path, "suite", _SuiteFile), dict[str, SuiteTable]()
+    rungs: dict[str, str] = {}
     with reading(path, "suite"):
         if not 1 <= len(file.tables) <= MAX_TABLES:
             raise ValueError(f"it needs from 1 to {MAX_TABLES} [[tables]]")
@@ -90,6 +91,8 @@ def read_suite(name: PathLike, overrides: Mapping[str, Any], trust_code: bool = 
                 opponents, rung = _opponents(named, settings), entry.rung and entry.rung.strip()
             except ValueError as error:
                 raise ValueError(f"table {number}: {error}") from None
+            # A rung keeps its first spelling, so that a capital letter does not part it in two.
+            rung = rung and rungs.setdefault(rung.casefold(), rung)
             tables[title] = SuiteTable(title, settings, opponents, entry.games or file.games, rung)
     applied = _as_applied(overrides, settings)
     return Suite(path.stem, tuple(tables.values()), file.score, path, applied)

@@ -118,7 +118,8 @@ def orthogonal(matrix: Tensor) -> Tensor:
     bound = 1.02 * gram.norm() + 1e-12
     matrix, gram = matrix.mul_(bound**-0.5), gram.div_(bound)
     # For a wide matrix it is cheaper to multiply the steps together first, but not in bfloat16.
-    is_wide, factors = matrix.shape[1] > 1.5 * len(matrix) and matrix.dtype == torch.float32, []
+    is_wide = matrix.shape[1] > 1.5 * len(matrix) and matrix.dtype == torch.float32
+    factors: list[Tensor] = []
     for step, (a, b, c) in enumerate(QUINTICS):
         if step:
             gram = factors[-1] @ gram @ factors[-1] if is_wide else matrix @ matrix.T

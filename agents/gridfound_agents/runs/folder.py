@@ -7,7 +7,7 @@ import platform
 import shutil
 from collections.abc import Iterator, Mapping
 from importlib import metadata
-from typing import Annotated, Any
+from typing import Any
 
 import filelock
 import msgspec
@@ -16,7 +16,7 @@ import tomli_w
 from gridfound_env import __version__
 from gridfound_env.plumbing.documents import read_json, read_toml
 from gridfound_env.plumbing.files import PathLike, naming, user_path, write_atomically
-from gridfound_env.plumbing.names import RUN_WEIGHTS
+from gridfound_env.plumbing.names import RUN_WEIGHTS, listed_seeds
 
 from .config import C, Config
 from .keys import layered
@@ -32,10 +32,6 @@ class About(msgspec.Struct):
     env_id: str
     preset: str  # a digest of its keys
     sources: dict[str, Any] = {}
-
-
-class Seeds(msgspec.Struct):
-    seeds: Annotated[list[int], msgspec.Meta(min_length=1)]
 
 
 class RunFolder:
@@ -140,7 +136,7 @@ class RunFolder:
 
     def seeds(self) -> list[int]:
         """Those that have a run in this folder, if it is one of seeds."""
-        return read_json(self._seeds, "list of seeds", Seeds).seeds if self._seeds.is_file() else []
+        return listed_seeds(self.path)
 
     def start_seeds(self, seeds: list[int]) -> None:
         self.scores.unlink(missing_ok=True)

@@ -122,22 +122,22 @@ def keys_of(config: Any) -> tuple[Any, dict[str, Callable[[Any, str], Any]]]:
     return TypedDict("Keys", kinds | dict.fromkeys(checks, Any), total=False), checks  # type: ignore[operator]
 
 
+def key_names(config: Any) -> list[str]:
+    return list(keys_of(config)[0].__annotations__)
+
+
 def layered(config: Any, *layers: Mapping[str, Any]) -> dict[str, Any]:
     """The keys that are given, each checked by itself. Later layers win. No code is imported."""
     kinds, checks = keys_of(config)
-    values: dict[str, Any] = {}
+    settings, values = set(GAME_KEYS) - set(key_names(config)), dict[str, Any]()
     for layer in layers:
-        loose = {key: layer[key] for key in layer if _is_a_setting(key, kinds)}
+        loose = {key: layer[key] for key in layer if spelled(key) in settings}
         given: dict[str, Any] = from_typed({k: layer[k] for k in layer if k not in loose}, kinds)
         given |= {key: checks[key](given[key], key) for key in given.keys() & checks}
         if loose:
             given["game"] = _game(given.get("game", {}), "game", loose)
         values = _merged(values | (config.WITH_INIT if given.get("init") else {}), given)
     return values
-
-
-def _is_a_setting(key: str, kinds: Any) -> bool:
-    return spelled(key) in GAME_KEYS and spelled(key) not in kinds.__annotations__
 
 
 def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from gridfound_env.plumbing.notices import notice
 from ..config import CONFIGS, MAX_SEEDS, find_config
 from .config import C
 from .folder import IN_PYTHON, RunFolder
-from .keys import keys_of, layered, renamed, spelled
+from .keys import key_names, layered, renamed, spelled
 from .sources import as_stored
 
 Layer = Mapping[str, Any]  # of keys
@@ -128,7 +128,7 @@ class Request:
         """Check the preset's keys alone, so that a refusal can say where they are."""
         if self._file is None:
             return
-        foreign = [key for key in self.preset if key not in keys_of(kind)[0].__annotations__]
+        foreign = [key for key in self.preset if key not in key_names(kind)]
         if foreign and not self._is_typed:
             raise ValueError(
                 f"the preset {self._file.stem} has keys that the trainer {trainer} lacks: "

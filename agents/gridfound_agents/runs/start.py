@@ -27,7 +27,7 @@ from ..weights import require_storable
 from .checkpoint import Checkpoint, RunState, read_checkpoint
 from .config import C, Config
 from .initial import with_initial_weights
-from .keys import GAME_KEYS, keys_of, names_in, spelled
+from .keys import GAME_KEYS, key_names, names_in, spelled
 from .log import Hook, RunLog
 from .request import Layer, PlannedRun, Request
 from .run import Run
@@ -62,7 +62,7 @@ class Algorithm(Generic[C]):
         as for `gridfound train`. `log` is called with each update's step and figures. Ctrl-C or
         SIGTERM saves the run, and raises a `KeyboardInterrupt`.
         """
-        known = *Request.OPTIONS, *RunOptions._fields, *keys_of(self.config)[0].__annotations__
+        known = *Request.OPTIONS, *RunOptions._fields, *key_names(self.config)
         for key in keys:
             choose(spelled(key), (*known, *GAME_KEYS), "keyword")
         machine, given = (
