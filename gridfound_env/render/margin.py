@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pygame import Rect
 
 from ..core.board import SEATS
-from ..session.books import idle_sites, sources_of
+from ..session.books import idle_sites, source_titles, sources_of
 from . import art
 from .canvas import Canvas, disc
 from .charts import draw_valuations
@@ -35,16 +35,9 @@ def _draw(canvas: Canvas, scenes: Scenes, shot: Shot) -> None:
     view, winner = shot.view, shot.view["result"]["winner"]
     rivals = [seat for seat in range(SEATS) if seat != winner]
     sources = [sources_of(view, shot.events, seat) for seat in range(SEATS)]
-    labels = {good: f"{good.capitalize()} made" for good in scenes.goods} | {
-        "trade": "Trading, against closing prices",
-        "land": "Land, less its cost",
-        "pods": f"{scenes.pods.capitalize()}, less their cost",
-        "windfalls": "Side earnings and luck",
-        "upkeep": "Stake, upkeep, price changes",
-    }
     rows = [
         (label, sources[winner][key], round(sum(sources[seat][key] for seat in rivals) / 3))
-        for key, label in labels.items()
+        for key, label in source_titles(scenes.goods, scenes.pods).items()
     ]
     name, colour = first_name(shot.cast.names[winner]), SEAT_COLOURS[winner]
     best = max(rows, key=lambda row: row[1] - row[2])[0].partition(",")[0].lower()

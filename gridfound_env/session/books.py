@@ -1,7 +1,7 @@
 """Why valuations moved, worked out from a view and the public events behind it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..core.board import SEATS
@@ -94,6 +94,17 @@ def sources_of(view: View, events: Sequence[Event], seat: int) -> Counter[str]:
             sources[source] += paid
     sources["upkeep"] = founder["valuation"] - sources.total()
     return sources
+
+
+def source_titles(goods: Iterable[str], pods: str = "pods") -> dict[str, str]:
+    """The keys of `sources_of` in words, in the order that they are shown."""
+    return {good: f"{good.capitalize()} made" for good in goods} | {
+        "trade": "Trading, against closing prices",
+        "land": "Land, less its cost",
+        "pods": f"{pods.capitalize()}, less their cost",
+        "windfalls": "Side earnings and luck",
+        "upkeep": "Stake, upkeep, price changes",
+    }
 
 
 def idle_sites(events: Sequence[Event], seat: int) -> int:

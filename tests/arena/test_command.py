@@ -50,11 +50,10 @@ def rounded(results):
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.addresses, self.links, self.text = set(), [], [], ""
+        self.addresses, self.links, self.text = [], [], ""
         self.feed(Path(path).read_text("utf-8"))
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
         self.addresses += [value for name, value in attrs if name == "src"]
         self.links += [value for name, value in attrs if name == "href"]
 
@@ -100,7 +99,7 @@ def test_names_stay_text_in_every_output(capsys):
     outputs = ("--csv", "out.csv", "--report", "out.html", "--replays", "games")
     assert run("--policy", "broker", "--suite", "mine.toml", *SHORT, *outputs) == 0
     page = Page("out.html")
-    assert "script" not in page.tags
+    assert Path("out.html").read_text("utf-8").count("<script") == 1
     assert all(HOSTILE in text for text in (page.text, page.plotted(), capsys.readouterr().out))
     assert read_csv()[0]["table"] == f"'{HOSTILE}"
     assert "01-1-1-script-b-x-best.replay.json" in os.listdir("games")
@@ -111,8 +110,9 @@ def test_the_report_links_its_replays_and_explains_possible_figures():
     outputs = ("--report", "site/out.html", "--replays", "my games#1", "--json", "out.json")
     assert run("--policy", "broker", "--games", 8, "--rule", "quarters=2", *outputs) == 0
     page, results = Page("site/out.html"), read_json()
-    seeds = [Replay.load(Path("site", unquote(urlsplit(each).path))).seed for each in page.links]
-    assert seeds == [game["seed"] for game in results["replays"]] and len(seeds) == 3
+    linked = [Path("site", unquote(urlsplit(each).path)) for each in page.links[:3]]
+    for path, game in zip(linked, results["replays"], strict=True):
+        assert path.samefile(game["page"]) and f"seed {game['seed']}<" in path.read_text("utf-8")
     assert "In credits: a seat's cash, goods, land and pods" in page.text
     low, high = results["mean_rank_ci"]
     assert low < 1 and f"1.00 to {min(high, 4):.2f}" in page.text

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.protocols import PlayerLike
@@ -11,6 +11,7 @@ from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.notices import kept_notices
 
 from ..results import EvaluationResult, MixResult, SweepResult, TournamentResult
+from .commands import command_line
 from .contest import Contest, R, Terms
 from .entrants import Entrants
 from .evaluation import Evaluation
@@ -23,6 +24,7 @@ from .suites import lone_table, read_suite
 from .sweeps import Sweep
 from .workers import Workers
 
+C = TypeVar("C", bound=Contest[Any])
 Opponents = Sequence[PlayerLike] | None
 Delegates = Mapping[str, PlayerLike] | Sequence[str] | str | None
 Swept = Mapping[str, Sequence[Any]]
@@ -49,6 +51,13 @@ class ContestOptions:
         entrants = Entrants(trust_pickle, trust_code)
         kept = self.outputs.replays is not None, self.outputs.by_quarter is not None
         self.terms = Terms(games, seed, entrants, *kept, talk)
+        # Neither where the games are played, whose address may hold a secret, nor the outputs.
+        self._repeated = more | {
+            "games": games,
+            "seed": seed,
+            "talk": None if talk == OPEN else talk,
+        }
+        self._repeated |= {"trust_code": trust_code, "trust_pickle": trust_pickle}
 
     def evaluation(
         self,
@@ -76,12 +85,12 @@ class ContestOptions:
                 methods, read_suite(suite, settings, terms.entrants.trust_code), terms
             )
 
-        if sweep is None:
-            return plan(given)
-        return Sweep(sweep, given, plan, self.terms)
+        contest = plan(given) if sweep is None else Sweep(sweep, given, plan, self.terms)
+        who = {"policy": policy, "delegate": delegates, "opponents": opponents, "suite": suite}
+        return self._named(contest, **who, compare=compare or None, sweep=sweep)
 
     def mix(self, a: PlayerLike, b: PlayerLike) -> Mix:
-        return Mix(a, b, Settings(**self.settings), self.terms)
+        return self._named(Mix(a, b, Settings(**self.settings), self.terms), mix=[a, b])
 
     def tournament(self, policies: Sequence[PlayerLike]) -> Contest[TournamentResult]:
         if self.terms.recorded:
@@ -89,7 +98,12 @@ class ContestOptions:
         with needs("evaluate"):
             from .tournaments import Tournament
 
-        return Tournament(policies, Settings(**self.settings), self.terms)
+        contest = Tournament(policies, Settings(**self.settings), self.terms)
+        return self._named(contest, tournament=policies)
+
+    def _named(self, contest: C, **who: Any) -> C:
+        contest.command = command_line(who | self._repeated)
+        return contest
 
     def run(self, contest: Contest[R]) -> R:
         return run_contest(contest, self.workers, self.outputs)

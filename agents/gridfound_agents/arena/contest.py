@@ -3,7 +3,7 @@
 import platform
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, Generic, TypeVar, cast
@@ -48,6 +48,10 @@ class Contest(Generic[R]):
     kind: str
     # Of a folder of seeds: those that have no weights to score.
     missing_runs: tuple[str, ...] = ()
+    # The matches whose first games a report looks into.
+    explained: Sequence[Match] = ()
+    # The command that plays it again, if one can.
+    command: str | None = None
 
     def __init__(
         self, terms: Terms, matches: Iterable[Match], read: Iterable[PathLike] = ()

@@ -16,6 +16,7 @@ from ..results import (
 from .conditions import held_out_met
 from .contest import Contest, Played, Terms
 from .entrants import Entrant
+from .margins import margin_of
 from .matches import MAX_GAMES, Match
 from .measures import with_intervals
 from .methods import Method
@@ -51,6 +52,7 @@ class Evaluation(Contest[EvaluationResult]):
         if terms.recorded:
             for number, match in enumerate(self._tested[0][0], 1):
                 match.shown_as = "" if suite.name is None else f"{number:02}-{match.name}"
+        self.explained = [match for runs in self._tested for run in runs for match in run]
         self._references = [self._reference_matches(table) for table in tables]
         rows = (*(run for runs in self._tested for run in runs), *self._references)
         stored = [method.stored for method in methods if method.stored]
@@ -151,6 +153,8 @@ class Evaluation(Contest[EvaluationResult]):
                 part: {"player": each.name, "sha256": each.stored.sha256 if each.stored else None}
                 for part, each in self.delegates.items()
             }
+        if margin := margin_of([[played[m] for m in run if m in played] for run in runs]):
+            data["margin"] = margin
         if len(every) > 1 or self._methods[index].missing:
             data["runs"] = [
                 {

@@ -12,7 +12,7 @@ from gridfound_env.replays.replay import MAX_LABEL
 from .contest import Played
 from .matches import Match
 from .outcomes import Outcomes
-from .replaying import play_again, restarted
+from .replaying import replayed
 
 KINDS = ("best", "median", "worst")
 MAX_STEM = 63
@@ -33,12 +33,8 @@ class Highlight:
         return {"table": self.match.name, **self.match.labels, "kind": self.kind, "seed": seed}
 
     def replay(self) -> Replay:
-        settings, outcomes = self.match.settings, self.outcomes
-        players = [entrant.player for entrant in self.match.entrants]
-        if "transfers" in outcomes:
-            settings = settings.changed(regulator=outcomes["transfers"][self.index])
-        game = restarted(settings, players, outcomes, self.index)
-        play_again(game, players, outcomes, self.index)
+        outcomes, players = self.outcomes, [entrant.player for entrant in self.match.entrants]
+        game = replayed(self.match.settings, players, outcomes, self.index)
         names = [players[each].name[-MAX_LABEL:] for each in outcomes["seated"][self.index]]
         return Replay.of(game, names)
 
@@ -54,13 +50,13 @@ def stems(match: Match) -> list[str]:
 def highlights(matches: Sequence[Match], played: Played) -> Iterator[Highlight]:
     for match in matches:
         if match in played and match.shown_as is not None:
-            order = np.argsort(_leads(played[match]), kind="stable").tolist()
+            order = np.argsort(leads(played[match]), kind="stable").tolist()
             picked = order[-1], order[len(order) // 2], order[0]
             for stem, kind, index in zip(stems(match), KINDS, picked, strict=True):
                 yield Highlight(stem, kind, match, played[match], index)
 
 
-def _leads(outcomes: Outcomes) -> np.ndarray:
+def leads(outcomes: Outcomes) -> np.ndarray:
     """Its valuation less the best rival's, or the mean valuation where all four are alike."""
     valuations, mine = outcomes["valuation"], outcomes["seated"] == 0
     mine = mine if mine.any() else ~mine

@@ -49,6 +49,7 @@ class Chunk:
     recorded: bool
     by_quarter: bool
     transcribed: bool = False
+    sampled: int = 0
 
 
 @dataclass(eq=False)
@@ -69,6 +70,7 @@ class Match:
     detailed: bool = True  # keep each founder's behaviour and the history
     by_quarter: bool = False  # keep each seat's books
     transcribed: bool = False  # keep text players' prompts and replies
+    sampled: int = 0  # how many of its first games a report looks into
     shown_as: str | None = None  # how its replays' names begin, if it keeps any
     labels: dict[str, Any] = field(default_factory=dict)  # more columns for its rows
 
@@ -110,4 +112,5 @@ class Match:
                 self.shown_as is not None,
                 self.by_quarter,
                 self.transcribed,
+                int((games < self.sampled).sum()),
             )

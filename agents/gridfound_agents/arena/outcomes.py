@@ -16,6 +16,7 @@ from .matches import Chunk
 # A "quarters.NAME" is `[game, quarter, seat]`, and a "drawn.RULE" has each game's value.
 Outcomes = dict[str, NDArray[Any]]
 FOUNDER_GROUPS = ("parts", "sites", "behaviour")
+SAMPLE = "sample"  # heads columns that have a row only for each sampled game
 _BY_QUARTER = ("history.", "prices.", "quarters.")
 
 
@@ -97,11 +98,11 @@ def joined(parts: Sequence[Outcomes]) -> Outcomes:
     parts = sorted(parts, key=lambda part: (part["number"][0], part["rotation"][0]))
     return {
         name: (stacked if name.startswith(_BY_QUARTER) else np.concatenate)(
-            [part[name] for part in parts]
+            [part[name] for part in parts if name in part]
         )
         for name in parts[0]
         # Of a method's runs, only the first is recorded.
-        if all(name in part for part in parts)
+        if name.startswith(SAMPLE) or all(name in part for part in parts)
     }
 
 

@@ -2,13 +2,14 @@
 
 import contextlib
 import functools
-import importlib
+import importlib.util
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gridfound_env.core.board import SEATS
 from gridfound_env.plumbing.checks import flag
 from gridfound_env.plumbing.extras import needs
 from gridfound_env.plumbing.files import (
@@ -27,11 +28,17 @@ from ..results import AnyResult
 from . import spreadsheet
 from .contest import Contest, Played
 from .highlights import Highlight, highlights, stems
+from .listing import count_of, listed_games
+from .margins import SAMPLED_GAMES
 from .text_players import write_transcripts
 
 # (label, total) -> a context that yields a function which counts more as done
 Progress = Callable[[str, int], contextlib.AbstractContextManager[Callable[[int], None]]]
-REPLAY, VIDEO = ".replay.json", ".mp4"
+REPLAY, PAGE, VIDEO = ".replay.json", ".html", ".mp4"
+_STALE = {
+    PAGE: "pages such as {} are of earlier games. --report would write the new ones",
+    VIDEO: "videos such as {} are of earlier games. --videos would film the new ones",
+}
 
 
 @contextlib.contextmanager
@@ -64,8 +71,14 @@ class Outputs:
 
     @property
     def files(self) -> list[PathLike | None]:
-        """All but the replays and their videos."""
+        """All but the replays, their pages and their videos."""
         return [self.json, self.csv, self.by_quarter, self.report, self.transcripts]
+
+    @property
+    def _shown_as(self) -> list[str]:
+        """The suffixes of the files that are drawn from each replay."""
+        has_pages = self.report is not None and importlib.util.find_spec("pygame") is not None
+        return [PAGE] * has_pages + [VIDEO] * self.videos
 
     def prepare(self, contest: Contest[Any]) -> None:
         """Fail now for all that could go wrong after the games."""
@@ -82,14 +95,18 @@ class Outputs:
                 )
             for match in contest.matches:
                 match.transcribed = True
-        names = [stem for match in contest.matches for stem in stems(match)]
-        films = [self._file(stem, VIDEO) for stem in names]
-        paths = self.files
-        paths += [self._file(stem, REPLAY) for stem in names] + (films if self.videos else [])
+        for match in contest.explained if self.report is not None else ():
+            match.sampled = SEATS * -(-SAMPLED_GAMES // (SEATS * len(contest.explained)))
+        names, shown = [stem for match in contest.matches for stem in stems(match)], self._shown_as
+        paths = [self._file(stem, suffix) for suffix in (REPLAY, *shown) for stem in names]
         with made_folder(self.replays):
-            check_outputs(paths, contest.files())
-        if not self.videos and (old := next(filter(Path.exists, films), None)):
-            notice(f"videos such as {old} are of earlier games. --videos would film the new ones")
+            check_outputs(self.files + paths, contest.files())
+        if names and self.report is not None and PAGE not in shown:
+            notice("the report would link a page for each replay, if the 'render' extra were there")
+        for suffix, stale in _STALE.items():
+            old = (self._file(stem, suffix) for stem in names if suffix not in shown)
+            if first := next(filter(Path.exists, old), None):
+                notice(stale.format(first))
 
     def _file(self, stem: str, suffix: str) -> Path:
         assert self.replays is not None
@@ -98,9 +115,9 @@ class Outputs:
     def write(
         self, contest: Contest[Any], results: AnyResult, played: Played, films: Progress | None
     ) -> None:
-        """Write each file. Videos take minutes, so they come last, and only given `films`."""
+        """Write each file. Pages and videos are slow, so they come last, and only given `films`."""
         picked = list(highlights(contest.matches, played))
-        filmed = picked if self.videos and films else []
+        shown = self._shown_as if films and picked else []
         replay = functools.cache(Highlight.replay)
 
         def write_json(path: PathLike) -> None:
@@ -109,13 +126,18 @@ class Outputs:
         def write_report(path: PathLike) -> None:
             from ..reports.page import write_page
 
-            write_page(path, results, self._listed(picked, bool(filmed), _folder_of(path)))
+            links = self._listed(picked, shown, _folder_of(path))
+            pages = {
+                (g.match, g.index): each["page"] for g, each in zip(picked, links, strict=True)
+            }
+            games = list(listed_games(played, pages))
+            write_page(path, results, links, games, count_of(played), contest.command)
 
         def saver(game: Highlight) -> Writer:
             return lambda path: replay(game).save(path)
 
         if self.replays is not None:
-            results["replays"] = self._listed(picked, bool(filmed), self.json_folder)
+            results["replays"] = self._listed(picked, shown, self.json_folder)
         write_outputs(
             [
                 (self.json, write_json),
@@ -126,23 +148,25 @@ class Outputs:
                 (self.report, write_report),
             ]
         )
-        if films and filmed:
-            from gridfound_env import render
+        for suffix in shown:
+            from gridfound_env import page, render
 
-            with films("Filming", len(filmed)) as advance:
-                for game in filmed:
-                    render.write_video(replay(game), self._file(game.stem, VIDEO))
+            assert films is not None
+            with films("Filming" if suffix == VIDEO else "Writing pages", len(picked)) as advance:
+                for game in picked:
+                    draw = render.write_video if suffix == VIDEO else page.write_page
+                    draw(replay(game), self._file(game.stem, suffix))
                     advance(1)
 
-    def _listed(self, games: list[Highlight], filmed: bool, folder: Path) -> list[dict[str, Any]]:
-        def link(game: Highlight, suffix: str) -> str:
-            return path_from(folder, self._file(game.stem, suffix))
+    def _listed(
+        self, games: list[Highlight], shown: list[str], folder: Path
+    ) -> list[dict[str, Any]]:
+        def link(game: Highlight, suffix: str) -> str | None:
+            is_written = suffix in (REPLAY, *shown)
+            return path_from(folder, self._file(game.stem, suffix)) if is_written else None
 
-        return [
-            game.as_data()
-            | {"replay": link(game, REPLAY), "video": link(game, VIDEO) if filmed else None}
-            for game in games
-        ]
+        files = {"replay": REPLAY, "page": PAGE, "video": VIDEO}
+        return [game.as_data() | {k: link(game, s) for k, s in files.items()} for game in games]
 
 
 def _folder_of(path: PathLike | None) -> Path:

@@ -10,6 +10,7 @@ from gridfound_env.core.board import SEATS
 from gridfound_env.players.protocols import Player
 
 from .generators import repeatable
+from .margins import sample_columns
 from .matches import OPEN, Chunk
 from .outcomes import Outcomes, outcomes_of
 from .quarters import quarter_columns
@@ -21,7 +22,7 @@ from .waiting import Aside
 def play_chunk(chunk: Chunk, players: Sequence[Player], aside: Aside | None = None) -> Outcomes:
     donors, players = ([for_one_chunk(each, aside) for each in players] for _ in range(2))
     batch = SeatedBatch(chunk.settings, len(chunk.seeds), [None] * SEATS)
-    if chunk.recorded or chunk.by_quarter:
+    if chunk.recorded or chunk.by_quarter or chunk.sampled:
         # Scripted players are left out, since they can always be asked again.
         batch.answers = [[] for _ in range(batch.chosen.size)]
         batch.transfers = [[] for _ in chunk.seeds]
@@ -42,4 +43,6 @@ def play_chunk(chunk: Chunk, players: Sequence[Player], aside: Aside | None = No
         script["transfers"] = np.fromiter(batch.transfers, object)
     if chunk.by_quarter:
         outcomes |= quarter_columns(chunk.settings, players, outcomes | script)
+    if chunk.sampled:
+        outcomes |= sample_columns(chunk, players, outcomes | script)
     return outcomes | script if chunk.recorded else outcomes

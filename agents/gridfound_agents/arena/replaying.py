@@ -20,6 +20,17 @@ def restarted(
     return game_of(Engine.dealt(settings.seated(pilots), int(outcomes["seed"][index]), True))
 
 
+def replayed(
+    settings: Settings, entrants: Sequence[Player], outcomes: Outcomes, index: int
+) -> Game:
+    """The game of that row at its end, with its moves and events."""
+    if "transfers" in outcomes:
+        settings = settings.changed(regulator=outcomes["transfers"][index])
+    game = restarted(settings, entrants, outcomes, index)
+    play_again(game, entrants, outcomes, index)
+    return game
+
+
 def play_again(game: Game, entrants: Sequence[Player], outcomes: Outcomes, index: int) -> None:
     players = [entrants[each] for each in outcomes["seated"][index]]
     table, answers = Table(game, players), [iter(each) for each in outcomes["answers"][index]]

@@ -59,6 +59,7 @@ class Sweep(Contest[SweepResult]):
             self._points.append((shown, evaluation))
         matches = (match for _, evaluation in self._points for match in evaluation.matches)
         super().__init__(terms, matches, evaluation.read)
+        self.explained = [match for _, each in self._points for match in each.explained]
         self.missing_runs = evaluation.missing_runs
 
     def summary(self, played: Played) -> SweepSummary | None:

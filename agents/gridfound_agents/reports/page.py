@@ -1,5 +1,7 @@
 """Results as one web page that needs no other file and no network."""
 
+import base64
+import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,8 +10,9 @@ import jinja2
 from gridfound_env.core.board import SEATS
 from gridfound_env.plumbing.files import PathLike, write_atomically
 
-from ..results import AnyResult, EvaluationResult, Figures
+from ..results import AnyResult, EvaluationResult, Figures, ListedGame
 from . import plots, study_plots
+from .causes import causes
 from .glossary import CONDUCT, MEASURES
 from .sections import Section, Series, by_policy, sections
 from .sheets import headline, sheets
@@ -17,13 +20,26 @@ from .sheets import headline, sheets
 PARS = {"win_rate": 1 / SEATS, "certified_win_rate": 1 / SEATS, "valuation_ratio": 1.0}
 # Each costs about a second to draw.
 MAX_SECTIONS = 64
+# Columns that are left out where every game has the same.
+_LABELS = ("table", "method", "swept", "policy")
 _TEMPLATE = Path(__file__).with_name("page.html")
 
 
-def write_page(path: PathLike, results: AnyResult, replays: Sequence[Figures] = ()) -> None:
-    """Write the page. The paths in `replays` count from the page's folder."""
+def write_page(
+    path: PathLike,
+    results: AnyResult,
+    replays: Sequence[Figures] = (),
+    games: Sequence[ListedGame] = (),
+    played: int = 0,
+    command: str | None = None,
+) -> None:
+    """Write the page. The paths in `replays` and `games` count from the page's folder.
+
+    `played` is the number of games, of which `games` may be only some.
+    """
+    script = _TEMPLATE.with_name("sorting.js").read_text("utf-8")
     template = jinja2.Template(_TEMPLATE.read_text("utf-8"), autoescape=True, trim_blocks=True)
-    laid_out, tables = list(sheets(results)), list(sections(results))
+    laid_out, tables = [*sheets(results), *causes(results)], list(sections(results))
     words = " ".join(w for sheet in laid_out for w in (*sheet.header, *(r[0] for r in sheet.rows)))
     terms = {each.title: each.meaning for each in MEASURES.values() if each.title in words}
     page = template.render(
@@ -35,9 +51,25 @@ def write_page(path: PathLike, results: AnyResult, replays: Sequence[Figures] = 
         pictures=_pictures,
         left_out=max(len(tables) - MAX_SECTIONS, 0),
         replays=replays,
+        games=games,
+        played=played,
+        columns=_columns(games),
+        command=command,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         glossary=terms | CONDUCT,
     )
     write_atomically(path, page)
+
+
+def _columns(games: Sequence[ListedGame]) -> dict[str, bool]:
+    """The headings of the table of games, and whether each holds numbers."""
+    found = {}
+    for name in dict.fromkeys(name for game in games for name in game):
+        values = {game.get(name) for game in games}
+        if name != "page" and values != {None} and (len(values) > 1 or name not in _LABELS):
+            found[name] = name == "seed" or not any(isinstance(each, str) for each in values)
+    return found
 
 
 def _overview(results: AnyResult) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,8 @@ Interval = Annotated[list[float], Meta(min_length=2, max_length=2)]
 Conditions = dict[str, Any]
 # Any part of a result, for code that is told by name which measure to read.
 Figures = Mapping[str, Any]
+# A line of the report's table of games, by heading.
+ListedGame = dict[str, str | float | None]
 
 
 class Measures(TypedDict, total=False):
@@ -94,10 +96,30 @@ class Delegate(TypedDict):
     sha256: str | None  # of its weights or code; None for a script or an object
 
 
+class MarginRow(TypedDict):
+    """One source of valuation: a tested seat's mean, a rival's, and the first less the second."""
+
+    own: float
+    rivals: float
+    margin: float
+    margin_ci: Interval | None
+    in_wins: float | None
+    in_losses: float | None
+
+
+class Margin(TypedDict):
+    """Where valuations came from, in the games that a report samples."""
+
+    games: int
+    won: int
+    sources: dict[str, MarginRow]
+
+
 class MethodScores(TableScores, total=False):
     """A lone table's scores, or a suite's means beside its `tables`."""
 
     delegates: dict[str, Delegate]
+    margin: Margin
     runs: list[PlayerScores]
     suite: str
     overrides: Conditions
