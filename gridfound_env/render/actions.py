@@ -1,10 +1,15 @@
 """An action or an order in words and units, as it would fall in one position."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.board import HUB, LABELS, SEATS
 from ..core.turn import PASS
-from ..district.encoding.actions import RIVAL_NAMES
+from ..core.yields import Good
+from ..district.encoding.actions import LISTING_RESERVES, RIVAL_NAMES
+from ..district.orders.names import JOB_KIND, JOB_SERVICE
+from ..district.words import JobKind
 from ..game.game import Game, engine_of, game_of
 from .prose import label
 from .shot import View
@@ -34,6 +39,14 @@ _ORDERS = {
     "prospect": "Prospect for fibre",
     "packet": "Wait for the packet",
 }
+_JOBS = {
+    "build": "Build {service} on {parcel}",
+    "refit": "Refit {parcel} to {service}",
+    "survey": "Survey {parcel}",
+    "move": "Move the pod on {parcel} to {to}",
+    "scrap": "Scrap the pod on {parcel}",
+    "list": "List {parcel} at {reserve:,}",
+}
 _AMOUNTS = {"1": "1", "4": "4", "reserve": "its surplus"}
 _TERMS = {"gift": "free", "mid": "at mid price", "ask": "at the ask", "x2": "at twice the ask"}
 
@@ -46,16 +59,10 @@ def order_words(game: Game, seat: int, order: str) -> str:
     engine = engine_of(game).copy()
     orders, rows = engine.ruleset.in_orders, np.array([seat])
     action = orders.give(engine.games, rows, np.array([orders.action_numbers[order]]))[0][0]
-    held = orders.held(engine.games)[0, seat]
-    parcel = LABELS[held["parcel"]]
     if kind == "claim":
         return f"Claim {engine.ruleset.action_names[action].partition(':')[2]} for {terms[0]}"
-    if kind == "build":
-        return f"Build {terms[0]} on {parcel}"
-    if kind == "refit":
-        return f"Refit {parcel} to {terms[1]}"
-    if kind == "survey":
-        return f"Survey {parcel}"
+    if kind in ("build", "refit", "survey"):
+        return job_words(orders.held(engine.games)[0, seat])
     if kind == "offer":
         rival = (seat + 1 + RIVAL_NAMES.index(terms[0])) % SEATS
         return f"Offer seat {rival} {_AMOUNTS[terms[2]]} {_TERMS[terms[1]]}"
@@ -64,6 +71,17 @@ def order_words(game: Game, seat: int, order: str) -> str:
     engine = engine_of(game).copy()
     engine.use_orders(False)
     return action_words(game_of(engine), seat, order.replace("bid:", "land:", kind == "bid"))
+
+
+def job_words(order: Any) -> str:
+    """The job of a standing order that was given in a shift."""
+    kind, option = JobKind(JOB_KIND[order["job"]]).label, order["option"]
+    return (_WORDS | _ORDERS | _JOBS)[kind].format(
+        service=Good.labels()[JOB_SERVICE[order["job"]]],
+        parcel=LABELS[order["parcel"]],
+        to=LABELS[option] if kind == "move" else "",
+        reserve=LISTING_RESERVES[option] if kind == "list" else 0,
+    )
 
 
 def action_words(game: Game, seat: int, action: str) -> str:

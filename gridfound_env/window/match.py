@@ -17,7 +17,7 @@ from ..session.rivals import label_in_play
 from ..session.session import Outsider
 from ..session.tempo import scene_of, tempo_of
 from ..session.timing import HeldCommand
-from .hints import suggestion, why
+from .hints import Adviser
 from .notices import Notices, cut_short
 from .widgets import Ui
 
@@ -65,7 +65,7 @@ class Controls(abc.ABC):
 
 class LiveMatch:
     def __init__(self, controller: Controller, adviser: Player) -> None:
-        self.controller, self._adviser = controller, adviser
+        self.controller = controller
         self.view = self._before = controller.view()
         self.timing = controller.timing()
         self.scenes = scenes_of(self.view["ruleset"])
@@ -76,6 +76,7 @@ class LiveMatch:
         self._notices = Notices()
         module = importlib.import_module(f".{self.view['ruleset']}.controls", __package__)
         self.controls: Controls = module.CONTROLS(self)
+        self._adviser = Adviser(adviser, self.controls.is_half_made)
         self.refresh()
 
     @property
@@ -189,12 +190,10 @@ class LiveMatch:
 
     def hint(self) -> None:
         """Ask the adviser about the focused person's next decision."""
-        seat, found = self.focus, None
-        if self.playing:
-            game = self.controller.position(seat)
-            found = suggestion(game, seat, self._adviser, self.controls.is_half_made)
+        seat = self.focus
+        found = self._adviser.hint(self.controller.position(seat), seat) if self.playing else None
         if found is None:
             self.refuse("there is nothing to suggest just now")
         else:
-            words = self.controls.hint(*found)
-            self.say(f"Hint: {words}. {why(*found, self.view, seat)}".rstrip())
+            words = self.controls.hint(found.action, found.after)
+            self.say(f"Hint: {words}. {found.reason}".rstrip())

@@ -14,6 +14,7 @@ _GOALS = (
     "To win, end with the highest valuation: your cash, goods, land and pods.",
     "Together, get the district certified: reach a joint valuation, and keep the grid supplied.",
 )
+_HOW = "Click a choice to change it, or use the arrows."
 _CHOICES, _ELSEWHERE = Rect(16, 176, 808, 496), Rect(836, 176, 428, 496)
 _FIELDS = {"address": "ws://host:port", "password": "Its password, or your token"}
 
@@ -21,9 +22,14 @@ _FIELDS = {"address": "ws://host:port", "password": "Its password, or your token
 class StartScreen:
     """It ends with `wish` as play, resume, host or join, or as None if the window was closed."""
 
-    def __init__(self, rows: Mapping[str, Sequence[str]], saved: str | None) -> None:
-        """`rows` has the labels to choose among, the default first. `saved` can be resumed."""
-        self._rows, self._saved = rows, saved
+    def __init__(
+        self, rows: Mapping[str, Sequence[str]], saved: str | None, notes: Mapping[str, str]
+    ) -> None:
+        """`rows` has the labels to choose among, the default first. `saved` can be resumed.
+
+        `notes` say what some of the labels mean.
+        """
+        self._rows, self._saved, self._notes = rows, saved, notes
         self.chosen = {name: labels[0] for name, labels in rows.items()}
         self.typed = dict.fromkeys(_FIELDS, "")
         self.wish: str | None = None
@@ -44,12 +50,14 @@ class StartScreen:
             self.wish, self.done = wish, True
 
     def _step(self, rows: int, places: int) -> None:
+        self.trouble = ""
         self._row = (self._row + rows) % len(self._rows)
         name, labels = list(self._rows.items())[self._row]
         self.chosen[name] = labels[(labels.index(self.chosen[name]) + places) % len(labels)]
 
     def _choose(self, row: int, name: str, label: str) -> None:
         self._row, self.chosen[name], self._field = row, label, ""
+        self.trouble = ""
 
     def draw(self, ui: Ui) -> None:
         canvas = ui.canvas
@@ -63,19 +71,20 @@ class StartScreen:
             canvas.text(goal, (486, 68 + 40 * row), 18, width=776)
         self._draw_choices(ui)
         self._draw_elsewhere(ui)
-        line = self.trouble or "Enter plays. Click a choice to change it, or use the arrows."
+        note = self._notes.get(list(self.chosen.values())[self._row])
+        line = self.trouble or f"Enter plays. {note or _HOW}"
         ink = WARNING if self.trouble else MUTED
         canvas.text(line, (CAPTION.x + 4, CAPTION.centery), 16, ink, width=CAPTION.w - 8)
 
     def _draw_choices(self, ui: Ui) -> None:
         draw_panel(ui.canvas, _CHOICES, "A new game")
         for row, (name, labels) in enumerate(self._rows.items()):
-            y, ink = _CHOICES.y + 48 + 53 * row, TEXT if row == self._row else MUTED
-            ui.canvas.text(name, (_CHOICES.x + 20, y + 21), 17, ink, bold=True)
+            y, ink = _CHOICES.y + 44 + 47 * row, TEXT if row == self._row else MUTED
+            ui.canvas.text(name, (_CHOICES.x + 20, y + 19), 17, ink, bold=True)
             pitch = (_CHOICES.w - 132) / max(len(labels), 3)
             for place, label in enumerate(labels):
                 ui.button(
-                    Rect(_CHOICES.x + 120 + pitch * place, y, pitch - 8, 42),
+                    Rect(_CHOICES.x + 120 + pitch * place, y, pitch - 8, 38),
                     label,
                     None,
                     partial(self._choose, row, name, label),

@@ -269,6 +269,32 @@ def test_the_start_screen_plays_on_enter_and_resumes(tmp_path, monkeypatch):
     assert run_windows(monkeypatch, [lambda hands: hands.press("r"), stay_paused]) == 0
 
 
+def test_the_start_screen_offers_orders_players_as_rivals_and_for_hints(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+
+    def choose(hands):
+        for label in ("1983, short", "By Governor", "No guide", "Pioneer"):
+            hands.click(label)
+        assert "plays only to win" in hands.read()
+        hands.press("return")
+
+    def choose_again(hands):
+        assert "do not know the 1983 game" in hands.read()
+        hands.click("6 quarters")
+        hands.press("return")
+
+    def ask(hands):
+        hands.wait(1)
+        hands.press("h")
+        assert "Hint: claim" in hands.read()
+
+    assert run_windows(monkeypatch, [choose, choose_again, ask]) == 0
+    assert Replay.load(*tmp_path.iterdir()).players == ("person", *["pioneer"] * 3)
+    assert "--hint governor" in capsys.readouterr().out
+
+
 def test_the_printed_command_has_the_same_options_and_the_clock_can_be_switched_off(
     tmp_path, monkeypatch, capsys
 ):

@@ -31,17 +31,31 @@ _CHARTERS = {
     "1983, short": "classic-beginner",
     "1983, long": "classic-tournament",
 }
-# By strength, for GRIDFOUND and for the 1983 rules. None is the ruleset's scripted table.
+# For GRIDFOUND and for the 1983 rules. None is the ruleset's scripted table.
 _RIVALS = {
     "Aimless": ("random", "random"),
     "Fair": (None, None),
     "Strong": ("veteran", "classic-magnate"),
-    "Trained network": ("magnate", "classic-magnate"),
+    "Magnate": ("magnate", "classic-magnate"),
+    "Pioneer": ("pioneer", "pioneer"),
+    "Governor": ("governor", "governor"),
+}
+_HINTS = {"By a script": None, "By Pioneer": "pioneer", "By Governor": "governor"}
+_NOTES = {
+    "Aimless": "They choose at random.",
+    "Fair": "The scripted founders, each with a style of its own.",
+    "Strong": "The best script, or in the 1983 game a trained network.",
+    "Magnate": "A network that learned from the best script, and then passed it.",
+    "Pioneer": "A network that taught itself, and plays only to win.",
+    "Governor": "A network that taught itself to win while it keeps the grid supplied.",
+    "By Pioneer": "H shows what Pioneer would do in your place.",
+    "By Governor": "H shows what Governor would do in your place.",
 }
 _ROWS = {
     "Charter": tuple(_CHARTERS),
     "People": ("1", "2", "3", "4"),
     "Rivals": tuple(_RIVALS),
+    "Hints": tuple(_HINTS),
     "Clocks": ("Relaxed", "Standard", "Off"),
     "Pledges": ("No pledges", "Each quarter"),
     "Guide": ("For the first quarter", "No guide"),
@@ -85,13 +99,14 @@ def _ask(window: "Window", given: argparse.Namespace) -> None:
     from gridfound_env.window.start import StartScreen
 
     saved = _latest_game()
-    start = StartScreen(_ROWS, saved.name if saved else None)
+    start = StartScreen(_ROWS, saved.name if saved else None, _NOTES)
     start.chosen["Rivals"] = "Fair"
     while True:
         window.run(start)
         if start.wish is None:
             return
         arguments = argparse.Namespace(**vars(given))
+        arguments.hint = _HINTS[start.chosen["Hints"]] or given.hint
         with contextlib.ExitStack() as stack:
             try:
                 if start.wish == "resume":
@@ -127,6 +142,8 @@ def _chosen(labels: dict[str, str]) -> dict[str, object]:
     if is_classic and labels["Pledges"] == "Each quarter":
         raise ValueError("the 1983 game has no pledges")
     rival = _RIVALS[labels["Rivals"]][is_classic]
+    if is_classic and {rival, _HINTS[labels["Hints"]]} & {"pioneer", "governor"}:
+        raise ValueError("Pioneer and Governor do not know the 1983 game")
     rivals = [rival] if rival and people < SEATS else None
     if labels["Pledges"] == "Each quarter" and labels["Rivals"] in ("Fair", "Strong"):
         rivals = None
