@@ -150,7 +150,7 @@ def test_a_sweep_is_an_evaluation_at_each_value_on_the_same_seeds():
     assert points[1]["change"]["mean_valuation"] == pytest.approx(gap)
     assert Counter(row["value"] for row in rows_of("a.csv")) == {500: 8, 750: 8}
     assert "starting_cash" in Page("a.html").plotted()
-    assert len(list(Path("games").iterdir())) == 6
+    assert len(list(Path("games").glob("*.json"))) == len(list(Path("games").glob("*.html"))) == 6
 
 
 @pytest.mark.parametrize(

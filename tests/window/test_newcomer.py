@@ -286,7 +286,8 @@ def test_the_start_screen_offers_orders_players_as_rivals_and_for_hints(
         hands.press("return")
 
     def ask(hands):
-        hands.wait(1)
+        while not hands.app.match.playing:
+            hands.wait(0.5)
         hands.press("h")
         assert "Hint: claim" in hands.read()
 

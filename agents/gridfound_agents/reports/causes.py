@@ -41,8 +41,8 @@ def _margin(name: str, margin: Margin, scores: MethodScores) -> Sheet:
     header = ("", "Its seat", "Rivals' mean", "Margin", "95% interval", "In wins", "In losses")
     note = f"In credits, over a sample of {plural(margin['games'], 'game')}"
     if not any(each["opponents"] for each in tables):
-        header = ("", "The winner", *header[2:5])
-        return Sheet(f"Why the winner won: {name}", header, [r[:5] for r in rows], f"{note}.")
+        shorter, rows = ("", "The winner", *header[2:5]), [row[:5] for row in rows]
+        return Sheet(f"Why the winner won: {name}", shorter, rows, f"{note}.")
     note += f", of which it won {margin['won']:,}. The last two columns are margins too."
     return Sheet(f"Why it won, and lost: {name}", header, rows, note)
 
