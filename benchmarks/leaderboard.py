@@ -1,4 +1,4 @@
-"""Score every baseline, and rewrite docs/leaderboard.md."""
+"""Score the shipped players in the arena, and rewrite the tables of docs/leaderboard.md."""
 
 import argparse
 import re
@@ -6,35 +6,32 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from exploits import probe_of
+from exploits import probes_of, strongest
 from remembered import Memory
 
 from gridfound_agents.reports import sheets
 from gridfound_agents.reports.glossary import MISSING, Sheet, value, with_interval
-from gridfound_agents.results import Figures
+from gridfound_agents.results import ATTACK_MEASURES, Figures
+from gridfound_env.players.lookup import player_source
 from gridfound_env.plumbing.files import write_atomically
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "leaderboard.md"
 CHARTERS = ("quick", "full")
-
-FIRST_SCRIPTED = ("cooperative", "systems", "broker", "frontier", "random")
-FIRST_TRAINED = ("champion", "steward")
-CONTENDERS = ("magnate", "patron", "champion", "veteran", "specialist", "frontier")
-# Rollouts are slow, so in the suites the planner plays few games, on a small budget.
-PLANNER, PLANNER_GAMES = "planner:32", {"standard": 20, "heldout": 16}
-FIRST_PLAYERS = (*FIRST_TRAINED, *FIRST_SCRIPTED, PLANNER)
+# They have more games in the duels and against the founders, and attack every other player.
+LEADERS = ("pioneer", "governor")
+STRONGEST = (*LEADERS, "magnate", "tycoon", "patron", "veteran")
+PLAYERS = (*STRONGEST, "frontier")
+RIVALS = ("pioneer", "governor", "magnate", "huckster", "veteran")
 CLASSIC = ("classic-magnate", "classic-champion", "computer", "random")
-LADDER_GAMES, DUEL_GAMES, TOURNAMENT_GAMES = 200, 2000, 240
+FEW_GAMES, MANY_GAMES = 400, 2000
 
 
-def ranked(
-    memory: Memory, players: Iterable[str], suite: str, games: int | None = None
-) -> list[Figures]:
+def ranked(memory: Memory, players: Iterable[str], suite: str) -> list[Figures]:
     every = []
     for player in players:
-        count = PLANNER_GAMES[suite] if player == PLANNER else games
-        every.append(memory.evaluate(player, suite=suite, games=count))
+        games = MANY_GAMES if suite == "standard" and player in LEADERS else None
+        every.append(memory.evaluate(player, suite=suite, games=games))
         print(sheets.headline(every[-1]), file=sys.stderr)
     return sorted(every, key=lambda results: -results["score"])
 
@@ -43,12 +40,13 @@ def name(results: Figures) -> str:
     return f"`{results['policy']}`"
 
 
-def games_a_table(results: Figures) -> str:
-    return f"{results['tables'][0]['games']:,}"
+def with_reach(results: Figures, measure: str) -> str:
+    reach = max(abs(end - results[measure]) for end in results[f"{measure}_ci"])
+    return f"{value(results, measure)} ±{100 * reach:.1f}"
 
 
-def ladder(memory: Memory) -> Iterator[Sheet]:
-    every = ranked(memory, (*CONTENDERS, "tycoon"), "ladder", LADDER_GAMES)
+def by_rung(memory: Memory, suite: str) -> Sheet:
+    every = ranked(memory, PLAYERS, suite)
     rows = [
         (
             name(results),
@@ -60,94 +58,121 @@ def ladder(memory: Memory) -> Iterator[Sheet]:
     ]
     rungs = [rung["rung"].capitalize() for rung in every[0]["rungs"]]
     note = (
-        f"Each row is {every[0]['games']:,} games, from `--suite ladder --games {LADDER_GAMES}`. "
+        f"From `--suite {suite}`, which is {every[0]['games']:,} games. "
         "The rungs' columns are certified wins too."
     )
-    yield Sheet("The ladder", ("Policy", "Certified wins", "Wins", *rungs), rows, note)
+    return Sheet(f"The {suite}", ("Policy", "Certified wins", "Wins", *rungs), rows, note)
 
 
-def exploitability(memory: Memory) -> Iterator[Sheet]:
-    def cell(player: str, charter: str, measure: str) -> str:
-        probe = probe_of(player, charter)
-        return with_interval(probe, measure) if probe else "not measured"
+def summit(memory: Memory) -> Iterator[Sheet]:
+    yield by_rung(memory, "summit")
 
-    measures = {"win_rate": "wins", "certified_win_rate": "certified wins"}
-    columns = [(charter, measure) for charter in CHARTERS for measure in measures]
-    header = ("Policy", *(f"{charter.capitalize()}: {measures[key]}" for charter, key in columns))
-    rows = [(f"`{player}`", *(cell(player, *each) for each in columns)) for player in CONTENDERS]
-    note = (
-        "What the [standard probe](exploit.md) wins against three copies. Lower is better, par is "
-        "25%, and each is a lower bound. Each is of one training seed: [another wins far more]"
-        "(exploit.md#the-standard-probe) against `magnate`."
-    )
-    yield Sheet("Exploitability", header, rows, note)
+
+def ladder(memory: Memory) -> Iterator[Sheet]:
+    yield by_rung(memory, "ladder")
+
+
+def duel(memory: Memory, player: str, rival: str, charter: str) -> Figures:
+    """One player against three of another. A pair has one number of games, wherever it is shown."""
+    probed = [attack for probe in probes_of(rival, charter) for attack in probe["attacks"]]
+    known = player, player_source(player).sha256()
+    for attack in probed:
+        if (attack["attacker"], attack.get("sha256")) == known:
+            return attack
+    is_many = player in LEADERS and rival in set(RIVALS) - set(LEADERS)
+    games = MANY_GAMES if is_many else FEW_GAMES
+    results = memory.evaluate(player, [rival] * 3, games=games, charter=charter)
+    return {"attacker": player, **results}
 
 
 def duels(memory: Memory) -> Iterator[Sheet]:
-    played = {
-        (player, rival): memory.evaluate(player, [rival] * 3, games=DUEL_GAMES)
-        for player in CONTENDERS
-        for rival in CONTENDERS
-        if player != rival
-    }
-
-    def cell(results: Figures | None, measure: str) -> str:
-        if results is None:
+    def cell(player: str, rival: str, charter: str) -> str:
+        if player == rival:
             return MISSING
-        reach = max(abs(end - results[measure]) for end in results[f"{measure}_ci"])
-        return f"{value(results, measure)} ±{100 * reach:.1f}"
+        return with_reach(duel(memory, player, rival, charter), "win_rate")
 
-    header = ("", *(f"`{rival}`" for rival in CONTENDERS))
-    for measure, what, note in (
+    def alone(player: str, charter: str) -> str:
+        games = MANY_GAMES if player in LEADERS else FEW_GAMES
+        return with_reach(
+            memory.evaluate(player, [], games=games, charter=charter), "certified_rate"
+        )
+
+    rows = [
         (
-            "win_rate",
-            "Wins",
-            f"The row against three of the column, in {DUEL_GAMES:,} quick games.",
-        ),
-        ("certified_win_rate", "Certified wins", "In the same games."),
-    ):
-        rows = [
-            (f"`{player}`", *(cell(played.get((player, rival)), measure) for rival in CONTENDERS))
-            for player in CONTENDERS
-        ]
-        yield Sheet(f"{what} against three of another", header, rows, note)
+            f"`{player}`",
+            charter,
+            *(cell(player, rival, charter) for rival in RIVALS),
+            alone(player, charter),
+        )
+        for charter in CHARTERS
+        for player in STRONGEST
+    ]
+    header = ("Policy", "Charter", *(f"`{rival}`" for rival in RIVALS), "Four copies certify")
+    note = (
+        f"The row's wins against three of the column, in {FEW_GAMES} games. The first two players "
+        f"have {MANY_GAMES:,} in the last four columns, and so has an attack that a probe chose."
+    )
+    yield Sheet("Against three of another", header, rows, note)
+
+
+def exploitability(memory: Memory) -> Iterator[Sheet]:
+    def cell(attacks: list[Figures], measure: str) -> str:
+        best = strongest(attacks, measure)
+        who = best["attacker"] if " " in best["attacker"] else f"`{best['attacker']}`"
+        if file := best.get("weights"):
+            who = f"[{who}](../benchmarks/attackers/{file})"
+        if measure == "win_rate" and best[measure] < 0.25:
+            who += ", so all failed"
+        return f"{with_interval(best, measure)}, {who}"
+
+    def searched(probes: list[Figures]) -> str:
+        if not (found := [each["search"] for each in probes if each["search"]]):
+            return "not tried"
+        best = strongest(found, "win_rate")
+        wins, certified = with_interval(best, "win_rate"), value(best, "certified_win_rate")
+        return f"{wins}, {certified} certified, of {best['games']:,}"
+
+    rows, tried = [], dict[tuple[str, str], list[str]]()
+    for player, charter in ((player, charter) for player in STRONGEST for charter in CHARTERS):
+        probes = probes_of(player, charter)
+        visitors = [each for each in (STRONGEST if player in RIVALS else LEADERS) if each != player]
+        attacks = [attack for probe in probes for attack in probe["attacks"]]
+        attacks += [duel(memory, each, player, charter) for each in visitors]
+        best = (cell(attacks, measure) for measure in ATTACK_MEASURES)
+        rows.append((f"`{player}`", charter, *best, searched(probes)))
+        what = list(dict.fromkeys(probe["tried"] for probe in probes))
+        if not any(each.startswith("every") for each in what):
+            what.append(", ".join(f"`{each}`" for each in visitors))
+        tried.setdefault((player, "; ".join(what)), []).append(charter)
+    note = (
+        "The [strongest known attack](exploit.md) on three copies, and who makes it. Lower is "
+        "better, and par is 25%. Each is a lower bound, and says most where most was tried:\n"
+    )
+    note += "".join(
+        f"\n- `{player}`, {' and '.join(charters)}: {what}."
+        for (player, what), charters in tried.items()
+    )
+    header = ("Policy", "Charter", "Wins", "Certified wins", "Wins with search")
+    yield Sheet("Exploitability", header, rows, note)
 
 
 def standard(memory: Memory) -> Iterator[Sheet]:
+    def worst(results: Figures, charter: str) -> str:
+        tables = [each for each in results["tables"] if each["settings"]["charter"] == charter]
+        table = min(tables, key=lambda each: each["win_rate"])
+        return f"{with_reach(table, 'win_rate')}, {table['table'].removeprefix(f'{charter}-')}"
+
     rows = [
         (
             name(results),
             with_interval(results, "win_rate"),
-            f"{value(sheets.worst_table(results), 'win_rate')} ({results['worst_table']})",
-            value(results["tables"][0], "win_rate"),
-            value(results, "certified_rate"),
-            games_a_table(results),
+            *(worst(results, charter) for charter in CHARTERS),
+            f"{results['tables'][0]['games']:,}",
         )
-        for results in ranked(memory, FIRST_PLAYERS, "standard")
+        for results in ranked(memory, (*PLAYERS, "champion", "random"), "standard")
     ]
-    header = ("Policy", "Win rate", "Worst table", "At quick-mixed", "Certified", "Games a table")
-    yield Sheet("The standard suite", header, rows)
-
-
-def heldout(memory: Memory) -> Iterator[Sheet]:
-    rows = [
-        (
-            name(results),
-            with_interval(results, "valuation_ratio"),
-            value(results, "certified_rate"),
-            f"{value(sheets.worst_table(results), 'valuation_ratio')} ({results['worst_table']})",
-            games_a_table(results),
-        )
-        for results in ranked(memory, FIRST_PLAYERS, "heldout")
-    ]
-    header = ("Policy", "Ratio to par", "Certified", "Worst table", "Games a table")
-    yield Sheet("The held-out suite", header, rows)
-
-
-def tournament(memory: Memory) -> Iterator[Sheet]:
-    results = memory.tournament(["planner", *FIRST_TRAINED, *FIRST_SCRIPTED], TOURNAMENT_GAMES)
-    yield sheets.ratings(results)._replace(title=f"A tournament of {results['games']} quick games")
-    yield sheets.head_to_head(results)
+    header = ("Policy", "Wins", *(f"Worst table, {each}" for each in CHARTERS), "Games a table")
+    yield Sheet("Against the manual's founders", header, rows, "From `--suite standard`.")
 
 
 def classic(memory: Memory) -> Iterator[Sheet]:
@@ -157,17 +182,16 @@ def classic(memory: Memory) -> Iterator[Sheet]:
             name(results),
             with_interval(results, "win_rate"),
             *(value(table, "win_rate") for table in results["tables"]),
-            games_a_table(results),
         )
         for results in every
     ]
     levels = [table["table"].capitalize() for table in every[0]["tables"]]
-    yield Sheet("The classic suite", ("Policy", "Win rate", *levels, "Games a table"), rows)
+    note = f"From `--suite classic`, which is {every[0]['games']:,} games."
+    yield Sheet("The classic suite", ("Policy", "Wins", *levels), rows, note)
 
 
 SECTIONS: dict[str, Callable[[Memory], Iterator[Sheet]]] = {
-    each.__name__: each
-    for each in (ladder, exploitability, duels, standard, heldout, tournament, classic)
+    each.__name__: each for each in (summit, ladder, duels, exploitability, standard, classic)
 }
 
 

@@ -27,9 +27,6 @@ class Row(NamedTuple):
 
 ROWS = (
     Row("`specialist` wins at the mixed table", "specialist", MIXED),
-    Row("`veteran` wins at the mixed table", "veteran", MIXED),
-    Row("Four veterans certify", "veteran", (), "certified_rate"),
-    Row("`frontier` wins against three veterans", "frontier", VETERANS),
     Row("`specialist` wins against three veterans", "specialist", VETERANS),
     Row("`champion` wins against three veterans", "champion", VETERANS),
     Row("Three veterans and that `champion` certify", "champion", VETERANS, "certified_rate"),

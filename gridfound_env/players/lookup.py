@@ -160,6 +160,8 @@ def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
         )
     # A torch module's own `__call__` takes anything, so its `forward` is the one to read.
     extras = extras_named(getattr(thing, "forward", thing), EXTRAS)
+    # Each takes time to work out, and a trained policy that is greedy needs no seeds.
+    extras = tuple(each for each in extras if each not in getattr(thing, "unused_extras", ()))
     return Player(name, policy=thing, extras=extras, additions=additions, orders=orders)
 
 

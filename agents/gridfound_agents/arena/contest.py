@@ -46,6 +46,7 @@ class Contest(Generic[R]):
     """Matches to play, and how to sum them up as a result of the type `R`."""
 
     kind: str
+    version = FORMAT_VERSION
     # Of a folder of seeds: those that have no weights to score.
     missing_runs: tuple[str, ...] = ()
     # The matches whose first games a report looks into.
@@ -97,7 +98,7 @@ class Contest(Generic[R]):
             usage = text_usage(played)
         libraries = ["numpy", "numba", *(["torch"] if "torch" in sys.modules else [])]
         provenance: Provenance = {
-            "version": FORMAT_VERSION,
+            "version": self.version,
             "complete": finished == sum(each.games for each in matches) and not self.missing_runs,
             "notes": list(notes),
             "seed": self.terms.seed,

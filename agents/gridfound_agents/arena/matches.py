@@ -23,6 +23,8 @@ MAX_GAMES = 10**6
 SEED_BYTES = 6
 # Chunks never depend on the workers, so a network sees the same batches wherever it runs.
 SCRIPTED_CHUNK, POLICY_CHUNK, TOGETHER_CHUNK, AGENT_CHUNK = 256, 200, 100, SEATS
+# Networks play a sixth faster in these, which leave fewer chunks for workers to share.
+LARGE_CHUNK = 400
 
 OPEN, MUTE, SHUFFLE = TALK = "open", "mute", "shuffle"
 
@@ -73,6 +75,7 @@ class Match:
     sampled: int = 0  # how many of its first games a report looks into
     shown_as: str | None = None  # how its replays' names begin, if it keeps any
     labels: dict[str, Any] = field(default_factory=dict)  # more columns for its rows
+    policy_chunk: int = POLICY_CHUNK
 
     @property
     def seeds(self) -> list[int]:
@@ -90,7 +93,7 @@ class Match:
         if agents := [player for player in players if player.agent is not None]:
             return TOGETHER_CHUNK if all(each.acts_together for each in agents) else AGENT_CHUNK
         if any(player.policy is not None for player in players):
-            return POLICY_CHUNK
+            return self.policy_chunk
         return SCRIPTED_CHUNK
 
     def chunks(self, start: int = 0) -> Iterator[Chunk]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gridfound_env.plumbing.stopping import uninterrupted
 
 from .contest import Contest, R
+from .kept import KeptGames
 from .outputs import Outputs, Progress, no_progress
 from .text_players import resumable
 from .workers import MatchRunner, Workers
@@ -17,6 +18,7 @@ def run_contest(
     outputs: Outputs,
     progress: Progress = no_progress,
     show: Callable[[R], None] | None = None,
+    kept: KeptGames | None = None,
 ) -> R:
     """Play, write the outputs, and then `show` the results.
 
@@ -25,7 +27,7 @@ def run_contest(
     """
     outputs.prepare(contest)
     run = resumable(contest.matches)
-    runner, results = MatchRunner(contest.matches), None
+    runner, results = MatchRunner(contest.matches, kept), None
     failures: list[BaseException] = []
 
     def attempt(step: Callable[[], object]) -> None:

@@ -21,6 +21,7 @@ from gridfound_env.plumbing.notices import Notice, kept_notices, notice
 from gridfound_env.plumbing.stopping import follow_parent
 
 from .entrants import PackedEntrant
+from .kept import KeptGames
 from .matches import Chunk, Match
 from .outcomes import Outcomes, joined
 from .playing import play_chunk
@@ -65,26 +66,37 @@ class Workers:
 class MatchRunner:
     """Plays matches, and keeps the games finished so far, which outlive an interruption."""
 
-    def __init__(self, matches: Sequence[Match]) -> None:
-        self.matches = matches
+    def __init__(self, matches: Sequence[Match], kept: KeptGames | None = None) -> None:
+        self.matches, self._kept = matches, kept
         self._parts: dict[Match, list[Outcomes]] = {match: [] for match in matches}
 
     def play(self, workers: Workers, on_games: Callable[[int], object] | None = None) -> None:
-        with contextlib.closing(_finish(self.matches, workers)) as finished:
+        def take(match: Match, outcomes: Outcomes) -> None:
+            self._parts[match].append(outcomes)
+            if on_games:
+                on_games(len(outcomes["seed"]))
+
+        tasks = []
+        for index, match in enumerate(self.matches):
+            for chunk in match.chunks():
+                if found := self._kept and self._kept.load(match, chunk):
+                    take(match, found)
+                else:
+                    tasks.append(Task(index, chunk))
+        with contextlib.closing(_finish(self.matches, tasks, workers)) as finished:
             for index, outcomes, notices in finished:
                 for each in notices:
                     notice(each)
-                self._parts[self.matches[index]].append(outcomes)
-                if on_games:
-                    on_games(len(outcomes["seed"]))
+                take(self.matches[index], outcomes)
+                if self._kept:
+                    self._kept.save(self.matches[index], outcomes)
 
     def outcomes(self) -> dict[Match, Outcomes]:
         return {match: joined(parts) for match, parts in self._parts.items() if parts}
 
 
-def _finish(matches: Sequence[Match], workers: Workers) -> Finished:
+def _finish(matches: Sequence[Match], tasks: Sequence[Task], workers: Workers) -> Finished:
     # The matches advance together, so that an interrupted suite has some games of each.
-    tasks = [Task(index, chunk) for index, match in enumerate(matches) for chunk in match.chunks()]
     waiting = deque(sorted(tasks, key=lambda task: int(task.chunk.numbers[0])))
     if limits := [each.concurrency for m in matches for each in m.text_players if each.waits]:
         yield from _play_side_by_side(matches, waiting, workers, min(limits))

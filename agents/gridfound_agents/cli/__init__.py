@@ -19,7 +19,7 @@ from gridfound_env.plumbing.stopping import CLOSED_PIPE, exit_status, stop_signa
 COMMANDS = {
     "train": "train a policy",
     "evaluate": "score policies against opponents, suites or each other",
-    "exploit": "train best responses to a policy, and report what they win",
+    "exploit": "find the strongest attack on a policy, trained or shipped",
     "render": "write a game as MP4, GIF, PNG or a web page",
     "watch": "open a replay in a window",
     "play": "play in a window, with zero to four people",

@@ -1,5 +1,6 @@
 """The game that a network plays."""
 
+import functools
 from typing import NamedTuple
 
 from gridfound_env.core.interface import Interface
@@ -27,4 +28,9 @@ class MadeFor(NamedTuple):
     @property
     def interface(self) -> Interface:
         """What the network is shown and answers: `env_id`, `observation` and `action_names`."""
-        return self.ruleset.in_orders if self.orders else self.ruleset
+        return _interface(self)
+
+
+@functools.cache  # A network asks for it at every decision.
+def _interface(made_for: MadeFor) -> Interface:
+    return made_for.ruleset.in_orders if made_for.orders else made_for.ruleset

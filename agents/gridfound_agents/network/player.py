@@ -79,6 +79,10 @@ class TrainedPolicy(GamePolicy):
             actions[close] = self._logits(self.tensors, observations[close], masks[close]).argmax(1)
         return actions
 
+    @property
+    def unused_extras(self) -> tuple[str, ...]:
+        return ("seeds",) if self.greedy else ()
+
     def explain(self, observations: Floats, masks: Mask) -> tuple[NDArray[Any], NDArray[Any]]:
         """Each action's probability, and the reward that the critic expects from here on."""
         made_for, seen = self.made_for, (np.asarray(observations), np.asarray(masks))

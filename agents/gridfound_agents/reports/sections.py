@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ..results import AnyResult, Conditions, Economy, Figures, MethodScores, tables_of
 from ..results.conditions import as_typed
+from .exploits import with_search
 from .glossary import who
-from .studies import start_title
 
 
 class Series(NamedTuple):
@@ -43,8 +43,8 @@ def sections(results: AnyResult) -> Iterator[Section]:
         for point in results["points"]:
             yield from _tables(point, f"{results['swept']}={as_typed(point['value'])}, ")
     elif results["format"] == "gridfound-exploit":
-        for start in results["starts"]:
-            yield from _tables(start, f"{start_title(start).capitalize()}, ")
+        for name, attack in with_search(results).items():
+            yield from _tables(attack, f"{name}, ")
     else:
         yield from _tables(results)
 

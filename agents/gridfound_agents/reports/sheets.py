@@ -14,7 +14,7 @@ from ..results import (
     TournamentResult,
 )
 from ..results.conditions import described, in_words
-from . import studies
+from . import exploits, studies
 from .glossary import (
     MEASURES,
     MISSING,
@@ -46,7 +46,7 @@ def _score_line(results: AnyResult) -> str:
     if results["format"] == "gridfound-sweep":
         return studies.sweep_headline(results)
     if results["format"] == "gridfound-exploit":
-        return studies.exploit_headline(results)
+        return exploits.exploit_headline(results)
     if results["format"] == "gridfound-tournament":
         best, game = results["players"][0], described(results["settings"])
         return f"{best['policy']} leads at {with_interval(best, 'rating')} after {games} ({game})"
@@ -80,7 +80,7 @@ def sheets(results: AnyResult, with_behaviour: bool = False) -> Iterator[Sheet]:
     elif results["format"] == "gridfound-sweep":
         yield from studies.sweep_sheets(results)
     elif results["format"] == "gridfound-exploit":
-        yield from studies.exploit_sheets(results)
+        yield from exploits.exploit_sheets(results)
     else:
         yield from [_behaviour(results)] if with_behaviour and "behaviour" in results else []
         yield from _evaluation(results)

@@ -1,10 +1,10 @@
-"""The sheets and headlines of mixes, sweeps and probes."""
+"""The sheets and headlines of mixes and sweeps."""
 
 from collections.abc import Iterator
 
 from gridfound_env.core.board import SEATS
 
-from ..results import ExploitResult, ExploitStart, Figures, MethodScores, MixResult, SweepResult
+from ..results import Figures, MethodScores, MixResult, SweepResult
 from ..results.conditions import as_typed, changes, described, in_words
 from .glossary import (
     MEASURES,
@@ -120,38 +120,3 @@ def sweep_sheets(results: SweepResult) -> Iterator[Sheet]:
         yield Sheet(
             f"{swept_name(results)} less {who(other)}", (swept, *titles(score, *shown)), rows
         )
-
-
-def exploit_headline(results: ExploitResult) -> str:
-    probe = "The standard probe" if results["standard"] else "A probe that is not the standard one"
-    keys = in_words(results["keys"])
-    return (
-        f"{probe} ({results['steps']:,} steps{keys and f', {keys}'}) wins "
-        f"{with_interval(results, 'win_rate')} of {games_played(results)} against three of "
-        f"{results['policy']} ({described(results['settings'])}). Par is 25%. "
-        "This is a lower bound: a longer or cleverer search may win more"
-    )
-
-
-def start_title(start: ExploitStart) -> str:
-    return f"imitating {start['teacher']}" if start["teacher"] else "from its own weights"
-
-
-def exploit_sheets(results: ExploitResult) -> Iterator[Sheet]:
-    starts, shown = results["starts"], ("win_rate", "certified_win_rate")
-    budgets = sorted({point["steps"] for start in starts for point in start["curve"]})
-    curves = [{point["steps"]: point for point in start["curve"]} for start in starts]
-    yield Sheet(
-        "Win rate by budget",
-        ("Steps", *map(start_title, starts)),
-        [
-            (f"{steps:,}", *(with_interval(curve.get(steps), "win_rate") for curve in curves))
-            for steps in budgets
-        ],
-        f"Each is of {starts[0]['curve'][0]['games']:,} games, which pick the best weights.",
-    )
-    yield Sheet(
-        "The best weights, on new games",
-        ("", *titles(*shown)),
-        [(start_title(each), *(with_interval(each, name) for name in shown)) for each in starts],
-    )

@@ -11,11 +11,12 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter, StrMe
 
 from gridfound_env.core.board import SEATS
 
-from ..results import RATES, ExploitResult, Figures, MixResult, SweepResult
+from ..results import ATTACK_MEASURES, RATES, ExploitResult, Figures, MixResult, SweepResult
+from .exploits import start_title, with_search
 from .glossary import MEASURES, clipped
 from .plots import GRID, ROW_HEIGHT, as_image, label, line_style, new_figure
 from .sections import Series
-from .studies import beside, start_title, swept_series
+from .studies import beside, swept_series
 
 # Positions along the axis, each with its results.
 Points = Sequence[tuple[float, Figures]]
@@ -123,24 +124,33 @@ def sweep(results: SweepResult) -> Figure:
 
 
 def budget(results: ExploitResult) -> Figure:
-    figure = new_figure(4)
+    figure, attacks = new_figure(4.4), with_search(results)
     figure.suptitle(
-        f"Best responses to three of {label(results['policy'])}, with 95% intervals. "
+        f"Attacks on three of {label(results['policy'])}, with 95% intervals. "
         "Each is a lower bound.",
         x=0.01,
         ha="left",
     )
-    panels, final = figure.subplots(1, 2, sharey=True), 1.15 * results["steps"]
-    for axes, measure in zip(panels, ("win_rate", "certified_win_rate"), strict=True):
+    *panels, final = figure.subplots(1, 3, sharey=True)
+    for axes, measure in zip(panels, ATTACK_MEASURES, strict=True):
         for index, start in enumerate(results["starts"]):
             points = [(each["steps"], each) for each in start["curve"]]
-            curve(axes, points, measure, index, label=label(start_title(start)))
-            curve(axes, [(final, start)], measure, index)
-        axes.axhline(1 / SEATS, color="#999999", linestyle="--", linewidth=1, label="par")
-        ticks = [at for at in MaxNLocator(5).tick_values(0, results["steps"]) if at < final / 1.1]
-        axes.set_xticks([*ticks, final], [*map(EngFormatter(sep=""), ticks), "best, on\nnew games"])
+            curve(axes, points, measure, index, label=label(start_title(start)), elinewidth=0.4)
+        axes.xaxis.set(major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(4))
         axes.set(title=MEASURES[measure].title, xlabel="Steps of training", ylim=(-0.02, 1.02))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower left", ncols=3)
+        axes.set_visible(bool(results["starts"]))
+    for side, measure, marker in zip((-0.1, 0.1), ATTACK_MEASURES, "o^", strict=True):
+        scored = [(at + side, each) for at, each in enumerate(attacks.values())]
+        style: dict[str, Any] = {"color": "black", "marker": marker, "linestyle": ""}
+        curve(final, scored, measure, label=MEASURES[measure].title, **style)
+    final.set_xticks(range(len(attacks)), map(label, attacks), rotation=20, ha="right")
+    final.set(title="The strongest, on new games", xlim=(-0.5, len(attacks) - 0.5))
+    final.tick_params(labelleft=True)
+    for axes in (*panels, final):
+        axes.axhline(1 / SEATS, color="#999999", linestyle="--", linewidth=1)
+    final.legend()
+    if results["starts"]:
+        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower left", ncols=3)
     return figure
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 from msgspec import Meta
 
 RATES = ("win_rate", "certified_win_rate", "certified_rate")
+ATTACK_MEASURES = ("win_rate", "certified_win_rate")
 Score = Literal["win_rate", "certified_win_rate", "valuation_ratio"]
 Interval = Annotated[list[float], Meta(min_length=2, max_length=2)]
 # A game's settings, by the names that `Game` takes.
@@ -228,9 +229,17 @@ class CurvePoint(Measures):
     games: int
 
 
-class ExploitStart(MethodScores):
+class Attack(MethodScores, total=False):
+    """One attacker's scores against three copies of a policy."""
+
+    attacker: str
+
+
+class ExploitStart(Attack):
     start: str
     teacher: str | None
+    init: NotRequired[str | None]
+    seed: NotRequired[int]
     curve: list[CurvePoint]
 
 
@@ -240,8 +249,15 @@ class ExploitResult(PlayerScores, Provenance):
     standard: bool
     keys: dict[str, Any]
     settings: Conditions
-    best_start: str
+    best_start: str | None
     starts: list[ExploitStart]
+    # Version 1 lacks these. Its `starts` all played the final games.
+    aim: NotRequired[str]
+    failed: NotRequired[bool]
+    strongest: NotRequired[dict[str, str]]
+    attacks: NotRequired[list[Attack]]
+    search: NotRequired[Attack | None]
+    screening: NotRequired[list[Attack]]
 
 
 AnyResult = EvaluationResult | SweepResult | MixResult | TournamentResult | ExploitResult
