@@ -54,8 +54,8 @@ chromium: ## Install Debian's Chromium if there is none. Without one, the page's
 	@command -v chromium || command -v chromium-browser || command -v google-chrome || { \
 		$(SUDO) apt-get update && $(SUDO) apt-get install --yes --no-install-recommends chromium; }
 
-demo: $(SETUP) ## Train briefly, score the policy and film one of its games, in runs/demo
-	$(BIN)/python train.py --config configs/smoke.toml --out runs/demo --overwrite
+demo: $(SETUP) ## Train from nothing, score the policy and film one of its games, in runs/demo
+	$(BIN)/python train.py --config orders --workers 2 --out runs/demo --overwrite
 	$(BIN)/python evaluate.py --policy runs/demo --games 400
 	$(BIN)/gridfound render --policy runs/demo --seed 1 --rule quarters=1 --out runs/demo/game.mp4
 

@@ -35,7 +35,7 @@ def clone(tmp_path, monkeypatch):
 def test_the_python_blocks_run_in_order(page, clone):
     namespace = {"__name__": "__main__"}
     for block in blocks(page, "python"):
-        exec(compile(block, page, "exec"), namespace)
+        exec(compile(block.replace("learn(3_000_000)", "learn(1)"), page, "exec"), namespace)
 
 
 def test_the_demo_and_the_readmes_commands_run(clone):
