@@ -6,7 +6,7 @@ import hashlib
 import html
 import json
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib import resources
 from string import Template
 from typing import Any
@@ -23,6 +23,7 @@ from .frames import Reel
 from .log import MARKS, Log
 from .prompts import Prompted
 from .recorder import css, plain
+from .reviewed import Reviewed
 from .timeline import Standings
 
 _SCRIPTS = ("elements.js", "paint.js", "timeline.js", "log.js", "player.js")
@@ -41,16 +42,26 @@ _COLOURS = (
 
 
 def write_page(
-    replay: Replay, path: PathLike, *, seat: int | None = None, prompts: Iterable[Prompted] = ()
+    replay: Replay,
+    path: PathLike,
+    *,
+    seat: int | None = None,
+    prompts: Iterable[Prompted] = (),
+    review: Mapping[str, Any] | None = None,
 ) -> None:
     """Write a replay as one HTML file. With `seat`, the file holds only what that seat knows."""
     check_writable(path)
     if not isinstance(replay, Replay):
         raise ValueError("a page is made from a Replay: see Replay.record, .of and .load")
-    write_atomically(path, html_of(story_of(replay, seat, prompts)))
+    write_atomically(path, html_of(story_of(replay, seat, prompts, review)))
 
 
-def story_of(replay: Replay, seat: int | None, prompts: Iterable[Prompted]) -> dict[str, Any]:
+def story_of(
+    replay: Replay,
+    seat: int | None,
+    prompts: Iterable[Prompted],
+    review: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
     """All that the browser is told."""
     seat = None if seat is None else seat_number(seat)
     scenes = scenes_of(Settings(**replay.settings).ruleset.name)
@@ -61,14 +72,19 @@ def story_of(replay: Replay, seat: int | None, prompts: Iterable[Prompted]) -> d
     own = (each for each in prompts if seat in (None, each.seat))
     waiting = deque(sorted(own, key=lambda each: (each.quarter, each.moment or 0)))
     reel, log, standings = Reel(scenes, cast, views), Log(scenes, cast.names), Standings()
-    for cut in cuts_of(replay, seat, [each.moment or 0 for each in waiting]):
+    reviewed = None if review is None else Reviewed(review, replay, seat, cast.names)
+    moments = [*(each.moment or 0 for each in waiting), *(reviewed.moments if reviewed else ())]
+    for cut in cuts_of(replay, seat, moments):
         reel.add(cut)
         frame, now = len(reel.frames) - 1, (cut.view["quarter"], cut.view["moment"])
         standings.note(frame, cut.view)
         log.hear(frame, cut.view, cut.events)
         while waiting and (waiting[0].quarter, waiting[0].moment or 0) <= now:
             log.add_prompt(frame, waiting.popleft())
+        if reviewed:
+            reviewed.note(frame, cut.view["moment"], log)
     reel.close()
+    charts = [reviewed.chart(), *standings.charts()] if reviewed else standings.charts()
     number = reel.recorder.art_number
     charter = replay.settings["charter"].replace("-", " ").capitalize()
     whose = f"seed {replay.seed}" if seat is None else f"seat {seat}'s view"
@@ -85,7 +101,8 @@ def story_of(replay: Replay, seat: int | None, prompts: Iterable[Prompted]) -> d
         "frames": [frame._asdict() for frame in reel.frames],
         "log": [vars(line) | {"icon": number(line.icon)} for line in log.lines],
         "lanes": MARKS,
-        "charts": [chart._asdict() for chart in standings.charts()],
+        "charts": [chart._asdict() for chart in charts],
+        "review": reviewed.summary() if reviewed else None,
         "strips": [chart._asdict() for chart in standings.strips()],
         "strokes": list(reel.recorder.strokes),
         "arts": reel.recorder.arts,

@@ -15,7 +15,8 @@ from ..render.speech import news_of
 from .prompts import Prompted
 from .recorder import plain
 
-MARKS = SALES, INCIDENTS, SHORTAGES, BREACHES = "Sales", "Incidents", "Shortages", "Broken pledges"
+MARKS = "Mistakes", "Luck", "Sales", "Incidents", "Shortages", "Broken pledges"
+MISTAKES, LUCK, SALES, INCIDENTS, SHORTAGES, BREACHES = MARKS
 _MARKED = {"land_sale": SALES, "contract": SALES, "incident": INCIDENTS}
 _OUTCOMES = ("land_sale", "unsold", "market_closed")
 _ROLES = ("seat", "buyer", "seller", "rival", "to")
@@ -32,6 +33,7 @@ class Line:
     mark: str | None = None  # its lane on the timeline
     topic: str | None = None  # a filter of its own
     details: Sequence[tuple[str, str]] = ()  # headings and texts, which a click opens
+    rank: int = 0  # among the mistakes, from 1 for the costliest
 
 
 class Log:
@@ -83,7 +85,7 @@ class Log:
         self.lines.insert(at, line)
         self._run = ()
 
-    def _add(self, line: Line, *run: Event) -> None:
+    def add(self, line: Line, *run: Event) -> None:
         self.lines.append(line)
         self._run = run
 
@@ -101,7 +103,7 @@ class Log:
             elif event.get("kept") is False:
                 icon, mark = emblem(event["seat"]), BREACHES
             topic = "Chat" if event["event"] == "chat" else None
-            self._add(
+            self.add(
                 Line(frame, icon, news.text, _seats_in(event), event["seen_by"], mark, topic), event
             )
 
@@ -117,22 +119,22 @@ class Log:
         seat, verb = (buyer, "buys") if seller == "depot" else (seller, "sells")
         rival = "" if "depot" in (seller, buyer) else f" to {self._name(buyer)}"
         text = f"{self._name(seat)} {verb} {units} {trade['good']}{rival} at {about}{mean:,.0f}"
-        self._add(Line(frame, emblem(seat), text, _seats_in(trade)), *run)
+        self.add(Line(frame, emblem(seat), text, _seats_in(trade)), *run)
 
     def _add_hunger(self, frame: int, view: View, seat: int) -> None:
         if (short := view["food_need"] - view["founders"][seat]["stock"]["food"]) > 0:
             text = f"{self._name(seat)} is {short} food short"
-            self._add(Line(frame, emblem(seat), text, [seat], mark=SHORTAGES))
+            self.add(Line(frame, emblem(seat), text, [seat], mark=SHORTAGES))
 
     def _add_output(self, frame: int, seat: int, sites: Sequence[Event]) -> None:
         made = Counter[str]()
         for site in sites:
             made[site["service"]] += site["output"]
         if goods := ", ".join(f"{made[good]} {good}" for good in self._scenes.goods if made[good]):
-            self._add(Line(frame, emblem(seat), f"{self._name(seat)} makes {goods}", [seat]))
+            self.add(Line(frame, emblem(seat), f"{self._name(seat)} makes {goods}", [seat]))
         if idle := ", ".join(site["parcel"] for site in sites if not site["powered"]):
             text = f"{self._name(seat)} cannot power {idle}"
-            self._add(Line(frame, emblem(seat), text, [seat], mark=SHORTAGES))
+            self.add(Line(frame, emblem(seat), text, [seat], mark=SHORTAGES))
 
 
 def _seats_in(event: Event) -> list[int]:

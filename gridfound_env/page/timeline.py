@@ -47,7 +47,7 @@ class Standings:
             (frame, [round(own - (sum(row) - own) / (SEATS - 1)) for own in row])
             for frame, row in self._valuations
         ]
-        return [_by_seat("Valuation", self._valuations), _by_seat("Margin", margins, rule=0)]
+        return [by_seat("Valuation", self._valuations), by_seat("Margin", margins, rule=0)]
 
     def strips(self) -> list[Chart]:
         """Those that are always in view. The classic rules have no reliability."""
@@ -56,7 +56,7 @@ class Standings:
         return [] if self._needed is None else [strip]
 
 
-def _by_seat(
+def by_seat(
     title: str, rows: Sequence[tuple[int, Sequence[int]]], rule: float | None = None
 ) -> Chart:
     curves = [

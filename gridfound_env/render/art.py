@@ -133,6 +133,13 @@ def alarm(pen: Pen, colour: Colour = WARNING) -> None:
 
 
 @picture
+def die(pen: Pen, colour: Colour) -> None:
+    pen.rect(colour, 6, 6, 88, 88, 20)
+    for place in (28, 50, 72):
+        pen.circle(INK, place, 100 - place, 10)
+
+
+@picture
 def flame(pen: Pen) -> None:
     pen.polygon((240, 96, 56), 46, 2, 68, 32, 76, 22, *arc(50, 64, 34, 70, 290), 28, 26, 36, 38)
     pen.polygon(GOLD, 52, 42, *arc(50, 76, 18, 60, 300))

@@ -43,3 +43,30 @@ def talkative():
     replay = Replay.record([model, *TABLE[1:]], SEED, chat=True, rules={"quarters": 2})
     names = ("<b>Ada</b> Ray", "", "", "\u202eZo\0ë")
     return Replay.of(replay.game(), (MARKUP, *TABLE[1:]), names, chat=True), prompts_of(model)
+
+
+def review_of(replay):
+    """A made-up review of seat 0, with two mistakes and one decision that is none."""
+
+    def graded(moment, quarter, kind, subject, regret):
+        place = {"moment": moment, "quarter": quarter, "kind": kind, "subject": subject}
+        words = {"played": "Offer seat 1 2 power", "best": MARKUP, "reason": "Why not"}
+        cost = {"regret": regret, "regret_ci": [regret - 50, regret + 50], "mistake": regret > 50}
+        return place | words | cost
+
+    return {
+        "seat": 0,
+        "reviewer": "pioneer",
+        "moment": replay.moment,
+        "valuations": list(replay.result.valuations),
+        "decisions": [
+            graded(300, 1, "lot", "B3", 300),
+            graded(900, 1, "shift", "", 20),
+            graded(4000, 2, "market", "power", 900),
+        ],
+        "luck": [{"moment": 2000, "what": "Production", "credits": -400}],
+        "chances": [
+            {"moment": 1, "chances": [0.25] * 4},
+            {"moment": 3000, "chances": [0.1, 0.6, 0.2, 0.1]},
+        ],
+    }

@@ -12,7 +12,7 @@ from gridfound_env import Replay
 from gridfound_env.page import write_page
 from gridfound_env.render import write_video
 from gridfound_env.render.theme import CARDS, STAGE
-from page.games import MARKUP, story_in, talkative
+from page.games import MARKUP, review_of, story_in, talkative
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -225,3 +225,25 @@ def test_names_chat_and_replies_stay_text(visit, file):
     assert page.locator("#side b, #sheet img, img[src=x]").count() == 0
     assert press(page, "End") == first.moment, "the keys wait while a prompt is being read"
     assert press(page, "Escape", "End") > first.moment
+
+
+def test_a_review_lists_its_mistakes_by_cost_and_jumps_to_each(visit, tmp_path):
+    replay, _ = talkative()
+    write_page(replay, path := tmp_path / "review.html", review=review_of(replay))
+    page = visit(path)
+    cards = page.locator(".card")
+    assert cards.locator("b").all_inner_texts() == [
+        "1. Q2 power market cost 900 ± 50",
+        "2. Q1 lot B3 cost 300 ± 50",
+    ]
+    assert cards.first.locator("dd").all_inner_texts() == ["Offer Jun 2 power", MARKUP, "Why not"]
+    assert page.inner_text("#chances").split()[1:] == ["25%"] * 4
+    cards.first.click()
+    assert moment_of(page) == 4000 and cards.first.get_attribute("aria-current")
+    assert page.inner_text("#chances").split()[1:] == ["10%", "60%", "20%", "10%"]
+    press(page, "ArrowLeft")
+    assert moment_of(page) == 300
+    press(page, "r")
+    assert cards.count() == 0 and "luck: −400. Production" in page.inner_text("#log")
+    page.click('.marks button[title^="1. Q2"]')
+    assert moment_of(page) == 4000 and cards.count() == 2

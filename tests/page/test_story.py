@@ -10,7 +10,7 @@ import pytest
 from gridfound_env import Game, Replay
 from gridfound_env.page import write_page
 from gridfound_env.page.document import story_of
-from page.games import SEED, TABLE, events_of, play_on, story_in, talkative
+from page.games import SEED, TABLE, events_of, play_on, review_of, story_in, talkative
 
 
 def marks_of(story):
@@ -145,3 +145,11 @@ def test_bad_requests_write_nothing(tmp_path):
     with pytest.raises(ValueError, match="made from a Replay"):
         write_page(dataclasses.asdict(replay), tmp_path / "game.html")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_review_must_be_of_this_game_and_of_the_pages_own_seat(tmp_path):
+    replay, _ = talkative()
+    with pytest.raises(ValueError, match="not of this replay"):
+        write_page(replay, tmp_path / "a.html", review=review_of(replay) | {"moment": 7})
+    with pytest.raises(ValueError, match="seat 1's page cannot hold what seat 0 knew"):
+        write_page(replay, tmp_path / "a.html", seat=1, review=review_of(replay))

@@ -5,13 +5,17 @@ from gridfound_agents.learn.rewards import GridBonus, ShortageCharge, WinBonus
 from gridfound_agents.network.pay import Pay
 from gridfound_agents.search.guide import Guide
 from gridfound_agents.search.playouts import STAGES, Playouts
-from gridfound_agents.search.worlds import deal_worlds, records_of
+from gridfound_agents.search.worlds import deal_worlds, joined
 from gridfound_env import Game, batch_env
 from gridfound_env.core.rewards import Reward, call_reward
 from gridfound_env.game.game import engine_of
 from search.helpers import network, positions
 
 EASY = {"quarters": 2, "certification_valuation": 0, "certification_reliability": 20}
+
+
+def records_of(games):
+    return joined([engine_of(game).games for game in games])
 
 
 @pytest.mark.parametrize("reward", Reward.labels())

@@ -21,6 +21,7 @@ COMMANDS = {
     "evaluate": "score policies against opponents, suites or each other",
     "exploit": "find the strongest attack on a policy, trained or shipped",
     "render": "write a game as MP4, GIF, PNG or a web page",
+    "review": "grade each decision of one seat in a replay",
     "watch": "open a replay in a window",
     "play": "play in a window, with zero to four people",
     "host": "open a room for people and programs on a network",

@@ -14,7 +14,7 @@ from gridfound_env.plumbing.values import parse_value
 
 from .guide import Guide, Network
 from .race import best_orders
-from .worlds import records_of
+from .worlds import joined
 
 DEFAULT_WORLDS = 8
 MAX_WORLDS = 1024
@@ -44,8 +44,8 @@ class Search:
                 raise ValueError("search needs a game with orders=True, and a seat that is to act")
         lucks = (np.random.default_rng(game.seed) for game in games)
         seeds = np.array([luck.integers(2**63, size=self.worlds) for luck in lucks])
-        settings = engine_of(games[0]).settings
-        return best_orders(self.guide, settings, records_of(games), np.array(seats), seeds).tolist()
+        settings, positions = engine_of(games[0]).settings, [engine_of(g).games for g in games]
+        return best_orders(self.guide, settings, joined(positions), np.array(seats), seeds).tolist()
 
     def explain(self, observations: Floats, masks: Mask) -> Any:
         """What the network thinks before any search."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gridfound_env.batch.arrays import GameArrays
+from gridfound_env.batch.arrays import ALL, GameArrays
 from gridfound_env.batch.kernel import HOLD, LEARNER, Autoreset, Restart
 from gridfound_env.compiling.records import Indices, Records
 from gridfound_env.core.board import SEATS
@@ -22,36 +22,50 @@ STAGES = Phase.DECLARATION + GOODS
 _STAGE = np.full((len(Phase), GOODS), -1)
 _STAGE[: Phase.DECLARATION] = np.arange(Phase.DECLARATION)[:, None]
 _STAGE[Phase.DECLARATION : Phase.MARKET + 1] = Phase.DECLARATION + np.argsort(MARKET_ORDER)
+_STAGE[Phase.HANDOFF : Phase.PRODUCTION + 1] = Phase.SHIFT
 _NO_RESET = Autoreset.OFF.value
 
 
 class Playouts:
-    """Worlds that are played on in place, each on behalf of one seat."""
+    """Worlds that are played on in place, each on behalf of one seat.
 
-    def __init__(self, guide: Guide, settings: Settings, worlds: Records, seats: Indices) -> None:
+    `pilots`, `[world, seat]`, puts scripts in rivals' seats. The network has those of LEARNER.
+    """
+
+    def __init__(
+        self,
+        guide: Guide,
+        settings: Settings,
+        worlds: Records,
+        seats: Indices,
+        pilots: Any = LEARNER,
+    ) -> None:
         self._guide, self._seats = guide, seats
         self._interface = guide.interface(settings)
         self.batch = batch = GameArrays(settings.with_orders(True), len(worlds), worlds)
-        batch.lanes["table"], batch.lanes["restart"] = LEARNER, Restart.TAKES_OVER
+        batch.lanes["table"], batch.lanes["restart"] = pilots, Restart.TAKES_OVER
+        batch.expect_pilot(int(np.max(pilots)))
         self.rows = np.arange(len(worlds)) * SEATS + seats
         district = worlds["district"]
         self._clock = district["quarter"], district["phase"], district["market"]["good"]
-        self._first = self._stages(self.rows // SEATS)
-        # Whose questions the network answers.
-        self.answered = np.ones((len(worlds), SEATS), bool)
+        # The stage that each world's `values` count from.
+        self.opening = self.stages()
+        self._is_own = np.arange(SEATS) == seats[:, None]
         self._seen, self._masks = buffers(self._interface, len(worlds) * SEATS)
 
-    def play(self, rows: Indices, orders: Any) -> None:
+    def play(self, rows: Any = (), orders: Any = ()) -> None:
         """Give these orders, and go on to the next questions."""
         batch = self.batch
         batch.chosen.fill(HOLD)
-        batch.chosen.ravel()[rows] = orders
+        batch.chosen.put(rows, orders)
         batch.run(batch.settings.reward, _NO_RESET)
 
-    def asked(self) -> Indices:
-        return np.flatnonzero(self.batch.deciding & self.answered)
+    def play_rivals(self) -> None:
+        """Until each world waits for its own seat alone."""
+        while len(rows := np.flatnonzero(self.batch.deciding & ~self._is_own)):
+            self.play(rows, self._decide(rows)[0])
 
-    def decide(self, rows: Indices) -> tuple[Indices, Any]:
+    def _decide(self, rows: Indices) -> tuple[Indices, Any]:
         """The network's orders at these rows, and its critic's values."""
         games, seen, masks = self.batch.games, self._seen[: len(rows)], self._masks[: len(rows)]
         self._interface.kernels.observe(games, rows, seen.ravel(), masks.ravel())
@@ -62,12 +76,12 @@ class Playouts:
     def _draws(self, rows: Indices) -> Values:
         """Keyed by the world and the question, so that copies of a world draw alike."""
         games, lanes = self.batch.games, rows // SEATS
-        question = self._stages(lanes) * 2**16 + games["district"]["tick"][lanes]
+        question = self.stages(lanes) * 2**16 + games["district"]["tick"][lanes]
         question = (question * 8 + games["orders"]["step"].take(rows)) * SEATS + rows % SEATS
         word = mixed(games["secrets"]["seed"][lanes].view(np.uint64) ^ question.astype(np.uint64))
         return (word >> np.uint64(12)) / 2.0**52
 
-    def _stages(self, lanes: Indices) -> Indices:
+    def stages(self, lanes: Any = ALL) -> Indices:
         quarter, phase, good = self._clock
         return quarter[lanes] * STAGES + _STAGE[phase[lanes], good[lanes]]
 
@@ -77,21 +91,20 @@ class Playouts:
         A world is played for `depth` stages, and later columns repeat its last.
         """
         accounts, depth = self.batch.lanes["account"], np.broadcast_to(depth, len(self.rows))
-        is_own = np.zeros(self.answered.size, bool)
-        is_own[self.rows] = True
+        is_own, going = self._is_own.ravel(), np.ones_like(self._is_own)
         reached, notes = np.zeros(len(self.rows), np.int64), []
         standings = accounts["standing"].view((np.void, accounts.dtype["standing"].itemsize))
-        while len(rows := self.asked()):
-            orders, critic = self.decide(rows)
+        while len(rows := np.flatnonzero(self.batch.deciding & going)):
+            orders, critic = self._decide(rows)
             own = np.flatnonzero(is_own[rows])
             lanes = rows[own] // SEATS
-            stages = np.minimum(self._stages(lanes) - self._first[lanes], depth[lanes])
+            stages = np.minimum(self.stages(lanes) - self.opening[lanes], depth[lanes])
             if (is_new := stages > reached[lanes]).any():
                 own, lanes, stages = own[is_new], lanes[is_new], stages[is_new]
                 notes.append((lanes, stages, standings[lanes], self._seen[own], critic[own]))
                 reached[lanes] = stages
-                self.answered[lanes[stages == depth[lanes]]] = False
-            playing = self.answered.ravel()[rows]
+                going[lanes[stages == depth[lanes]]] = False
+            playing = going.ravel()[rows]
             self.play(rows[playing], orders[playing])
         values = np.full((len(self.rows), depth.max() + 1), np.nan)
         charter, guide = self.batch.settings.charter, self._guide

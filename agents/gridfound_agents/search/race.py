@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gridfound_env.batch.kernel import LEARNER
 from gridfound_env.compiling.records import Indices, Records
 from gridfound_env.core.board import SEATS
 from gridfound_env.core.interface import observe_rows
@@ -33,12 +34,20 @@ PLAYOUTS_AT_ONCE = 512
 
 
 def best_orders(
-    guide: Guide, settings: Settings, games: Records, seats: Indices, seeds: Indices
+    guide: Guide,
+    settings: Settings,
+    games: Records,
+    seats: Indices,
+    seeds: Indices,
+    pilots: Any = LEARNER,
 ) -> Indices:
-    """An order for one deciding seat of each game. `seeds`, `[game, world]`, deal the worlds."""
+    """An order for one deciding seat of each game. `seeds`, `[game, world]`, deal the worlds.
+
+    Every game's worlds have the `pilots` that `Playouts` describes.
+    """
     size = max(PLAYOUTS_AT_ONCE // (SCREENED_A_WORLD * seeds.shape[1]), 1)
     parts = (slice(start, start + size) for start in range(0, len(games), size))
-    races = (Race(guide, settings, games[each], seats[each], seeds[each]) for each in parts)
+    races = (Race(guide, settings, games[at], seats[at], seeds[at], pilots) for at in parts)
     return np.concatenate([race.winners() for race in races])
 
 
@@ -46,9 +55,16 @@ class Race:
     """Each game's candidates are its legal orders, the likeliest first."""
 
     def __init__(
-        self, guide: Guide, settings: Settings, games: Records, seats: Indices, seeds: Indices
+        self,
+        guide: Guide,
+        settings: Settings,
+        games: Records,
+        seats: Indices,
+        seeds: Indices,
+        pilots: Any,
     ) -> None:
         self._guide, self._settings, self._seats = guide, settings, seats
+        self._pilots = np.broadcast_to(pilots, (seeds.shape[1], SEATS))
         self._worlds, self._count = deal_worlds(settings, games, seats, seeds), seeds.shape[1]
         rows = np.arange(len(games)) * self._count * SEATS + seats
         seen, masks = observe_rows(guide.interface(settings), self._worlds, rows)
@@ -101,7 +117,8 @@ class Race:
         games, places = np.nonzero(running)
         dealt = picked(self._worlds, (games[:, None] * self._count + worlds).ravel())
         seats, orders = self._seats[games], self._orders[games, places]
-        playouts = Playouts(self._guide, self._settings, dealt, seats.repeat(len(worlds)))
+        pilots = np.tile(self._pilots[worlds], (len(games), 1))
+        playouts = Playouts(self._guide, self._settings, dealt, seats.repeat(len(worlds)), pilots)
         playouts.play(playouts.rows, orders.repeat(len(worlds)))
         # The mean over the stages has less of the critic's error than any one.
         return playouts.values(depth).mean(axis=1).reshape(len(games), -1), dealt

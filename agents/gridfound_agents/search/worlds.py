@@ -4,22 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridfound_env import Game
 from gridfound_env.compiling.bits import NONE
 from gridfound_env.compiling.records import Indices, Records
 from gridfound_env.core.board import SEATS
 from gridfound_env.district.orders.questions import occasion
 from gridfound_env.district.words import Do, Phase
-from gridfound_env.game.game import engine_of
 from gridfound_env.game.settings import Settings
 
 _NO_CHOICE = Do.PASS, NONE, 0, 0, 0
 
 
-def records_of(games: Sequence[Game]) -> Records:
-    """A copy of each game's record, in one array."""
-    data = bytearray().join(engine_of(game).games.data.cast("B") for game in games)
-    return np.frombuffer(data, engine_of(games[0]).games.dtype)
+def joined(games: Sequence[Records]) -> Records:
+    """A copy of these records, in one array."""
+    return np.frombuffer(bytearray().join(each.data.cast("B") for each in games), games[0].dtype)
 
 
 def picked(games: Records, places: Indices) -> Records:

@@ -4,6 +4,7 @@ class Log {
   constructor(story, painter, open) {
     Object.assign(this, { story, painter, open, rows: [] });
     const topics = [...new Set(story.log.map((line) => line.topic).filter(Boolean))].sort();
+    const review = { title: "The mistakes, costliest first (R)", label: ["Review"], passes: (line) => line.rank, isReview: true };
     this.filters = [
       { title: "Every line", label: ["All"], passes: () => true },
       ...story.founders.map(({ name, icon }, seat) => ({
@@ -12,7 +13,22 @@ class Log {
         passes: (line) => line.about.includes(seat) || (line.mark && !line.about.length),
       })),
       ...topics.map((topic) => ({ title: topic, label: [topic], passes: (line) => line.topic === topic })),
+      ...(story.review ? [review] : []),
     ];
+  }
+
+  // Each mistake in full, under what the game came to.
+  review(lines) {
+    this.rows = lines.toSorted((a, b) => a.rank - b.rank).map((line) => {
+      const details = line.details.flatMap(([heading, text]) => [element("dt", {}, heading), element("dd", {}, text)]);
+      const properties = { className: "card", tabIndex: -1, onclick: () => this.open(line) };
+      const heading = element("b", {}, this.painter.icon(line.icon), line.text);
+      return { line, button: element("button", properties, heading, element("dl", {}, ...details)) };
+    });
+    const [summary, method] = this.story.review.map((text) => element("p", {}, text));
+    byId("log").replaceChildren(summary, ...this.rows.map(({ button }) => button), method);
+    byId("log").scrollTop = 0;
+    Object.assign(this, { frame: null, isReview: true });
   }
 
   list(lines) {
@@ -32,12 +48,16 @@ class Log {
       return { line, button };
     });
     byId("log").replaceChildren(...sections.values());
-    this.frame = null;
+    Object.assign(this, { frame: null, isReview: false });
   }
 
   show(frame) {
     if (frame === this.frame) return;
     this.frame = frame;
+    if (this.isReview) {
+      for (const { line, button } of this.rows) button.ariaCurrent = line.frame === frame ? "step" : null;
+      return byId("log").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+    }
     const latest = this.rows.findLast(({ line }) => line.frame <= frame);
     for (const { line, button } of this.rows) {
       button.classList.toggle("ahead", line.frame > frame);

@@ -19,6 +19,14 @@ const state = { frame: 0, time: 0, playing: false, view: 0, filter: 0, speed: 1,
 
 const painter = new Painter(story, byId("picture"));
 const log = new Log(story, painter, openLine);
+const reviewFilter = log.filters.findIndex((filter) => filter.isReview);
+// With a review, the first chart is of each founder's chance of winning.
+const chances = (story.review ? story.charts[0].curves : []).map(([, points], seat) => {
+  const { name, icon } = story.founders[seat];
+  const readout = element("b");
+  byId("chances").append(element("div", { title: `${name}'s chance of winning` }, painter.icon(icon), readout));
+  return { points, readout };
+});
 const timeline = new Timeline(story, starts, painter, {
   seek: (share) => goTo(frameAt(share * starts.at(-1))),
   open: openLine,
@@ -35,6 +43,7 @@ function draw() {
   painter.show(pictures[view], frames[frame - 1]?.pictures[view], share);
   timeline.show(frame, (playing ? time : starts[frame]) / starts.at(-1));
   log.show(frame);
+  for (const { points, readout } of chances) readout.textContent = `${valueAt(points, frame)}%`;
   byId("picture").ariaLabel = caption;
   byId("play").ariaPressed = playing;
   byId("place").textContent = `${story.period} ${quarter} · moment ${moment}`;
@@ -49,7 +58,8 @@ function goTo(frame) {
 
 function openLine(line) {
   goTo(line.frame);
-  if (line.details.length) openSheet(line.text, line.details);
+  if (line.rank) log.isReview || chooseFilter(reviewFilter);
+  else if (line.details.length) openSheet(line.text, line.details);
 }
 
 // To the nearest frame that way which is among `stops`, or else to that end.
@@ -89,7 +99,8 @@ function relist() {
   const seen = story.log.filter((line) => seat === null || line.seen_by.includes(seat));
   state.lines = seen.filter(log.filters[state.filter].passes);
   state.marks = seen.filter((line) => line.mark);
-  log.list(state.lines);
+  if (state.filter === reviewFilter) log.review(state.lines);
+  else log.list(state.lines);
   timeline.mark(state.marks);
   draw();
 }
@@ -122,6 +133,7 @@ const KEYS = {
   ArrowUp: () => chooseSpeed(state.speed + 1),
   ArrowDown: () => chooseSpeed(state.speed - 1),
   c: () => timeline.chooseChart((timeline.chart + 1) % story.charts.length),
+  r: () => story.review && chooseFilter(log.isReview ? 0 : reviewFilter),
   "?": () => openSheet("Playing a replay", [["Keys", byId("keys").content.textContent]]),
 };
 story.views.forEach((seat, index) => (KEYS[seat ?? "a"] = () => chooseView(index)));
@@ -150,8 +162,9 @@ onhashchange = () => {
 onresize = () => (painter.fit(), draw());
 document.querySelector("link").href = painter.icon(story.logo).src;
 byId("rules").textContent = story.rules;
+byId("chances").hidden = !story.review;
 painter.fit();
 chooseSpeed(1);
 chooseView(0);
-chooseFilter(0);
+chooseFilter(Math.max(reviewFilter, 0));
 onhashchange();

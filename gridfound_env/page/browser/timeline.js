@@ -2,6 +2,7 @@
 
 const percent = (share) => `${100 * share}%`;
 const figure = (value, unit) => value.toLocaleString("en").replace("-", "−") + unit;
+const valueAt = (points, frame) => (points.findLast(([from]) => from <= frame) ?? points[0])[1];
 
 class Timeline {
   // `starts` has the time at which each frame starts, and then the end.
@@ -85,7 +86,7 @@ class Timeline {
   show(frame, share) {
     this.cursor.style.left = percent(share);
     this.story.strips.forEach(({ curves: [[, points]], unit }, at) => {
-      this.readouts[at].textContent = figure(points.findLast(([from]) => from <= frame)[1], unit);
+      this.readouts[at].textContent = figure(valueAt(points, frame), unit);
     });
   }
 }

@@ -1,0 +1,142 @@
+import functools
+import json
+
+import numpy as np
+import pytest
+
+from gridfound_agents.cli import main
+from gridfound_agents.network.pay import Pay
+from gridfound_agents.review import decisions, grading, read_review, review, steps, win_chances
+from gridfound_env import Game, Replay
+from gridfound_env.game.game import engine_of
+from review.test_decisions import until
+from runs.helpers import FIXTURES
+from search.helpers import network, positions
+
+TABLE = ("frontier", "cooperative", "systems", "broker")
+
+
+@functools.cache
+def overbid(seed=1):
+    """Seat 0 lets its bid climb at a lot, though its rivals have no cash."""
+    game = Game(seed, rules={"quarters": 1, "starting_cash_by_seat": [5000, 0, 0, 0]})
+    moment = until(game, "land_auction").moment
+    game.command(0, "bid", price=3000)
+    game.tick(None)
+    events = game.listen()
+    replay = Replay.of(until(game, "over"), ("a person", *TABLE[1:]))
+    price = next(each["price"] for each in events if each["event"] == "land_sale")
+    return replay, moment, price, review(replay, worlds=32)
+
+
+def test_a_ruinous_bid_costs_about_what_was_overpaid():
+    _, moment, price, found = overbid()
+    lots = [each for each in found["decisions"] if each["kind"] == "lot"][:2]
+    assert lots[0]["moment"] == moment and lots[0]["played"] == "Bid up to 3,000"
+    # The reserve of 250 would have bought it. The loss is charged once, though it had two chances.
+    assert price == 1750
+    assert sum(each["regret"] for each in lots) == pytest.approx(price - 250, abs=150)
+    worst = max(lots, key=lambda each: each["regret"])
+    assert worst["mistake"] and "more cash" in worst["reason"]
+
+
+def test_only_a_regret_beyond_its_noise_is_a_mistake():
+    grades = review(Replay.record(TABLE, 3, rules={"quarters": 2}), worlds=16)["decisions"]
+    for each in grades:
+        low, high = each["regret_ci"]
+        assert low <= each["regret"] <= high
+        assert each["mistake"] == (low > 0 and each["regret"] >= 100) == bool(each["reason"])
+    assert {each["kind"] for each in grades} == {"grant", "lot", "shift", "market"}
+    assert any(each["regret"] < 0 for each in grades)
+
+
+def test_a_grade_rests_on_nothing_that_was_hidden():
+    replay = Replay.record(TABLE, 2, rules={"quarters": 1})
+    settings = steps.unregulated(engine_of(replay.game()).settings)
+    real = decisions.decisions_of(settings, steps.taken_apart(replay, 0)[0], True)
+
+    def redealt(position):
+        game = position is not None and decisions.trial_of(settings, position).redeal(0, 9)
+        return engine_of(game).games if game else None
+
+    other = [x._replace(position=redealt(x.position), outcome=redealt(x.outcome)) for x in real]
+    first, second = (
+        list(grading.Grader(grading.Guide("pioneer"), settings, [""] * 4, 0, 16).grades(each))
+        for each in (real, other)
+    )
+    assert first == second and any(each["regret"] for each in first)
+
+
+def test_a_windfall_is_luck_of_about_its_size():
+    rules = {"quarters": 2, "event_percent": 100}
+    for seed in range(20):
+        game = Game(seed, rules=rules)
+        events = game.listen()
+        until(game, "over")
+        gifts = [e for e in events if e["event"] == "personal_event" and e["quarter"] == 2]
+        if gift := next((each for each in gifts if each["credits"] > 100), None):
+            break
+    luck = review(Replay.of(game), gift["seat"], network(critic=False), 16)["luck"]
+    own = next(e for e in luck if e["quarter"] == 2 and e["what"].endswith(f"seat {gift['seat']}"))
+    # Some other event might have come instead, a little better or worse than none.
+    assert own["credits"] == pytest.approx(gift["credits"], rel=0.5)
+    assert [each["kind"] for each in luck].count("production") == 2
+
+
+@pytest.mark.parametrize("settings", [{"treaties": True}, {"beat": 1, "regulator": [[9, 0, 0, 0]]}])
+def test_any_play_at_any_table_is_reviewed(settings):
+    replay = Replay.record(["random"] * 4, 5, rules={"quarters": 1}, **settings)
+    found = review(replay, 2, worlds=16)
+    assert len(found["decisions"]) > 4
+    assert found["chances"][-1]["chances"] == np.eye(4)[replay.result.winner].tolist()
+
+
+def test_a_long_game_that_is_not_over_is_graded_so_far():
+    assert review(Replay.of(Game(0)))["decisions"] == []
+    found = review(Replay.of(until(Game(0, charter="full"), "declaration")), worlds=16)
+    assert found["decisions"][0]["kind"] == "grant" and found["decisions"][0]["worlds"] == 16
+
+
+def test_chances_add_up_favour_the_rich_and_see_no_secrets():
+    games = [game for game, _ in positions(quarters=2)][::6]
+    chances = win_chances(games, 1)
+    np.testing.assert_allclose(chances.sum(axis=1), 1)
+    np.testing.assert_allclose(win_chances([game.redeal(1, 3) for game in games], 1), chances)
+    rich = Game(0, rules={"quarters": 1, "starting_cash_by_seat": [500, 500, 9000, 500]})
+    assert win_chances([rich], 0)[0, 2] > 0.9
+
+
+def test_what_cannot_be_reviewed_is_refused():
+    classic = Game(0, charter="classic-beginner")
+    for call, cause in (
+        (lambda: review(Replay.of(classic)), "the charter classic-beginner has none"),
+        (lambda: win_chances([classic], 0), "for the charters quick and full"),
+        (lambda: win_chances(Game(0), 0), "a list of Games"),
+        (lambda: review("game.json"), "made from a Replay"),
+        (lambda: review(Replay.of(Game(0)), 4), "seat must be"),
+        (lambda: review(Replay.of(Game(0)), reviewer="magnate"), "plays by actions"),
+        (lambda: review(Replay.of(Game(0)), reviewer=network(pay=Pay("win"))), "the reward win"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            call()
+
+
+def test_the_command_writes_what_the_function_returns(tmp_path, capsys):
+    replay, _, _, found = overbid()
+    replay.save(file := tmp_path / "game.json")
+    outputs = "--json", str(tmp_path / "review.json"), "--out", str(tmp_path / "game.html")
+    assert main(["review", str(file), "--worlds", "32", *outputs]) == 0
+    assert read_review(tmp_path / "review.json") == found == json.loads(json.dumps(found))
+    assert (tmp_path / "game.html").exists() and "\n1. Quarter 1, " in capsys.readouterr().out
+    for words, cause in (
+        (["--json", str(file)], "is named twice"),
+        (["--out", str(tmp_path / "game.mp4")], "file type"),
+        (["--view", "1", *outputs], "--view 1 needs --seat 1"),
+        (["--view", "0"], "add --out"),
+    ):
+        assert main(["review", str(file), *words]) == 2 and cause in capsys.readouterr().err
+
+
+def test_the_stored_sample_opens_whole():
+    file = FIXTURES / "review-v1.json"
+    assert read_review(file) == json.loads(file.read_text())
