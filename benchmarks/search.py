@@ -21,17 +21,13 @@ def main() -> None:
     given = parser.parse_args()
     rivals, points = [given.player] * 3, []
     evaluate(f"search:{given.player}@1", rivals, games=1, workers=1)  # compiles
-    print(
-        "| Worlds | Games | Wins | Lead, in credits | CPU seconds a game |\n|--:|--:|--:|--:|--:|"
-    )
+    print("| Worlds | Games | Wins | CPU seconds a game |\n|--:|--:|--:|--:|")
     for worlds, games in zip(given.worlds, given.games, strict=True):
         start = time.process_time()
         result = evaluate(f"search:{given.player}@{worlds}", rivals, games=games, workers=1)
         seconds, (low, high) = (time.process_time() - start) / games, result["win_rate_ci"]
-        least, most = result["mean_margin_ci"]
-        lead = f"{result['mean_margin']:+,.0f} ± {(most - least) / 2:,.0f}"
         wins = f"{result['win_rate']:.1%} ({low:.0%} to {high:.0%})"
-        print(f"| {worlds} | {games} | {wins} | {lead} | {seconds:.2f} |", flush=True)
+        print(f"| {worlds} | {games} | {wins} | {seconds:.2f} |", flush=True)
         points.append((worlds, seconds, *(100 * each for each in (result["win_rate"], low, high))))
     draw(points, given.player, given.out)
 

@@ -153,7 +153,7 @@ class Grader:
         district = start[0].district
         if district.rules.quarters - district.quarter < PLAYED_OUT:
             playouts.values(PLAYED_OUT * STAGES)
-            values = standings["valuation"] @ np.roll(SHARES["lead"], seat)
+            values = standings["valuation"] @ np.roll(np.array(SHARES["lead"]), seat)
             wins = float(np.mean(standings["leader"] == seat))
         else:
             # Over the second quarter, by when the critic's own errors have mostly scattered.

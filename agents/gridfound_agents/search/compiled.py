@@ -175,9 +175,9 @@ def _decide_rows(
         for order in range(masks.shape[1]):
             places[count] = order
             count += masks[row, order] != 0
-        highest = np.float32(-np.inf)
+        highest = -np.inf
         for index in range(count):
-            order, logit = places[index], np.float32(0)
+            order, logit = places[index], 0.0
             if _FIRST_PARCEL <= order < _PAST_PARCELS:
                 logit = _parcel_score(
                     parcel, seen[(order - _FIRST_PARCEL) * _PARCEL_SIZE :], outputs

@@ -34,9 +34,9 @@ _WANTED = "a network that plays orders: pioneer, or weights from `gridfound trai
 
 class Guide:
     def __init__(self, network: Network) -> None:
-        is_named = isinstance(network, str | os.PathLike)
-        self.name = name = os.fspath(network) if is_named else type(network).__name__
-        self.policy: Any = _loaded(name) if is_named else network
+        path = os.fspath(network) if isinstance(network, str | os.PathLike) else None
+        self.name = name = type(network).__name__ if path is None else path
+        self.policy: Any = network if path is None else _loaded(path)
         if not isinstance(self.policy, GamePolicy):
             raise ValueError(f"{name} has no weights, and this needs {_WANTED}")
         if not self.policy.orders:
