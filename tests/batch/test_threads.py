@@ -81,7 +81,7 @@ def test_an_interrupted_step_leaves_no_thread_and_the_next_one_works(monkeypatch
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_helper_that_fails_is_an_error_and_not_a_hang():
     with pytest.raises(RuntimeError, match="a thread failed"):
-        ThreadPool(2, 8).share(lambda member: member[2] and 1 / 0)
+        ThreadPool(2, 8).run(lambda member: member[2] and 1 / 0)
 
 
 @pytest.mark.parametrize("closed", [True, False])
