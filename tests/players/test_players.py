@@ -182,3 +182,33 @@ class ForAnotherGame(Adviser):
 def test_a_player_that_cannot_be_found_is_refused_with_the_cause(folder, spec, cause):
     with pytest.raises(ValueError, match=cause):
         batch_env(1, [None, None, None, spec])
+
+
+class Together:
+    """It plays as `frontier`, but fails in seat 3 if it is `broken`."""
+
+    def __init__(self, broken=False):
+        self.broken, self.sizes = broken, []
+
+    def act(self, game, seat):
+        if self.broken and seat == 3:
+            raise KeyError("lost")
+        return game.suggest(seat, "frontier")
+
+    def act_together(self, games, seats):
+        self.sizes.append(len(games))
+        return list(map(self.act, games, seats))
+
+
+def test_an_agent_may_take_a_batchs_decisions_together():
+    def valuations(agent):
+        batch = batch_env(3, [None, *[agent] * 3], rules={"quarters": 1})
+        step = batch.reset(seed=0)
+        while 0 not in step.results:
+            step = batch.step(batch.suggest("frontier"))
+        return step.results[0].valuations
+
+    together = Together()
+    assert valuations(together) == valuations("frontier") and max(together.sizes) >= 3
+    with pytest.raises(PlayerError, match="at seat 3: KeyError"):
+        valuations(Together(broken=True))

@@ -91,6 +91,13 @@ def test_any_play_at_any_table_is_reviewed(settings):
     assert found["chances"][-1]["chances"] == np.eye(4)[replay.result.winner].tolist()
 
 
+def test_a_models_exact_quotes_are_what_it_played():
+    replay = Replay.record(["reader", *TABLE[1:]], 3, rules={"quarters": 2})
+    played = " ".join(each["played"] for each in review(replay, worlds=16)["decisions"])
+    sales = [m.arguments for m in replay.moves if (m.seat, m.name) == (0, "sell")]
+    assert f"at {sales[0]['price']} or more" in played and "Build " in played
+
+
 def test_a_long_game_that_is_not_over_is_graded_so_far():
     assert review(Replay.of(Game(0)))["decisions"] == []
     found = review(Replay.of(until(Game(0, charter="full"), "declaration")), worlds=16)

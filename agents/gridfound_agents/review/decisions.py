@@ -55,8 +55,9 @@ class Decision(NamedTuple):
     def subject(self) -> str:
         """The parcel under auction, or the good of a market."""
         district = self.position[0].district
-        subjects = {"lot": LABELS[district.lot.parcel], "market": Good(district.market.good).label}
-        return subjects.get(self.kind, "")
+        if self.kind == "lot":
+            return LABELS[district.lot.parcel]
+        return Good(district.market.good).label if self.kind == "market" else ""
 
 
 def decisions_of(settings: Settings, steps: Sequence[Step], is_over: bool) -> list[Decision]:
@@ -157,10 +158,8 @@ def _auction(settings: Settings, steps: Sequence[Step]) -> Iterator[Decision]:
     for span in spans:
         position, moves = span[0][0].before, [chosen.move for _, chosen in span]
         words = quotes_in_words([(chosen.before, chosen.move) for _, chosen in span])
-        orders = _order_for(position, moves)
-        yield Decision(
-            position, words, orders, () if orders else moves, None, rest * (len(rest) > 1)
-        )
+        orders, whole = _order_for(position, moves), rest if len(rest) > 1 else ()
+        yield Decision(position, words, orders, () if orders else moves, rest=whole)
         rest = rest[len(span) :]
 
 

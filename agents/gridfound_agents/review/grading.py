@@ -8,6 +8,7 @@ from gridfound_env.batch.kernel import HOLD, LEARNER
 from gridfound_env.compiling.records import Indices, Records, blank
 from gridfound_env.core.interface import observe_rows
 from gridfound_env.core.rewards import CREDITS_PER_POINT, Account
+from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.core.turn import ACCEPTED, PASS, SILENT_LOG
 from gridfound_env.district.encoding.actions import ACTION_NAMES, PROPOSE
 from gridfound_env.district.orders.names import OFFSET, ORDER_NAMES
@@ -134,11 +135,8 @@ class Grader:
         )
 
     def _outlook(self, decision: Decision, seeds: Indices) -> Outlook:
-        start, seat = (
-            decision.position if decision.outcome is None else decision.outcome,
-            self._seat,
-        )
-        playouts = self._playouts([start], seeds)
+        start = decision.position if decision.outcome is None else decision.outcome
+        playouts, seat = self._playouts([start], seeds), self._seat
         worlds, standings = playouts.batch.games, playouts.batch.lanes["account"]["standing"]
         if decision.beats:
             self._play_beats(playouts, decision.beats)
@@ -169,25 +167,15 @@ class Grader:
 
     def _play_beats(self, playouts: Playouts, beats: Sequence[Move]) -> None:
         """Make these moves, one at each beat of an auction, while the network plays the rivals."""
-        worlds, seat, ruleset = playouts.batch.games, self._seat, self._settings.ruleset
-        heard, account = worlds["orders"]["heard"][0, seat], blank(Account)
+        worlds, seat = playouts.batch.games, self._seat
+        heard = worlds["orders"]["heard"][0, seat]
         # With no order of its own, the seat stops the game at every beat.
         worlds["orders"]["occasion"][:, seat] = 0
         for at, move in enumerate(beats):
             if at:
                 playouts.play()
                 playouts.play_rivals()
-            action, command = PASS, None
-            if move.arguments is None:
-                action = ruleset.action_numbers[move.name]
-            else:
-                command = (*exact_command(ruleset, move.name, move.arguments)[0],)
-            for world in np.split(worlds, len(worlds)):
-                if (
-                    not command
-                    or ruleset.kernels.order(world, SILENT_LOG, seat, command, True) != ACCEPTED
-                ):
-                    ruleset.kernels.play(world, account, SILENT_LOG, seat, action, 0, 0, False)
+            _make(self._settings.ruleset, worlds, move)
         stand(worlds, seat, heard, PROPOSE * any("propose" in move.name for move in beats))
         worlds["orders"]["asked"][:, seat] += 1
 
@@ -205,3 +193,15 @@ class Grader:
             what=what,
             credits=round(CREDITS_PER_POINT * (after - before)),
         )
+
+
+def _make(ruleset: Ruleset, worlds: Records, move: Move) -> None:
+    """Make the move in each world, or pass where the rules refuse it. No time passes."""
+    kernels, account, action, command = ruleset.kernels, blank(Account), PASS, None
+    if move.arguments is None:
+        action = ruleset.action_numbers[move.name]
+    else:
+        command = (*exact_command(ruleset, move.name, move.arguments)[0],)
+    for world in np.split(worlds, len(worlds)):
+        if not command or kernels.order(world, SILENT_LOG, move.seat, command, True) != ACCEPTED:
+            kernels.play(world, account, SILENT_LOG, move.seat, action, 0, 0, False)

@@ -69,9 +69,8 @@ class Playouts:
         """The network's orders at these rows, and its critic's values."""
         games, seen, masks = self.batch.games, self._seen[: len(rows)], self._masks[: len(rows)]
         self._interface.kernels.observe(games, rows, seen.ravel(), masks.ravel())
-        return self._guide.decide(
-            seen, masks, None if self._guide.policy.greedy else self._draws(rows)
-        )
+        draws = None if self._guide.policy.greedy else self._draws(rows)
+        return self._guide.decide(seen, masks, draws)
 
     def _draws(self, rows: Indices) -> Values:
         """Keyed by the world and the question, so that copies of a world draw alike."""
@@ -85,39 +84,37 @@ class Playouts:
         quarter, phase, good = self._clock
         return quarter[lanes] * STAGES + _STAGE[phase[lanes], good[lanes]]
 
-    def values(self, depth: Any) -> Values:
+    def values(self, depth: int) -> Values:
         """`[world, stage]`: what the seat can expect in all, as each later stage opens for it.
 
-        A world is played for `depth` stages, and later columns repeat its last.
+        A world stops after `depth` stages, with its questions unanswered.
         """
-        accounts, depth = self.batch.lanes["account"], np.broadcast_to(depth, len(self.rows))
+        accounts = self.batch.lanes["account"]
         is_own, going = self._is_own.ravel(), np.ones_like(self._is_own)
         reached, notes = np.zeros(len(self.rows), np.int64), []
+        # As bytes, they are many times faster to pick from.
         standings = accounts["standing"].view((np.void, accounts.dtype["standing"].itemsize))
         while len(rows := np.flatnonzero(self.batch.deciding & going)):
             orders, critic = self._decide(rows)
             own = np.flatnonzero(is_own[rows])
             lanes = rows[own] // SEATS
-            stages = np.minimum(self.stages(lanes) - self.opening[lanes], depth[lanes])
+            stages = np.minimum(self.stages(lanes) - self.opening[lanes], depth)
             if (is_new := stages > reached[lanes]).any():
                 own, lanes, stages = own[is_new], lanes[is_new], stages[is_new]
                 notes.append((lanes, stages, standings[lanes], self._seen[own], critic[own]))
                 reached[lanes] = stages
-                going[lanes[stages == depth[lanes]]] = False
+                going[lanes[stages == depth]] = False
             playing = going.ravel()[rows]
             self.play(rows[playing], orders[playing])
-        values = np.full((len(self.rows), depth.max() + 1), np.nan)
+        values = np.full((len(self.rows), depth + 1), np.nan)
         charter, guide = self.batch.settings.charter, self._guide
         if notes:
             lanes, stages, stood, seen, critic = map(np.concatenate, zip(*notes, strict=True))
-            earned = guide.earned(
-                charter, stood.view(accounts.dtype["standing"]), self._seats[lanes], False
-            )
+            stood = stood.view(accounts.dtype["standing"])
+            earned = guide.earned(charter, stood, self._seats[lanes], False)
             values[lanes, stages] = earned + critic + guide.potential(seen)
-        last = values[np.arange(len(values)), reached]
-        ending = guide.earned(charter, accounts["standing"], self._seats, True)
-        later = np.where(reached == depth, last, ending)
-        # A stage in which the seat was not asked takes the value of the next in which it was.
-        for stage in range(depth.max(), 0, -1):
+        # A stage in which the seat was not asked takes the value of the next, or of the end.
+        later = guide.earned(charter, accounts["standing"], self._seats, True)
+        for stage in range(depth, 0, -1):
             later = values[:, stage] = np.where(np.isnan(values[:, stage]), later, values[:, stage])
         return values[:, 1:]
