@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..core.board import SEATS
 from ..game.game import engine_of
 from ..game.listening import witnessed
 from ..game.moves import Event, seat_number
@@ -16,7 +17,7 @@ from ..session.tempo import tempo_of
 from .canvas import Canvas
 from .frame import draw_caption, draw_frame, draw_title
 from .margin import draw_margin
-from .overlay import INSET, Thinker, Thought, draw_odds, draw_thought, draw_values
+from .overlay import INSET, Thinker, Thought, draw_odds, draw_outlook, draw_thought
 from .prose import changed_rules
 from .shot import Shot, View, scenes_of, stamped
 from .speech import reading_seconds
@@ -168,8 +169,11 @@ class Film:
             canvas.clear()
             stage = canvas.inset(INSET)
             draw_thought(canvas, self._thinker.seat, self.cast, cut.thought)
-            values = [(c.moment, c.thought.value) for c in self.cuts[: index + 1] if c.thought]
-            draw_values(canvas, self._thinker.seat, values, self.replay.moment)
+            thoughts = [(c.moment, c.thought) for c in self.cuts[: index + 1] if c.thought]
+            if cut.phase == "over" and thoughts and thoughts[-1][1].chances:
+                won = tuple(float(seat == view["result"]["winner"]) for seat in range(SEATS))
+                thoughts[-1] = cut.moment, thoughts[-1][1]._replace(chances=won)
+            draw_outlook(canvas, self.cast, thoughts, self.replay.moment)
         draw_frame(stage, self.scenes, shot)
         if caption:
             draw_caption(stage, caption, GOLD)

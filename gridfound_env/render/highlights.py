@@ -127,7 +127,10 @@ def _happenings(film: Film) -> Iterator[Candidate]:
             # The sale is made as its auction's last cut ends.
             yield Candidate(kind, event["price"], index - 1, headline.text)
         elif kind == "personal_event":
-            yield Candidate(kind, abs(event["credits"]), index, headline.text)
+            # The news shows whose it is by an icon, which a caption lacks.
+            who = _trader(film, event["seat"])
+            reason = headline.text if who in headline.text else f"{who}. {headline.text}"
+            yield Candidate(kind, abs(event["credits"]), index, reason)
         elif kind == "incident":
             reason = f"{label(event['incident'])}. {film.scenes.incidents[event['incident']]}"
             yield Candidate(kind, _INCIDENT, index, reason)

@@ -73,6 +73,10 @@ class Play(abc.ABC):
         """Whether this screen has a say in skipping what concerns no person."""
         return True
 
+    def draw_ending(self, ui: Ui) -> None:
+        """The last buttons of the bottom line, once the game is over."""
+        ui.button(Rect(1070, CAPTION.y, 194, 34), "Close", None, self.quit)
+
     def quit(self) -> None:
         self.done = True
 
@@ -158,7 +162,7 @@ class Play(abc.ABC):
             label = "The podium" if self._margin_is_open else "Why they won"
             toggle = partial(setattr, self, "_margin_is_open", not self._margin_is_open)
             ui.button(main, label, "return", toggle, colour=GOOD)
-            ui.button(Rect(1070, y, 194, 34), "Close", None, self.quit)
+            self.draw_ending(ui)
             return
         if timing.resting and not match.playing:
             ui.button(main, "Continue", "return", match.proceed, colour=GOOD)

@@ -3,11 +3,14 @@
 import re
 
 import numpy as np
+import pytest
 
 from envs.test_orders import SHORT, Ordering, choose, one
+from gridfound_agents.review import win_chances
 from gridfound_env import Game, Replay
 from gridfound_env.render.actions import order_words
 from gridfound_env.render.film import Film
+from render.helpers import Proof
 
 
 class Explaining(Ordering):
@@ -35,6 +38,24 @@ def test_the_overlay_shows_each_order_once_and_marks_the_one_that_was_given():
 def test_over_anothers_game_an_order_that_was_not_given_is_not_marked():
     thoughts = thoughts_of(Replay.record(["broker"] * 4, 0, **SHORT))
     assert sum(not each.taken for each in thoughts) > len(thoughts) / 2
+
+
+def test_the_overlay_shows_the_chances_from_what_the_seat_knew_and_ends_on_the_result():
+    replay = Replay.record(
+        [Explaining(), "systems", "broker", "frontier"], 0, rules={"quarters": 1}
+    )
+    film = Film(replay, overlay=(0, Explaining()))
+    film.span()
+    first = next(cut for cut in film.cuts if cut.thought)
+    known = replay.game(first.moment).redeal(0, 5)
+    assert first.thought.chances == pytest.approx(win_chances([known], 0)[0], abs=1e-4)
+    film.draw_cut(proof := Proof(), len(film.cuts) - 1, film.cuts[-1].start + 100)
+    proof.check()
+    assert (
+        "THE CHANCE OF WINNING" in proof.asked and "training" not in " ".join(proof.asked).lower()
+    )
+    shown = [f"{seat == replay.result.winner:.0%}" for seat in range(4)]
+    assert sorted(proof.asked[-4:]) == sorted(shown) and proof.asked[-1] == shown[0]
 
 
 def test_every_kind_of_order_has_words():

@@ -11,12 +11,13 @@ import numpy as np
 import pytest
 
 from arena.players import SHORT, passer
-from gridfound_agents.arena import evaluate, listing, mix, outputs
+from gridfound_agents.arena import evaluate, evaluation, listing, mix, outputs
 from gridfound_agents.arena.api import ContestOptions
 from gridfound_agents.arena.commands import command_line
 from gridfound_agents.cli import main
 from gridfound_agents.reports import page
 from gridfound_env import Replay
+from page.games import story_in
 from page.test_browser import CHROMIUM, browser  # noqa: F401
 
 MARKUP = "</script><img src=x onerror=alert(1)> '$(a)\""
@@ -25,6 +26,7 @@ MARKUP = "</script><img src=x onerror=alert(1)> '$(a)\""
 @pytest.fixture(autouse=True)
 def in_empty_folder_with_no_plots(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(evaluation, "REVIEWED_GAMES", 0)
     for name in ("_overview", "_pictures"):
         monkeypatch.setattr(page, name, lambda results: ())
 
@@ -48,7 +50,7 @@ def test_in_a_browser_the_games_sort_a_link_opens_the_game_and_names_stay_text(b
     Path("mine.toml").write_text(f"[[tables]]\nname = {json.dumps(MARKUP)}\ngames = 12", "utf-8")
     Path("site").mkdir()
     files = {"report": "site/a.html", "csv": "a.csv", "replays": "my games#1"}
-    results = evaluate("broker", suite="mine.toml", **files, **SHORT)
+    results = evaluate("broker", suite="mine.toml", review=1, **files, **SHORT)
     tab, troubles = browser.new_context(offline=True).new_page(), []
     tab.set_default_timeout(120_000)
     for kind in ("pageerror", "dialog"):
@@ -56,6 +58,8 @@ def test_in_a_browser_the_games_sort_a_link_opens_the_game_and_names_stay_text(b
     tab.on("console", lambda line: line.type == "error" and troubles.append(line.text))
     tab.goto(Path("site/a.html").resolve().as_uri())
     assert MARKUP in tab.inner_text("main") and tab.locator("img").count() == 0
+
+    assert "Regret by kind of decision" in tab.inner_text("main")
 
     def column(name):
         place = tab.locator("#games th").all_inner_texts().index(name) + 1
@@ -75,6 +79,8 @@ def test_in_a_browser_the_games_sort_a_link_opens_the_game_and_names_stay_text(b
     tab.locator("#games tbody tr").first.get_by_role("link").click()
     tab.wait_for_selector("#play[aria-pressed]")
     assert f"seed {results['replays'][0]['seed']}" in tab.title() and not troubles
+    pages = [story_in(Path(each["page"])) for each in results["replays"]]
+    assert [bool(each.get("review")) for each in pages] == [False, False, True]
 
 
 @pytest.mark.parametrize("game", [SHORT, {"charter": "classic-beginner"}])

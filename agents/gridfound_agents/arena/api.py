@@ -67,27 +67,28 @@ class ContestOptions:
         compare: Sequence[MethodLike],
         sweep: Swept | None,
         delegate: Delegates = None,
+        review: int | None = None,
     ) -> Evaluation | Sweep:
         tested, *others = methods_of(policy, compare)
-        given = self.settings | (
-            {"delegate": delegates} if (delegates := delegates_of(delegate)) else {}
-        )
+        delegates = delegates_of(delegate)
+        given = self.settings | ({"delegate": delegates} if delegates else {})
+        reviewed = review if self.outputs.report is not None and sweep is None else review or 0
 
         def plan(settings: dict[str, Any]) -> Evaluation:
             terms = dataclasses.replace(self.terms, talk=settings.pop("talk", self.terms.talk))
             parts = delegates_of(settings.pop("delegate", None))
             methods = [tested._replace(delegates=parts), *others]
             if suite is None:
-                return Evaluation(methods, lone_table(opponents, settings), terms)
-            if opponents is not None or "charter" in settings:
+                tables = lone_table(opponents, settings)
+            elif opponents is not None or "charter" in settings:
                 raise ValueError("a suite names its own opponents and charters, so leave those out")
-            return Evaluation(
-                methods, read_suite(suite, settings, terms.entrants.trust_code), terms
-            )
+            else:
+                tables = read_suite(suite, settings, terms.entrants.trust_code)
+            return Evaluation(methods, tables, terms).reviewing(reviewed)
 
         contest = plan(given) if sweep is None else Sweep(sweep, given, plan, self.terms)
         who = {"policy": policy, "delegate": delegates, "opponents": opponents, "suite": suite}
-        return self._named(contest, **who, compare=compare or None, sweep=sweep)
+        return self._named(contest, **who, compare=compare or None, sweep=sweep, review=review)
 
     def mix(self, a: PlayerLike, b: PlayerLike) -> Mix:
         return self._named(Mix(a, b, Settings(**self.settings), self.terms), mix=[a, b])
@@ -125,13 +126,15 @@ def evaluate(
     compare: Sequence[MethodLike] = (),
     sweep: Swept | None = None,
     delegate: Delegates = None,
+    review: int | None = None,
     **options: Any,
 ) -> EvaluationResult | SweepResult:
     """Score `policy` at one table, or on a suite. It fills the seats that `opponents` leave.
 
     A list of runs, or a folder of seeds, is scored as one method. Each of `compare` plays the same
     games, as does each value of `sweep`. `delegate`, such as `{"land": "veteran"}`, lets others
-    play the `land`, `shift` or `market` part of the game for `policy`.
+    play the `land`, `shift` or `market` part of the game for `policy`. `review` is how many of its
+    games to review, for its regret by kind of decision.
 
     `options` are `games`, for each run at each table; `seed`; `workers`, for which None is every
     core; `ray`, a cluster's address; `talk`, `trust_pickle` and `trust_code`; the outputs `json`,
@@ -139,7 +142,9 @@ def evaluate(
     """
     with kept_notices():
         asked = ContestOptions(**options)
-        contest: Contest[Any] = asked.evaluation(policy, opponents, suite, compare, sweep, delegate)
+        contest: Contest[Any] = asked.evaluation(
+            policy, opponents, suite, compare, sweep, delegate, review
+        )
         return asked.run(contest)
 
 

@@ -12,7 +12,7 @@ from gridfound_env.core.board import SEATS
 from gridfound_env.plumbing.imports import NamedFunction
 
 _FLAGS = ("observe_rules", "treaties", "trust_code", "trust_pickle")
-_SINGLE = ("suite", "games", "seed", "talk", "charter", "clocks", "beat", "regulator")
+_SINGLE = ("suite", "games", "seed", "talk", "charter", "clocks", "beat", "regulator", "review")
 _LISTS = ("policy", "mix", "tournament", "opponents", "compare", "species")
 
 

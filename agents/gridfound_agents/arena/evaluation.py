@@ -20,6 +20,7 @@ from .margins import margin_of
 from .matches import MAX_GAMES, Match
 from .measures import with_intervals
 from .methods import Method
+from .regrets import REVIEWED_GAMES, pick_reviewed, regret_of
 from .scoring import Scored, compared, score_suite, score_table
 from .stored import seed_errors
 from .suites import Suite, SuiteTable
@@ -60,6 +61,14 @@ class Evaluation(Contest[EvaluationResult]):
         super().__init__(terms, (match for row in rows for match in row), self.read)
         for each in stored:
             each.require_same_games(self, self._tested[0][0], suite.score)
+
+    def reviewing(self, games: int | None) -> "Evaluation":
+        """Have that many of the tested method's games reviewed. None is a few, where any can be."""
+        matches = [match for run in self._tested[0] for match in run]
+        pick_reviewed(matches, REVIEWED_GAMES if games is None else games)
+        if games and not any(match.reviews for match in matches):
+            raise ValueError("only the charters quick and full can be reviewed")
+        return self
 
     def _match(
         self, table: SuiteTable, tested: Sequence[PlayerLike], method: Method | None = None
@@ -155,6 +164,8 @@ class Evaluation(Contest[EvaluationResult]):
             }
         if margin := margin_of([[played[m] for m in run if m in played] for run in runs]):
             data["margin"] = margin
+        if regret := regret_of([match for run in runs for match in run]):
+            data["regret"] = regret
         if len(every) > 1 or self._methods[index].missing:
             data["runs"] = [
                 {

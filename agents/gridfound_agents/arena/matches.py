@@ -16,6 +16,7 @@ from gridfound_env.core.board import SEATS
 from gridfound_env.game.settings import Settings
 from gridfound_env.text.player import TextPlayer, text_players
 
+from ..review import Review
 from .entrants import Entrant
 
 MAX_GAMES = 10**6
@@ -73,6 +74,8 @@ class Match:
     by_quarter: bool = False  # keep each seat's books
     transcribed: bool = False  # keep text players' prompts and replies
     sampled: int = 0  # how many of its first games a report looks into
+    # The games to review, by their places in the match, each with its review once it has one.
+    reviews: dict[int, Review | None] = field(default_factory=dict)
     shown_as: str | None = None  # how its replays' names begin, if it keeps any
     labels: dict[str, Any] = field(default_factory=dict)  # more columns for its rows
     policy_chunk: int = POLICY_CHUNK
@@ -112,7 +115,7 @@ class Match:
                 turned if self.turns_table else lineups[rotations],
                 self.talk,
                 self.detailed,
-                self.shown_as is not None,
+                self.shown_as is not None or first <= max(self.reviews, default=-1),
                 self.by_quarter,
                 self.transcribed,
                 int((games < self.sampled).sum()),

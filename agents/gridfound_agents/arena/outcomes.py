@@ -100,9 +100,8 @@ def joined(parts: Sequence[Outcomes]) -> Outcomes:
         name: (stacked if name.startswith(_BY_QUARTER) else np.concatenate)(
             [part[name] for part in parts if name in part]
         )
+        # Only the first games may be sampled or recorded.
         for name in parts[0]
-        # Of a method's runs, only the first is recorded.
-        if name.startswith(SAMPLE) or all(name in part for part in parts)
     }
 
 

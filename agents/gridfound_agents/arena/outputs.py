@@ -25,6 +25,7 @@ from gridfound_env.plumbing.notices import notice
 from gridfound_env.plumbing.outputs import Writer, check_outputs, write_outputs
 
 from ..results import AnyResult
+from ..review import review
 from . import spreadsheet
 from .contest import Contest, Played
 from .highlights import Highlight, highlights, stems
@@ -154,8 +155,13 @@ class Outputs:
             assert films is not None
             with films("Filming" if suffix == VIDEO else "Writing pages", len(picked)) as advance:
                 for game in picked:
-                    draw = render.write_video if suffix == VIDEO else page.write_page
-                    draw(replay(game), self._file(game.stem, suffix))
+                    path, seat = self._file(game.stem, suffix), game.index % game.match.rotations
+                    if suffix == VIDEO:
+                        render.write_video(replay(game), path)
+                    elif game.kind == "worst" and game.match.reviews:
+                        page.write_page(replay(game), path, review=review(replay(game), seat))
+                    else:
+                        page.write_page(replay(game), path)
                     advance(1)
 
     def _listed(

@@ -8,6 +8,7 @@ from gridfound_env.plumbing.stopping import uninterrupted
 from .contest import Contest, R
 from .kept import KeptGames
 from .outputs import Outputs, Progress, no_progress
+from .regrets import review_games
 from .text_players import resumable
 from .workers import MatchRunner, Workers
 
@@ -40,12 +41,20 @@ def run_contest(
         with progress("Playing", sum(match.games for match in contest.matches)) as advance:
             runner.play(workers, advance)
 
+    def review() -> None:
+        if count := sum(len(match.reviews) for match in contest.matches):
+            with progress("Reviewing", count) as advance:
+                for _ in review_games(runner.outcomes()):
+                    advance(1)
+
     def sum_up() -> None:
         nonlocal results
         with uninterrupted():
             results = contest.results(runner.outcomes(), outputs.json_folder)
 
     attempt(play)
+    if not failures:
+        attempt(review)
     attempt(sum_up)
     if (found := results) is not None:
         films = None if failures else progress

@@ -10,6 +10,7 @@ import numpy as np
 from gridfound_env import TextPlayer
 from gridfound_env.compiling.records import Records
 from gridfound_env.core.board import SEATS
+from gridfound_env.players.parts import PARTS
 from gridfound_env.players.protocols import Player
 from gridfound_env.plumbing.files import PathLike, replacing
 from gridfound_env.text.clerk import TALLIES
@@ -48,7 +49,7 @@ def text_columns(chunk: Chunk, players: Sequence[Player], standings: Records) ->
     """Each "text.NAME" is `[game, seat, member]`. "transcript", if asked for, is `[game, seat]`."""
     if not text_players(players):
         return {}
-    shape = *chunk.seated.shape, max(len(each.members) for each in players)
+    shape = *chunk.seated.shape, len(PARTS) + 1
     columns = {name: np.zeros(shape, np.int64) for name in TALLIES}
     transcripts = np.empty(chunk.seated.shape, object)
     for (game, seat), index in np.ndenumerate(chunk.seated):

@@ -11,6 +11,7 @@ from ..arena.api import ContestOptions
 from ..arena.contest import Contest
 from ..arena.matches import MAX_GAMES, OPEN
 from ..arena.outputs import Outputs
+from ..arena.regrets import MAX_REVIEWED, REVIEWED_GAMES
 from ..arena.running import run_contest
 from ..arena.workers import MAX_WORKERS
 from ..reports.terminal import print_results
@@ -69,6 +70,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.count(1, MAX_GAMES),
         help="games at each table (default: 400, or the suite's), or in a whole tournament",
     )
+    parser.add_argument(
+        "--review",
+        type=options.count(0, MAX_REVIEWED),
+        metavar="GAMES",
+        help="review this many of the policy's games, for its regret by kind of decision "
+        f"(default: {REVIEWED_GAMES} with --report)",
+    )
     parser.add_argument("--seed", type=options.seed, default=0, help="picks the games (default: 0)")
     options.add_trust_options(parser)
     options.add_game_options(parser)
@@ -120,9 +128,10 @@ def _plan(asked: ContestOptions, arguments: argparse.Namespace) -> Contest[Any]:
             compare,
             sweep,
             arguments.delegate,
+            arguments.review,
         )
     other = "--mix" if arguments.mix else "--tournament"
-    for name in ("opponents", "suite", "compare", "sweep", "delegate"):
+    for name in ("opponents", "suite", "compare", "sweep", "delegate", "review"):
         if getattr(arguments, name) is not None:
             raise ValueError(f"--{name} goes with --policy, not with {other}")
     return asked.mix(*arguments.mix) if arguments.mix else asked.tournament(arguments.tournament)

@@ -1,10 +1,10 @@
-"""The report's sheets on why a policy won and lost."""
+"""The sheets on why a policy won and lost."""
 
 from collections.abc import Iterator
 
 from gridfound_env.session.books import source_titles
 
-from ..results import AnyResult, Margin, MethodScores, tables_of
+from ..results import AnyResult, Margin, MethodScores, Regret, tables_of
 from ..results.conditions import as_typed
 from .glossary import MISSING, Sheet, plural, who
 
@@ -12,7 +12,31 @@ MAX_SHEETS = 16
 _TOTALS = {"valuation": "Valuation", "idle_sites": "Shortages: times a site stood idle"}
 
 
-def causes(results: AnyResult) -> Iterator[Sheet]:
+def regrets(results: AnyResult) -> Iterator[Sheet]:
+    for name, scores in _methods(results):
+        if "regret" in scores and "stored" not in scores:
+            yield _regret(name, scores["regret"])
+
+
+def _regret(name: str, regret: Regret) -> Sheet:
+    rows = [
+        (
+            kind.capitalize(),
+            _number(row["decisions"], 1),
+            _number(row["regret"], 0),
+            " to ".join(_number(each, 0) for each in row["regret_ci"] or ()) or MISSING,
+        )
+        for kind, row in regret["kinds"].items()
+    ]
+    note = (
+        f"In a mean game of the {regret['games']:,} that {regret['reviewer']} reviewed: the "
+        "credits of lead that its best orders would have gained. --review takes more games."
+    )
+    header = ("", "Decisions", "Regret", "95% interval")
+    return Sheet(f"Regret by kind of decision: {name}", header, rows, note)
+
+
+def margins(results: AnyResult) -> Iterator[Sheet]:
     for name, scores in list(_methods(results))[:MAX_SHEETS]:
         if "margin" in scores and "stored" not in scores:
             yield _margin(name, scores["margin"], scores)

@@ -12,7 +12,7 @@ from gridfound_env.plumbing.files import PathLike, write_atomically
 
 from ..results import AnyResult, EvaluationResult, Figures, ListedGame
 from . import plots, study_plots
-from .causes import causes
+from .causes import margins
 from .glossary import CONDUCT, MEASURES
 from .sections import Section, Series, by_policy, sections
 from .sheets import headline, sheets
@@ -39,7 +39,7 @@ def write_page(
     """
     script = _TEMPLATE.with_name("sorting.js").read_text("utf-8")
     template = jinja2.Template(_TEMPLATE.read_text("utf-8"), autoescape=True, trim_blocks=True)
-    laid_out, tables = [*sheets(results), *causes(results)], list(sections(results))
+    laid_out, tables = [*sheets(results), *margins(results)], list(sections(results))
     words = " ".join(w for sheet in laid_out for w in (*sheet.header, *(r[0] for r in sheet.rows)))
     terms = {each.title: each.meaning for each in MEASURES.values() if each.title in words}
     page = template.render(

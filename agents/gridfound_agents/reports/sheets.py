@@ -15,6 +15,7 @@ from ..results import (
 )
 from ..results.conditions import described, in_words
 from . import exploits, studies
+from .causes import regrets
 from .glossary import (
     MEASURES,
     MISSING,
@@ -84,6 +85,7 @@ def sheets(results: AnyResult, with_behaviour: bool = False) -> Iterator[Sheet]:
     else:
         yield from [_behaviour(results)] if with_behaviour and "behaviour" in results else []
         yield from _evaluation(results)
+    yield from regrets(results)
     yield from _pledges(list(sections(results)))
     if "text_players" in results:
         yield _text_players(results["text_players"])

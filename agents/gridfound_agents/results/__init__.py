@@ -116,11 +116,29 @@ class Margin(TypedDict):
     sources: dict[str, MarginRow]
 
 
+class RegretRow(TypedDict):
+    """One kind of decision in a mean game."""
+
+    decisions: float
+    regret: float
+    regret_ci: Interval | None
+
+
+class Regret(TypedDict):
+    """What a tested seat's decisions cost it, in the games that were reviewed."""
+
+    games: int
+    reviewer: str
+    reviewer_sha256: str | None
+    kinds: dict[str, RegretRow]
+
+
 class MethodScores(TableScores, total=False):
     """A lone table's scores, or a suite's means beside its `tables`."""
 
     delegates: dict[str, Delegate]
     margin: Margin
+    regret: Regret
     runs: list[PlayerScores]
     suite: str
     overrides: Conditions
