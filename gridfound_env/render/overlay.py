@@ -30,11 +30,12 @@ CHOICES = 5
 INSET = Rect(0, 0, 1008, 567)
 _CHOICES, _VALUES = Rect(1010, 12, 258, 548), Rect(12, 572, 1256, 138)
 _PLOT = Rect(_VALUES.x + 80, _VALUES.y + 46, _VALUES.w - 190, _VALUES.h - 62)
+_Choice = tuple[str, float]  # an action's name, and its probability
 
 
 class Thought(NamedTuple):
     seat: int
-    choices: tuple[tuple[str, float], ...]  # each action's name, and its probability
+    choices: tuple[_Choice, ...]
     words: tuple[str, ...]  # for each of them
     taken: str
     value: float
@@ -74,12 +75,18 @@ class Thinker:
             odds = odds.reshape(len(names))
         legal = game.legal_actions(self.seat)
         best = [each for each in np.argsort(-odds, kind="stable") if each in legal]
-        choices = tuple((names[each], float(odds[each])) for each in best[:CHOICES])
-        in_words = order_words if self._player.orders else action_words
-        words = tuple(in_words(game, self.seat, name) for name, _ in choices)
         chances = tuple(self._chances([game], self.seat)[0].tolist()) if self._chances else ()
         taken = self._order(question, taken) if self._player.orders else taken
-        return Thought(self.seat, choices, words, taken, float(value), chances)
+        in_words, alike = order_words if self._player.orders else action_words, dict[str, _Choice]()
+        # Several names may come to the same here, such as selling 4, and selling all of 4.
+        for each in best[: 2 * CHOICES]:
+            name, share = alike.get(
+                words := in_words(game, self.seat, names[each]), (names[each], 0)
+            )
+            alike[words] = taken if names[each] == taken else name, share + float(odds[each])
+        shown = sorted(alike, key=lambda words: -alike[words][1])[:CHOICES]
+        choices = tuple(alike[words] for words in shown)
+        return Thought(self.seat, choices, tuple(shown), taken, float(value), chances)
 
     def _order(self, question: Question, taken: str) -> str:
         """A replay holds only actions. The policy's own order stands if it begins with this one."""

@@ -33,6 +33,7 @@ def test_the_overlay_shows_each_order_once_and_marks_the_one_that_was_given():
     # A job's later steps share its instant.
     assert player.asked / 2 < len(thoughts) <= player.asked
     assert all(each.taken == each.choices[0][0] for each in thoughts)
+    assert all(len(set(each.words)) == len(each.words) for each in thoughts)
 
 
 def test_over_anothers_game_an_order_that_was_not_given_is_not_marked():

@@ -50,7 +50,7 @@ def test_a_finished_game_is_reviewed_and_its_page_replaces_no_file(ended, tmp_pa
     ended.press("o")
     page = tmp_path / "game.seat-0-2.html"
     assert opened == [page.as_uri()] and page.stat().st_size and old.read_text() == "mine"
-    assert page.name in ended.message
+    assert page.name in ended.app.match.message()[0]
     ended.press("escape")
     assert "costliest" not in ended.read()
 

@@ -15,7 +15,7 @@ from .estimates import mean_by_seed
 from .highlights import Highlight
 from .matches import Match
 
-REVIEWED_GAMES, MAX_REVIEWED = 8, 1000
+REVIEWED_GAMES, MAX_REVIEWED = 4, 1000
 
 
 def pick_reviewed(matches: Sequence[Match], count: int) -> None:

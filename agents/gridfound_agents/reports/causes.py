@@ -30,7 +30,8 @@ def _regret(name: str, regret: Regret) -> Sheet:
     ]
     note = (
         f"In a mean game of the {regret['games']:,} that {regret['reviewer']} reviewed: the "
-        "credits of lead that its best orders would have gained. --review takes more games."
+        "credits of lead that its best orders would have gained, each alone, so they overlap. "
+        "--review takes more games."
     )
     header = ("", "Decisions", "Regret", "95% interval")
     return Sheet(f"Regret by kind of decision: {name}", header, rows, note)

@@ -97,7 +97,7 @@ def intervals(series: Sequence[Series], measure: str, par: float) -> Figure:
     axes.set_xlim(least, most)
     axes.set_title(f"{MEASURES[measure].title}, with 95% intervals. The dashed line is par.")
     if measure in RATES:
-        axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 
