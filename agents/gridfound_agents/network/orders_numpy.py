@@ -17,9 +17,10 @@ from .tensor_files import Tensors
 TORCH_MODULE = "gridfound_agents.network.orders:OrdersNetwork"
 PARCEL_WIDTH = 16
 BLOCKS = "block_1", "block_2"
-# These deal with one rival, or undo work. A new network gives them seldom, or self-play would
-# first learn to live off partners who accept anything, and scrap what it had built.
-RARE_VERBS, RARE_LOGIT = ("offer", "accept", "list", "move", "scrap", "refit"), -4.0
+# A new network seldom gives these. Self-play would first learn to live off partners who accept
+# anything, and to take a shift's quick credits before it found what prospecting is for.
+RARE_VERBS = "offer", "accept", "list", "move", "scrap", "refit", "packet", "pitch", "punt"
+RARE_LOGIT = -4.0
 
 
 class Heads(NamedTuple):
