@@ -37,6 +37,7 @@ CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 # Those that lean most on other libraries, run again on the oldest versions.
 OLDEST_TESTS = tests/envs tests/batch tests/players tests/plumbing tests/dataset tests/docs/test_pages.py \
 	tests/arena/test_command.py tests/language/test_server.py
+SLOW_TO_COMPILE = tests/envs/test_orders.py tests/envs/test_given_games.py
 # `make bench RELEASE=../old` also measures a clone of an earlier release, in turn.
 AGAINST = $(if $(RELEASE),--release $(RELEASE))
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
@@ -74,7 +75,7 @@ format: $(SETUP) ## Sort imports and format the code
 
 test-clients: test-openenv $(CLIENTS_SETUP) ## Test with five other trainers and Ray, on our oldest dependencies
 	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) \
-		tests/clients $(OLDEST_TESTS) --ignore $(OPENENV_TESTS)
+		tests/clients $(OLDEST_TESTS) --ignore $(OPENENV_TESTS) $(SLOW_TO_COMPILE:%=--ignore %)
 
 test-openenv: $(OPENENV_SETUP) ## Play the text env through OpenEnv's server and client
 	$(OPENENV_VENV)/bin/python tests/clients/loopback.py $(OPENENV_VENV)/bin/python -m pytest \

@@ -1,6 +1,7 @@
 """The Makefile finds a Python that fits, or says why there is none."""
 
 import platform
+import re
 import runpy
 import subprocess
 import sys
@@ -37,6 +38,6 @@ def test_the_core_tests_install_a_python_where_there_is_none():
 
 
 def test_the_core_tests_exist_and_are_the_workflows():
-    listed = (ROOT / "tests/core.txt").read_text().split()
-    assert [each for each in listed if not (ROOT / each).exists()] == []
+    listed = re.findall(r"tests/\S+", (ROOT / "tests/core.txt").read_text())
+    assert listed and [each for each in listed if not (ROOT / each).exists()] == []
     assert "@tests/core.txt" in (ROOT / ".github/workflows/test.yml").read_text()
