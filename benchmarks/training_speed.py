@@ -70,7 +70,8 @@ def ceiling(run: Path) -> float:
         model(*inputs)
         logits, values, _ = model(*inputs)
         (logits.sum() + values.sum()).backward()
-    left, right = torch.rand(PRODUCT_ROWS, policy.width), torch.rand(policy.width, policy.width)
+    dtype = fastest_dtype(torch.device("cpu"))
+    left, right = (torch.rand(n, policy.width).to(dtype) for n in (PRODUCT_ROWS, policy.width))
     seconds = min(timeit.repeat(lambda: left @ right, number=50, repeat=20)) / 50
     rate = 2 * PRODUCT_ROWS * policy.width**2 / seconds
     a_step = counter.get_total_flops() / len(values)
