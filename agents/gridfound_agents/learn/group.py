@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, distributed
 
 from ..network.tensor_files import Tensors, as_float32
+from .shared_sums import SharedSums
 
 Array = TypeVar("Array", Tensor, np.ndarray[Any, Any])
 PATIENCE = datetime.timedelta(minutes=30)
@@ -30,6 +31,7 @@ class ProcessGroup:
     size: int = 1
     local_rank: int = 0  # among those on this machine
     gloo: Any = None
+    shared: SharedSums | None = None  # if all are on one machine
 
     def portion(self, count: int) -> range:
         """This worker's part of `range(count)`."""
@@ -39,8 +41,12 @@ class ProcessGroup:
         """Replace a contiguous array with its sum over the workers."""
         if self.size > 1:
             whole = torch.as_tensor(values)
+            held = whole.cpu()
             with reaching():
-                self.gloo.allreduce([held := whole.cpu()]).wait()
+                if self.shared:
+                    self.shared.total(held.view(-1).numpy())
+                else:
+                    self.gloo.allreduce([held]).wait()
             whole.copy_(held)
         return values
 
@@ -81,13 +87,15 @@ def joined(store: Any, group: ProcessGroup, **listening: str) -> Iterator[Proces
         yield group
     finally:
         # Its threads end with it. Left running, they can abort the process as it exits.
-        group.gloo = None
+        group.gloo = group.shared = None
 
 
 @contextlib.contextmanager
 def reaching() -> Iterator[None]:
     try:
         yield
+    except (EOFError, ConnectionError) as error:
+        raise WorkerLostError("a worker has ended or cannot be reached") from error
     except RuntimeError as error:
         cause = str(error).partition("] ")[2].partition(". ")[0] or str(error)
         raise WorkerLostError(f"a worker has ended or cannot be reached ({cause[:200]})") from error

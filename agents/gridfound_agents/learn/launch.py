@@ -21,6 +21,7 @@ from torch.multiprocessing.spawn import (
 from gridfound_env.plumbing.stopping import follow_parent
 
 from .group import ALONE, PATIENCE, ProcessGroup, WorkerLostError, joined, reaching
+from .shared_sums import MOST_WORKERS, SharedSums, make_slots
 
 # Seconds for a worker that has closed its connections to end.
 GRACE = 5
@@ -65,9 +66,15 @@ def local_workers(
         yield lambda: ALONE
         return
     with contextlib.ExitStack() as stack:
-        store = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "store")
-        ready, signal = map(stack.enter_context, multiprocessing.Pipe(duplex=False))
-        given = work, store, size, os.getpid(), signal
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        # Workers that do not share sums need a pipe only to say that they have started.
+        count = size - 1 if size <= MOST_WORKERS else 1
+        pipes, ends = zip(*(multiprocessing.Pipe() for _ in range(count)), strict=True)
+        for pipe in (*pipes, *ends):
+            stack.enter_context(pipe)
+        if size <= MOST_WORKERS:
+            make_slots(os.path.join(folder, "sums"), size)
+        given = work, folder, size, os.getpid(), ends
         with _safe_path():
             others = start_processes(_help, given, size - 1, False, start_method="loky")
         for process in others.processes:
@@ -75,11 +82,15 @@ def local_workers(
             stack.callback(process.terminate)
 
         def join() -> ProcessGroup:
-            for _ in others.processes:
-                if multiprocessing.connection.wait([ready, *others.sentinels]) != [ready]:
+            for index in range(size - 1):
+                pipe = pipes[index % count]
+                if multiprocessing.connection.wait([pipe, *others.sentinels]) != [pipe]:
                     raise WorkerLostError("a worker ended as it started")
-                ready.recv_bytes()
-            return stack.enter_context(_on_loopback(store, 0, size))
+                pipe.recv_bytes()
+            # A pipe tells of a worker's end only if nobody else holds that side of it.
+            for end in ends:
+                end.close()
+            return stack.enter_context(_on_loopback(folder, 0, size, pipes))
 
         try:
             yield join
@@ -97,9 +108,11 @@ def _safe_path() -> Iterator[None]:
         os.environ["PYTHONSAFEPATH"] = usual
 
 
-def _on_loopback(store: str, rank: int, size: int) -> Any:
+def _on_loopback(folder: str, rank: int, size: int, pipes: Any) -> Any:
     group = ProcessGroup(rank, size, rank)
-    return joined(FileStore(store, size), group, hostname="127.0.0.1")
+    if size <= MOST_WORKERS:
+        group.shared = SharedSums(os.path.join(folder, "sums"), rank, size, pipes)
+    return joined(FileStore(os.path.join(folder, "store"), size), group, hostname="127.0.0.1")
 
 
 def _ending(others: Any) -> str | None:
@@ -117,9 +130,15 @@ def _ending(others: Any) -> str | None:
     return None
 
 
-def _help(index: int, work: Any, store: str, size: int, parent: int, signal: Any) -> None:
+def _help(index: int, work: Any, folder: str, size: int, parent: int, ends: Any) -> None:
     follow_parent(parent)
-    signal.send_bytes(b"")
+    pipe = ends[index % len(ends)]
+    for other in set(ends) - {pipe}:
+        other.close()
+    pipe.send_bytes(b"")
     # The leader reports what went wrong.
-    with contextlib.suppress(WorkerLostError), _on_loopback(store, index + 1, size) as group:
+    with (
+        contextlib.suppress(WorkerLostError),
+        _on_loopback(folder, index + 1, size, [pipe]) as group,
+    ):
         work(group)
