@@ -64,10 +64,6 @@ def by_rung(memory: Memory, suite: str) -> Sheet:
     return Sheet(f"The {suite}", ("Policy", "Certified wins", "Wins", *rungs), rows, note)
 
 
-def summit(memory: Memory) -> Iterator[Sheet]:
-    yield by_rung(memory, "summit")
-
-
 def ladder(memory: Memory) -> Iterator[Sheet]:
     yield by_rung(memory, "ladder")
 
@@ -191,7 +187,7 @@ def classic(memory: Memory) -> Iterator[Sheet]:
 
 
 SECTIONS: dict[str, Callable[[Memory], Iterator[Sheet]]] = {
-    each.__name__: each for each in (summit, ladder, duels, exploitability, standard, classic)
+    each.__name__: each for each in (ladder, duels, exploitability, standard, classic)
 }
 
 
