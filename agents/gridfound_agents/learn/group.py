@@ -1,4 +1,4 @@
-"""The processes that train one network together, through torch's gloo."""
+"""The processes that train one network together."""
 
 import contextlib
 import datetime
