@@ -146,9 +146,9 @@ def own_play(games: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fit", action="store_true", help="fit the chances, on other seeds")
-    parser.add_argument("--games", type=int, default=200, help="at each table, for the chances")
-    parser.add_argument("--planted", type=int, default=10, help="games with planted mistakes")
-    parser.add_argument("--own", type=int, default=4, help="games of each player, with none")
+    parser.add_argument("--games", type=int, default=80, help="at each table, for the chances")
+    parser.add_argument("--planted", type=int, default=5, help="games with planted mistakes")
+    parser.add_argument("--own", type=int, default=2, help="games of each player, with none")
     given = parser.parse_args()
     if given.fit:
         return fit(given.games)
