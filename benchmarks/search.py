@@ -45,7 +45,7 @@ def draw(points: list[tuple[float, ...]], player: str, out: Path) -> None:
     axes.minorticks_off()
     axes.set_title(f"Against three copies of {player}")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="upper left")
+    axes.legend(frameon=False, loc="lower center", ncols=3)
     figure.savefig(out, dpi=110)
 
 
