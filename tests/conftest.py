@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 import pytest
 
@@ -14,3 +15,14 @@ if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
 @pytest.fixture(autouse=True)
 def no_real_window(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def no_bots_left_over(tmp_path_factory):
+    """A bot's folder stays on the path, where it would lend its modules to a later file's bots."""
+    yield
+    temporary = str(tmp_path_factory.getbasetemp())
+    sys.path[:] = [each for each in sys.path if not each.startswith(temporary)]
+    for name, module in list(sys.modules.items()):
+        if temporary in repr(getattr(module, "__dict__", {}).get("__spec__")):
+            del sys.modules[name]
