@@ -113,7 +113,7 @@ def test_no_preset_meets_a_held_out_founder_or_rival(path):
     met = {seat.name for table in Run(config).league.fixed for seat in table.seats if seat}
     allowed = {"cooperative", "systems", "broker", "frontier", "computer", "none"}
     allowed |= {"specialist", "veteran", "reeve", "huckster", "honest"}
-    allowed |= {"champion", "journeyman", "tycoon", "patron", "magnate"}
+    allowed |= {"champion", "journeyman", "tycoon", "patron", "magnate", "pioneer"}
     assert met | {config.teacher, config.init or "none"} <= allowed
 
 
