@@ -152,7 +152,14 @@ def as_player(thing: Any, name: str, ruleset: Ruleset) -> Player:
     if isinstance(thing, Agent):
         concurrency = whole(getattr(thing, "concurrency", 1), f"{name}'s concurrency", 1, 1024)
         extras = extras_named(thing.act, AGENT_EXTRAS)
-        return Player(name, None, None, thing, extras, additions, orders, concurrency)
+        return Player(
+            name,
+            agent=thing,
+            extras=extras,
+            additions=additions,
+            orders=orders,
+            concurrency=concurrency,
+        )
     if not callable(thing):
         raise ValueError(
             f"{name} is not a player. A policy is called with (observations, masks), and an agent "

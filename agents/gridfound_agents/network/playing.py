@@ -1,6 +1,5 @@
 """A torch network as a policy."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
@@ -44,11 +43,13 @@ class NetworkPolicy(GamePolicy):
         logits, _ = self._think(observations, masks, self._playing, game_ids, episode_starts)
         return chosen_actions(logits, self.greedy, seeds)
 
+    @property
+    def unused_extras(self) -> tuple[str, ...]:
+        for_memory = () if self.model.memory_size else ("game_ids", "episode_starts")
+        return (*for_memory, "seeds") if self.greedy else for_memory
+
     def seated(self, name: str) -> Player:
-        """As a player that asks only for the extras that it uses, since each takes time."""
-        player = as_player(self, name, self.made_for.ruleset)
-        extras = ["game_ids", "episode_starts"] if self.model.memory_size else []
-        return dataclasses.replace(player, extras=(*extras, *["seeds"] * (not self.greedy)))
+        return as_player(self, name, self.made_for.ruleset)
 
     def explain(
         self,
