@@ -97,7 +97,7 @@ TABLES = {
     "game.md": ("events", events_table),
     "observations.md": ("features", RULESET.observation.markdown),
     "orders.md": ("features", RULESET.in_orders.observation.markdown),
-    "treaties.md": ("features", lambda: added_features("treaties")),
+    "talk.md": ("features", lambda: added_features("treaties")),
     "varying.md": ("features", lambda: added_features("observe_rules")),
 }
 

@@ -102,7 +102,7 @@ def test_the_resolved_config_reads_back_the_same(tmp_path):
 
 
 def test_the_manual_describes_every_key():
-    manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "training-keys.md").read_text("utf-8")
     described = set(re.findall(r"`(\w+)`", "".join(re.findall(r"^\| `.*?\|", manual, re.M))))
     assert set(Config.of().as_data()) <= described
 

@@ -26,7 +26,7 @@ C = TypeVar("C", bound="Config")
 
 @dataclass
 class Config:
-    """A run's keys, which `docs/training.md` describes. An algorithm adds its own in a subclass.
+    """A run's keys, as `docs/training-keys.md` lists them. An algorithm adds more in a subclass.
 
     A step is one decision by a learning seat. Sizes are totals over the workers.
     """
