@@ -18,9 +18,10 @@ from ..players.protocols import PlayerLike, close_players
 from ..players.table import Table
 from ..plumbing.checks import choose, flag
 from ..text.clerk import Clerk
-from ..text.orders import Scene, require_words
+from ..text.orders import require_words
 from ..text.prompts import Prompt
 from ..text.replies import CAUSES, MAX_REPLY, checked_reply
+from ..text.scene import Scene
 from . import common
 from .guard import Guard
 from .multi_agent import AGENTS, METADATA, SEAT_OF

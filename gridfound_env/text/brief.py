@@ -1,7 +1,7 @@
 """The rules in force, in brief. It is the same in every prompt of a game, whatever the seat."""
 
 from ..core.yields import OUTFIT_FEE
-from .orders import Scene
+from .scene import Scene
 
 _RULES = """\
 # GRIDFOUND

@@ -10,9 +10,10 @@ from ..game.moves import SAY, Answer, Event
 from .exchange import Exchange
 from .follow_ups import Conversation
 from .land import Grant, Lot
-from .orders import NAMES, Given, Orders, Scene
+from .orders import Given, Orders
 from .prompts import Prompt, compose, no_request, pattern, request
 from .replies import CAUSES, ENDINGS, BadReplyError, read_orders
+from .scene import NAMES, Scene
 from .schemas import Schema, list_of, one_of, record, words
 from .shift import Shift
 from .talk import Talk
@@ -34,6 +35,25 @@ _ORDERS: dict[str, type[Orders]] = {
 }
 
 
+Occasion = tuple[int, str | None, str | None]
+
+
+def occasion_of(scene: Scene) -> Occasion:
+    """The quarter, the question and the lot. Orders stand for as long as these do."""
+    return scene.quarter, _ORDERS[scene.phase].question, scene.lot
+
+
+def new_orders(scene: Scene) -> Orders:
+    return _ORDERS[scene.phase]()
+
+
+def reply_schema(orders: Orders, scene: Scene) -> Schema:
+    schema = orders.schema(scene)
+    message = record({"text": words(MAX_CHARACTERS)}, {"to": one_of(["all", *scene.rivals])})
+    schema["properties"] |= {"say": list_of(message, MAX_MESSAGES), "notes": words(MAX_NOTES)}
+    return schema
+
+
 class Turn(NamedTuple):
     quarter: int
     moment: int
@@ -53,7 +73,7 @@ class Clerk:
         self.tally = Counter(dict.fromkeys(TALLIES, 0))
         self.transcript: list[Turn] = []
         self.orders: Orders = Grant()
-        self._occasion: tuple[int, str | None, str | None] = (0, None, None)
+        self._occasion: Occasion = (0, None, None)
         self._allowance = 0
         self._open: Prompt | None = None
         self._reason: str | None = None  # for the open prompt, if it is not the first
@@ -82,20 +102,18 @@ class Clerk:
         """The prompt that awaits a reply, if one is due."""
         if self._open is not None:
             return self._open
-        view, kind = scene.view, _ORDERS[scene.view["phase"]]
-        occasion = view["quarter"], kind.question, view["lot"] and view["lot"]["parcel"]
-        if occasion != self._occasion:
+        if (occasion := occasion_of(scene)) != self._occasion:
             self._allowance += PROMPTS_A_QUARTER * (occasion[0] != self._occasion[0])
-            self._occasion, self.orders, self._reason = occasion, kind(), None
+            self._occasion, self.orders, self._reason = occasion, new_orders(scene), None
             return self._ask(scene)
-        spare = self._allowance - kind.ahead
+        spare = self._allowance - self.orders.ahead
         while reason := self.orders.trouble(scene):
             if spare > 0:
                 self._reason = reason
                 return self._ask(scene)
             self._remark(f"{reason}, but you had no prompt to spare")
         # A rover is not stopped with a pod in tow.
-        is_free = not (view["rover"] and view["rover"]["towing"])
+        is_free = not (scene.phase == "shift" and scene.rover.is_towing)
         if self._has_mail and is_free and spare > KEPT_FROM_CHAT:
             self._reason = "A message has come"
             return self._ask(scene)
@@ -108,16 +126,10 @@ class Clerk:
         orders, why = self.orders, (self._reason, problem)
         lines = orders.instructions(scene) + orders.keys(scene) + pattern(scene, orders)
         prompt = compose(scene, self._events, self._messages, self._notes, request(lines, *why))
-        self._open = prompt.asking(orders.question, self._schema(scene))
+        self._open = prompt.asking(orders.question, reply_schema(orders, scene))
         if self._conversation:
             self._open = self._conversation.follow_up(prompt, scene, orders, self._events, *why)
         return self._open
-
-    def _schema(self, scene: Scene) -> Schema:
-        schema = self.orders.schema(scene)
-        message = record({"text": words(MAX_CHARACTERS)}, {"to": one_of(["all", *scene.rivals])})
-        schema["properties"] |= {"say": list_of(message, MAX_MESSAGES), "notes": words(MAX_NOTES)}
-        return schema
 
     def report(self, scene: Scene) -> Prompt:
         """How things stand, for a seat that is not being asked."""
@@ -138,7 +150,7 @@ class Clerk:
             self._notes = given.get("notes", self._notes)
         except BadReplyError as error:
             problem = error
-        when = self._occasion[0], scene.view["moment"]
+        when = self._occasion[0], scene.game.moment
         reason = None if problem is None else str(problem)
         reasoning = getattr(reply, "reasoning", "")
         standing = engine_of(scene.game).accounts["standing"][0].copy()
@@ -156,7 +168,7 @@ class Clerk:
         return counted
 
     def _checked_chat(self, messages: list[Given], scene: Scene) -> list[Answer]:
-        now = self.seat, scene.view["quarter"]
+        now = self.seat, scene.quarter
         said = sum((each["seat"], each["quarter"]) == now for each in self._messages)
         messages = [each for each in messages if one_line(each["text"])]
         if said + len(self._to_say) + len(messages) > MAX_A_QUARTER:

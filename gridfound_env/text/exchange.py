@@ -9,8 +9,9 @@ from ..district.exchange import MARKET_ORDER
 from ..district.state import MAX_ORDER
 from ..district.words import MAX_PRICE
 from ..game.moves import Answer, Event
-from .orders import NAMES, Given, Orders, Scene
+from .orders import Given, Orders
 from .replies import BadReplyError
+from .scene import NAMES, Offer, Scene
 from .schemas import Schema, list_of, number, one_of, record
 
 MAX_OFFERS = 4
@@ -41,12 +42,12 @@ class Exchange(Orders):
                 "price": number(0, MAX_PRICE),
             }
             more["offers"] = list_of(record(offer), MAX_OFFERS)
-        if offered := scene.me["private"]["offers"]:
+        if offered := scene.offers:
             return record({}, {"accept": _sellers(offered), "markets": markets} | more)
         return record({"markets": markets}, more)
 
     def instructions(self, scene: Scene) -> list[str]:
-        view, offered = scene.view, scene.me["private"]["offers"]
+        view = scene.view
         lines = ["The exchange. These markets are still to close, in this order:"]
         lines += [self._market_line(good, scene) for good in _still_to_close(scene)]
         if view["phase"] == "market":
@@ -58,7 +59,7 @@ class Exchange(Orders):
             lines.append(
                 f"The first has {view['seconds_left']:g} s left. Quotes: {quotes or 'none'}."
             )
-        return lines + [f"{_offer_text(each, view['market']['good'])}." for each in offered]
+        return lines + [f"{_offer_text(each, scene.good)}." for each in scene.offers]
 
     def keys(self, scene: Scene) -> list[str]:
         lines = [
@@ -71,8 +72,7 @@ class Exchange(Orders):
                 "offers (optional): a list of private offers to sell, all or nothing, each with "
                 "good, to (a rival), quantity and price (for each unit)."
             )
-        offered = scene.me["private"]["offers"]
-        return lines + ["accept (optional): the founder whose offer you take."] * bool(offered)
+        return lines + ["accept (optional): the founder whose offer you take."] * bool(scene.offers)
 
     def _market_line(self, good: str, scene: Scene) -> str:
         bid, stock = scene.view["prices"][good], scene.view["depot"]["stock"][good]
@@ -119,9 +119,8 @@ class Exchange(Orders):
 
     def _news_of_offers(self, scene: Scene) -> bool:
         """An offer that is only repeated is not news."""
-        good, before = scene.view["market"]["good"], len(self._known)
-        for each in scene.me["private"]["offers"]:
-            self._known.add((good, each["seller"], each["quantity"], each["price"]))
+        before = len(self._known)
+        self._known.update((scene.good, *each) for each in scene.offers)
         return len(self._known) > before
 
     def answer(self, scene: Scene) -> Answer:
@@ -129,16 +128,15 @@ class Exchange(Orders):
         seller, self._accepting = self._accepting, None
         if seller is not None:
             return scene.if_allowed("accept", seller=seller)
-        order, quote = self._orders.get(scene.view["market"]["good"]), scene.me["quote"]
+        order, quote = self._orders.get(scene.good), scene.quote
         if not order or not order["quantity"]:
             return scene.if_allowed("withdraw") if quote else self._propose(scene)
         arguments = {"price": _price_now(order, scene), "quantity": order["quantity"]}
-        standing = scene.me["private"]["order"]
-        if quote and (quote["side"], standing["quantity"]) == (order["side"], order["quantity"]):
+        if quote and (quote.side, quote.quantity) == (order["side"], order["quantity"]):
             ends = order["opening"], order["limit"]
-            if min(ends) <= standing["target"] <= max(ends):
+            if min(ends) <= quote.target <= max(ends):
                 proposal = self._propose(scene)
-                if proposal != PASS or standing["target"] == arguments["price"]:
+                if proposal != PASS or quote.target == arguments["price"]:
                     return proposal
         if order["side"] == "sell":
             arguments["protect"] = 0
@@ -146,11 +144,9 @@ class Exchange(Orders):
 
     def _propose(self, scene: Scene) -> Answer:
         """A founder has one offer open at a time, so the next waits for it to end."""
-        if scene.view["phase"] != "market" or scene.me["private"]["proposal"]:
+        if not self._offers or scene.phase != "market" or scene.is_offering:
             return PASS
-        for offer in [
-            each for each in self._offers if each["good"] == scene.view["market"]["good"]
-        ]:
+        for offer in [each for each in self._offers if each["good"] == scene.good]:
             self._offers.remove(offer)
             terms = {"buyer": NAMES.index(offer["to"])}
             terms |= {"price": offer["price"], "quantity": offer["quantity"]}
@@ -161,7 +157,7 @@ class Exchange(Orders):
 
 
 def _still_to_close(scene: Scene) -> list[str]:
-    return MARKETS[MARKETS.index(scene.view["market"]["good"]) :]
+    return MARKETS[MARKETS.index(scene.good) :]
 
 
 def _ask(good: str, scene: Scene) -> int:
@@ -169,17 +165,15 @@ def _ask(good: str, scene: Scene) -> int:
     return scene.view["prices"][good] + spread
 
 
-def _sellers(offers: list[dict[str, Any]]) -> Schema:
-    return one_of(NAMES[each["seller"]] for each in offers)
+def _sellers(offers: list[Offer]) -> Schema:
+    return one_of(NAMES[each.seller] for each in offers)
 
 
-def _offer_text(offer: dict[str, Any], good: str) -> str:
-    return (
-        f"{NAMES[offer['seller']]} offers you {offer['quantity']} {good} at {offer['price']} each"
-    )
+def _offer_text(offer: Offer, good: str) -> str:
+    return f"{NAMES[offer.seller]} offers you {offer.quantity} {good} at {offer.price} each"
 
 
 def _price_now(order: Given, scene: Scene) -> int:
-    view, opening = scene.view, order["opening"]
-    gone = 1 - view["seconds_left"] / view["seconds"] if view["phase"] == "market" else 0
+    opening = order["opening"]
+    gone = 1 - scene.seconds_left / scene.seconds if scene.phase == "market" else 0
     return opening + round((order["limit"] - opening) * min(2 * gone, 1))

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ..game.moves import Event
-from .orders import Orders, Scene
+from .orders import Orders
 from .position import position
 from .prompts import Prompt, assemble, pattern, request
+from .scene import Scene
 
 
 class Conversation:

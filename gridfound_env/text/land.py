@@ -3,9 +3,10 @@
 from ..core.turn import PASS
 from ..district.words import MAX_PRICE
 from ..game.moves import Answer
-from .orders import NAMES, Given, Orders, Scene
+from .orders import Given, Orders
 from .position import free_parcels, parcel_text
 from .replies import BadReplyError
+from .scene import NAMES, Scene
 from .schemas import Schema, number, one_of, record
 
 DEFAULT_STEP = 50
@@ -51,7 +52,7 @@ class Lot(Orders):
     def instructions(self, scene: Scene) -> list[str]:
         view, lot = scene.view, scene.view["lot"]
         seller = "the district" if lot["seller"] is None else NAMES[lot["seller"]]
-        bids = ", ".join(f"{NAMES[seat]} {price}" for seat, price in _bids(scene).items())
+        bids = ", ".join(f"{NAMES[seat]} {price}" for seat, price in scene.bids.items())
         return [
             f"For sale: {parcel_text(view, lot['parcel'])}, from {seller}, reserve "
             f"{lot['reserve']}. {view['seconds_left']:g} s left. Bids: {bids or 'none'}.",
@@ -82,11 +83,6 @@ class Lot(Orders):
     def answer(self, scene: Scene) -> Answer:
         if not self._limit:
             return scene.if_allowed("withdraw")
-        above = [price + self._step for seat, price in _bids(scene).items() if seat != scene.seat]
+        above = [price + self._step for seat, price in scene.bids.items() if seat != scene.seat]
         self._target = min(max(self._target, self._opening, *above), self._limit)
         return scene.if_allowed("bid", price=self._target)
-
-
-def _bids(scene: Scene) -> dict[int, int]:
-    founders = scene.view["founders"]
-    return {each["seat"]: each["quote"]["price"] for each in founders if each["quote"]}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..game.moves import Event
-from .orders import NAMES
+from .scene import NAMES
 from .sizes import quoted, strange_tokens, tokens
 
 # Events that are left out are in the position, or only lead up to one of these.

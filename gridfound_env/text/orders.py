@@ -1,48 +1,21 @@
 """What the five kinds of standing orders have in common."""
 
-import functools
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-from ..core.board import SEATS
 from ..core.ruleset import Ruleset
-from ..core.turn import PASS
 from ..district.ruleset import RULESET
 from ..district.settings import CHARTERS
-from ..game.game import Game
 from ..game.moves import Answer, Event
+from .scene import Scene
 from .schemas import Schema
 
 Given = dict[str, Any]
-NAMES = tuple(f"founder_{seat}" for seat in range(SEATS))
 
 
 def require_words(ruleset: Ruleset) -> None:
     if ruleset.name != RULESET.name:
         raise ValueError(f"the game in words has only the charters {' and '.join(CHARTERS)}")
-
-
-class Scene:
-    """One seat's decision. Nothing is read from `game` that the seat may not know."""
-
-    def __init__(self, game: Game, seat: int) -> None:
-        self.game, self.seat, self.view = game, seat, game.view(seat)
-        self.me = self.view["founders"][seat]
-        self.rivals = [name for name in NAMES if name != NAMES[seat]]
-
-    @functools.cached_property
-    def settings(self) -> dict[str, Any]:
-        return self.game.settings
-
-    @property
-    def rules(self) -> dict[str, Any]:
-        return CHARTERS[self.view["charter"]] | self.settings["rules"]
-
-    def refusal(self, name: str, /, **arguments: Any) -> str | None:
-        return self.game.refusal(self.seat, name, **arguments)
-
-    def if_allowed(self, name: str, /, **arguments: Any) -> Answer:
-        return PASS if self.refusal(name, **arguments) else (name, arguments)
 
 
 class Orders(ABC):

@@ -18,9 +18,9 @@ from ..players.protocols import Player
 from ..plumbing.checks import whole
 from ..plumbing.notices import notice
 from .clerk import Clerk
-from .orders import Scene
 from .prompts import Prompt
 from .replies import BLOCKED, CUT_OFF, checked_reply
+from .scene import Scene
 
 MAX_CONCURRENCY = 256
 USAGE = ("calls", "failed_calls", "cached", "input_tokens", "output_tokens")

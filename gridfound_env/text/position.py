@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..core.board import LABELS
-from .orders import NAMES, Scene
+from .scene import NAMES, Scene
 
 View = dict[str, Any]
 

@@ -10,8 +10,9 @@ import numpy as np
 from ..game.moves import Event
 from .brief import brief
 from .news import chat, news
-from .orders import NAMES, Orders, Scene
+from .orders import Orders
 from .position import position
+from .scene import NAMES, Scene
 from .schemas import Schema
 from .sizes import quoted, strange_tokens, tokens
 

@@ -9,8 +9,9 @@ from ..core.yields import OUTFIT_FEE, Good
 from ..district.commands import MIN_LISTING_RESERVE
 from ..district.words import MAX_PRICE, TICKS_PER_SECOND
 from ..game.moves import Answer
-from .orders import Given, Orders, Scene
+from .orders import Given, Orders
 from .replies import BadReplyError
+from .scene import Scene
 from .schemas import Schema, list_of, number, one_of, record
 
 MAX_JOBS = 20
@@ -120,43 +121,42 @@ class Shift(Orders):
                 return _failure(job, obstacle)
         assert self._job is not None
         for step in self._steps[:1]:
-            here = step.command and step.place in (None, scene.view["rover"]["at"])
+            here = step.command and step.place in (None, scene.rover.at)
             if here and (refusal := scene.refusal(str(step.command), **step.arguments)):
                 job, self._job, self._steps = self._job, None, []
                 return _failure(job, refusal)
         return None
 
     def _is_under_way(self, scene: Scene) -> bool:
-        view = scene.view
         if self._job is not None and self._job["job"] == "packet":
-            is_futile = view["packet"]["caught"] or view["rover"]["towing"]
-            return not is_futile and view["seconds_left"] > self._job["until"]
-        return self._steps not in ([], [Step(view["rover"]["at"], None)])
+            is_futile = scene.packet.caught or scene.rover.is_towing
+            return not is_futile and scene.seconds_left > self._job["until"]
+        return self._steps not in ([], [Step(scene.rover.at, None)])
 
     def answer(self, scene: Scene) -> Answer:
-        rover = scene.view["rover"]
+        rover = scene.rover
         if self._job is not None and self._job["job"] == "packet":
             return _chase(scene)
         # A pod that is in tow when the shift ends would be lost.
-        step, *rest = self._steps or [_RETURN if rover["towing"] else Step(None, "end_shift")]
-        if step.place not in (None, rover["at"]):
+        step, *rest = self._steps or [_RETURN if rover.is_towing else Step(None, "end_shift")]
+        if step.place not in (None, rover.at):
             return _drive(scene, str(step.place))
         self._steps = rest
         return scene.if_allowed(str(step.command), **step.arguments)
 
 
 def _drive(scene: Scene, place: str) -> Answer:
-    on_its_way = scene.view["rover"]["destination"] == place
+    on_its_way = scene.rover.destination == place
     return PASS if on_its_way else scene.if_allowed("drive", parcel=place)
 
 
 def _chase(scene: Scene) -> Answer:
-    rover, packet = scene.view["rover"], scene.view["packet"]
-    if packet["parcel"] is None:
+    rover, packet = scene.rover, scene.packet
+    if packet.parcel is None:
         return PASS
-    row, column = divmod(LABELS.index(packet["parcel"]), COLUMNS)
-    in_reach = math.dist((rover["x"], rover["y"]), (column, row)) < _CHASE * packet["seconds_left"]
-    return _drive(scene, packet["parcel"]) if in_reach else PASS
+    row, column = divmod(LABELS.index(packet.parcel), COLUMNS)
+    in_reach = math.dist((rover.x, rover.y), (column, row)) < _CHASE * packet.seconds_left
+    return _drive(scene, packet.parcel) if in_reach else PASS
 
 
 def _steps(job: Given, scene: Scene) -> list[Step]:
@@ -175,13 +175,13 @@ def _steps(job: Given, scene: Scene) -> list[Step]:
         "pitch": [Step(AT_HUB, "pitch")],
         "punt": [Step(AT_HUB, "punt")],
     }[name]
-    return [_RETURN, *steps] if steps and scene.view["rover"]["towing"] else steps
+    return [_RETURN, *steps] if steps and scene.rover.is_towing else steps
 
 
 def _obstacle(job: Given, scene: Scene) -> str | None:
     """Why a job would fail part of the way through, found by doing it in a redealt copy."""
     seat, trial, steps = scene.seat, scene.game.redeal(scene.seat, 0), _steps(job, scene)
-    bell = trial.moment + round(scene.view["seconds_left"] * TICKS_PER_SECOND)
+    bell = trial.moment + round(scene.seconds_left * TICKS_PER_SECOND)
 
     def ends_in_time(name: str, /, **arguments: Any) -> bool:
         trial.command(seat, name, **arguments)

@@ -5,8 +5,9 @@ from typing import Any
 from ..core.turn import PASS
 from ..district.treaties.terms import SUPPLY, TERM_NAMES
 from ..game.moves import Answer, Event
-from .orders import NAMES, Given, Orders, Scene
+from .orders import Given, Orders
 from .replies import BadReplyError
+from .scene import NAMES, Scene
 from .schemas import Schema, list_of, one_of, record
 
 TO_ALL = TERM_NAMES[:SUPPLY]

@@ -9,7 +9,7 @@ import pytest
 import gridfound_env
 from gridfound_agents.language.reader import read
 from gridfound_env.text.clerk import Clerk
-from gridfound_env.text.orders import Scene
+from gridfound_env.text.scene import Scene
 from gridfound_env.text.sizes import strange_tokens, tokens
 from text.helpers import MIXED, Scripted, example, play
 

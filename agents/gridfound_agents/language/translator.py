@@ -12,7 +12,8 @@ from gridfound_env.players.table import Table
 from gridfound_env.plumbing.notices import notice
 from gridfound_env.text.clerk import MAX_MESSAGES
 from gridfound_env.text.exchange import MAX_OFFERS
-from gridfound_env.text.orders import NAMES, Given, Scene
+from gridfound_env.text.orders import Given
+from gridfound_env.text.scene import NAMES, Scene
 from gridfound_env.text.shift import MAX_JOBS
 
 _PHASES = {
