@@ -1,6 +1,8 @@
 """A mirror on a WebSocket, which it opens again whenever it is lost."""
 
+import asyncio
 import contextlib
+import functools
 import itertools
 import logging
 import queue
@@ -11,8 +13,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import msgspec
+from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidURI, WebSocketException
-from websockets.sync.client import ClientConnection, connect
 from websockets.uri import parse_uri
 
 from . import protocol
@@ -23,7 +25,7 @@ from .server import PING_SECONDS, PONG_SECONDS
 # How long a client goes on trying to come back.
 PATIENCE_SECONDS = 30.0
 _RETRY_SECONDS = 0.5
-_ADMISSION_SECONDS = 30
+_ADMISSION_SECONDS, _LEAVING_SECONDS = 30, 2
 # A drag gives an order at every pixel. Those that come within this are sent as one.
 _SENDING_SECONDS = 0.03
 _SILENT = logging.Logger("rooms", logging.CRITICAL + 1)
@@ -50,17 +52,19 @@ class Client(Mirror):
             raise ValueError(f"a room's address is written ws://HOST:PORT, not {url!r}") from None
         if tls is not None and not secure:
             raise ValueError("a certificate goes with an address that starts with wss://")
-        self.url, self._tls = url, tls
+        self.url, self._tls = url, tls or (ssl.create_default_context() if secure else None)
         self._hello = Hello(protocol.VERSION, password, token, program)
         # What the room has sent, and None once it has no more.
         self._inbox = queue.SimpleQueue[FromRoom | None]()
-        self._connection: ClientConnection | None = None
+        # While it is connected: hands over a message to send, or None to hang up.
+        self._outbox: Callable[[bytes | None], object] | None = None
         self._leaving, self._sent_at = threading.Event(), 0.0
         # Why the room is gone for good, if it is, and the game is not over.
         self.failure: str | None = None
         self._failure: str | None = None
         self.host_has_stopped = False  # it said so, and may yet resume
-        threading.Thread(target=self._stay_connected, daemon=True).start()
+        self._thread = threading.Thread(target=self._stay_connected, daemon=True)
+        self._thread.start()
         self.wait_until(lambda: self.is_ready)
 
     def __enter__(self) -> Self:
@@ -68,12 +72,13 @@ class Client(Mirror):
 
     def __exit__(self, *_: object) -> None:
         self._leaving.set()
-        if connection := self._connection:
-            connection.close()
+        if self._outbox:
+            self._post(None)
+            self._thread.join(_LEAVING_SECONDS)
 
     @property
     def is_connected(self) -> bool:
-        return self._connection is not None and self.failure is None
+        return self._outbox is not None and self.failure is None
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
@@ -123,19 +128,23 @@ class Client(Mirror):
         return self.is_ready and bool(self.seats) and welcome.token != self.welcome.token
 
     def _send(self) -> None:
-        if connection := self._connection:
+        if self._outbox:
             for request in self.outgoing():
                 self._sent_at = time.monotonic()
-                # It is still unanswered, and so goes again on the next connection.
-                with contextlib.suppress(ConnectionClosed):
-                    connection.send(protocol.encode(request), text=True)
+                self._post(protocol.encode(request))
+
+    def _post(self, message: bytes | None) -> None:
+        # A request that is lost is still unanswered, and so goes again on the next connection.
+        with contextlib.suppress(RuntimeError):
+            if outbox := self._outbox:
+                outbox(message)
 
     def _stay_connected(self) -> None:
         lost_at = None
         while not self._leaving.is_set():
             welcomed = self._hello
             try:
-                self._listen()
+                asyncio.run(self._listen())
             except ConnectionClosed as closed:
                 self._failure = f"the room at {self.url} closed the connection"
                 if closed.rcvd and closed.rcvd.reason:
@@ -152,8 +161,9 @@ class Client(Mirror):
             self._leaving.wait(_RETRY_SECONDS)
         self._inbox.put(None)
 
-    def _listen(self) -> None:
-        with connect(
+    async def _listen(self) -> None:
+        """One thread reads and writes, since two would corrupt a TLS session."""
+        async with connect(
             self.url,
             ssl=self._tls,
             # The password is for the room, and not for the system's proxy.
@@ -166,15 +176,33 @@ class Client(Mirror):
             close_timeout=1,
             logger=_SILENT,
         ) as connection:
-            connection.send(protocol.encode(self._hello), text=True)
-            welcome = protocol.from_room(connection.recv(_ADMISSION_SECONDS, decode=False))
+            await connection.send(protocol.encode(self._hello), text=True)
+            try:
+                async with asyncio.timeout(_ADMISSION_SECONDS):
+                    welcome = protocol.from_room(await connection.recv(decode=False))
+            except TimeoutError:
+                raise TimeoutError(f"no welcome came in {_ADMISSION_SECONDS} seconds") from None
             if not isinstance(welcome, Welcome):
                 raise msgspec.DecodeError("its first message is no welcome")
             self._hello = msgspec.structs.replace(self._hello, token=welcome.token)
+            waiting, loop = asyncio.Queue[bytes | None](), asyncio.get_running_loop()
+            writer = asyncio.create_task(_write(connection, waiting))
+            self._outbox = functools.partial(loop.call_soon_threadsafe, waiting.put_nowait)
+            self.host_has_stopped = False
             self._inbox.put(welcome)
-            self._connection, self.host_has_stopped = connection, False
             try:
                 while not self._leaving.is_set():
-                    self._inbox.put(protocol.from_room(connection.recv(decode=False)))
+                    self._inbox.put(protocol.from_room(await connection.recv(decode=False)))
+                # What was posted before leaving still goes.
+                waiting.put_nowait(None)
+                await writer
             finally:
-                self._connection = None
+                self._outbox = None
+                writer.cancel()
+
+
+async def _write(connection: ClientConnection, waiting: asyncio.Queue[bytes | None]) -> None:
+    with contextlib.suppress(ConnectionClosed):
+        while (message := await waiting.get()) is not None:
+            await connection.send(message, text=True)
+        await connection.close()

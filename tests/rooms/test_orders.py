@@ -1,5 +1,7 @@
 """A policy of orders plays in a room as it does anywhere, for the host or over the network."""
 
+import pytest
+
 from envs.test_orders import SHORT, Ordering
 from gridfound_env import Game, Replay
 from gridfound_env.game.game import engine_of
@@ -22,6 +24,7 @@ def test_it_plays_alike_as_the_hosts_player_and_as_a_guest():
     assert sorted(room.session.replay().moves) == sorted(alone.moves)
 
 
+@pytest.mark.filterwarnings("error:.*and so passed")
 def test_search_plays_for_the_host_and_as_a_guest():
     game = Game(3, rules={"quarters": 1})
     players = [find_player("search:pioneer@1", engine_of(game).ruleset) for _ in range(5)]
@@ -30,4 +33,6 @@ def test_search_plays_for_the_host_and_as_a_guest():
         client.take_seats([2])
         rehearse(game, players[4])
         play_on(client, players[4])
-    assert {move.seat for move in room.session.replay().moves if move.name == "deploy"} >= {0, 2}
+    # A guest's worlds are dealt afresh each time, so what it chooses varies.
+    assert {move.seat for move in room.session.replay().moves if move.name != "pass"} >= {0, 2}
+    assert not any(place.late or place.covered for place in client.roster.seats)

@@ -250,6 +250,8 @@ def _tls(arguments: argparse.Namespace) -> ssl.SSLContext | None:
             raise ValueError("--key goes with --cert")
         return None
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    # A ticket that arrives while a threaded client writes its request can end the connection.
+    context.num_tickets = 0
     try:
         context.load_cert_chain(
             user_path(arguments.cert), arguments.key and user_path(arguments.key)
