@@ -22,6 +22,7 @@ from .files import PathLike, user_path
 from .values import parse_value
 
 MAX_BYTES = 2**20
+_NOT_TEXT = "it is not UTF-8 or UTF-16 text. Save it as UTF-8"
 T = TypeVar("T")
 
 
@@ -48,15 +49,36 @@ def read_json(
 ) -> T:
     """A file that a program wrote, of any version up to `version`, whose `format` is `form`."""
     with reading(path, what):
-        try:
-            values = json.loads(_text(path, limit))
-        except json.JSONDecodeError as error:
-            cause = f"{error.msg} at line {error.lineno}"
-            raise ValueError(f"it is cut short or is not JSON ({cause})") from None
-        if not isinstance(values, dict) or (form and values.get("format") != form):
-            raise ValueError(f"it is not a GRIDFOUND {what}")
-        _check_version(values.get("version"), version)
-        return from_stored(values, into)
+        return from_json(_text(path, limit), what, into, version, form)
+
+
+def from_json(text: str, what: str, into: type[T], version: int = 1, form: str | None = None) -> T:
+    """As `read_json`, from the text itself."""
+    try:
+        values = json.loads(text)
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg} at line {error.lineno}"
+        raise ValueError(f"it is cut short or is not JSON ({cause})") from None
+    if not isinstance(values, dict) or (form and values.get("format") != form):
+        raise ValueError(f"it is not a GRIDFOUND {what}")
+    _check_version(values.get("version"), version)
+    return from_stored(values, into)
+
+
+def read_lines(path: PathLike, longest: int) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number. Use it within `reading`."""
+    try:
+        with user_path(path).open("rb") as file:
+            text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)))
+            for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+                if len(line) > longest:
+                    raise ValueError(f"line {number} has over {longest:,} characters")
+                if line.strip():
+                    yield number, line
+    except OSError as error:
+        raise ValueError(error.strerror) from None
+    except UnicodeError:
+        raise ValueError(_NOT_TEXT) from None
 
 
 @contextlib.contextmanager
@@ -99,7 +121,7 @@ def _text(path: PathLike, limit: int) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeError:
-        raise ValueError("it is not UTF-8 or UTF-16 text. Save it as UTF-8") from None
+        raise ValueError(_NOT_TEXT) from None
 
 
 def _line_of(error: Exception, text: str) -> str:

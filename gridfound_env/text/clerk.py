@@ -54,6 +54,10 @@ def reply_schema(orders: Orders, scene: Scene) -> Schema:
     return schema
 
 
+def orders_in(reply: str, orders: Orders, scene: Scene) -> Given:
+    return read_orders(reply, reply_schema(orders, scene) | {"unlisted": orders.unlisted(scene)})
+
+
 class Turn(NamedTuple):
     quarter: int
     moment: int
@@ -141,9 +145,9 @@ class Clerk:
         It returns the tallies that the reply has added to.
         """
         prompt, problem = self._open, None
-        assert prompt is not None and prompt.schema is not None
+        assert prompt is not None
         try:
-            given = read_orders(reply, prompt.schema)
+            given = orders_in(reply, self.orders, scene)
             to_say = self._checked_chat(given.get("say", []), scene)
             self.orders.take(given, scene)
             self._to_say += to_say

@@ -9,7 +9,7 @@ from ..district.exchange import MARKET_ORDER
 from ..district.state import MAX_ORDER
 from ..district.words import MAX_PRICE
 from ..game.moves import Answer, Event
-from .orders import Given, Orders
+from .orders import RUNG, SECONDS, Alarm, Given, Orders
 from .replies import BadReplyError
 from .scene import NAMES, Offer, Scene
 from .schemas import Schema, list_of, number, one_of, record
@@ -27,6 +27,7 @@ class Exchange(Orders):
         self._orders: dict[str, Given] = {}  # by good. A quantity counts down
         self._offers: list[Given] = []
         self._accepting: int | None = None
+        self._alarms: dict[str, Alarm] = {}  # by good
         self._known: set[tuple[Any, ...]] = set()  # the offers that it has been told of
 
     def schema(self, scene: Scene) -> Schema:
@@ -45,6 +46,9 @@ class Exchange(Orders):
         if offered := scene.offers:
             return record({}, {"accept": _sellers(offered), "markets": markets} | more)
         return record({"markets": markets}, more)
+
+    def unlisted(self, scene: Scene) -> dict[str, Schema]:
+        return {"ask": record({}, dict.fromkeys(_still_to_close(scene), SECONDS))}
 
     def instructions(self, scene: Scene) -> list[str]:
         view = scene.view
@@ -107,15 +111,25 @@ class Exchange(Orders):
             raise BadReplyError("refused", f"you cannot accept that offer: {refusal}")
         self._orders |= markets
         self._offers, self._accepting = given.get("offers", self._offers), seller
+        for good, seconds in given.get("ask", {}).items():
+            self._alarms[good] = Alarm(seconds, scene.game.moment)
         self._news_of_offers(scene)
 
     def hear(self, event: Event, seat: int) -> None:
         traded = event["event"] == "trade" and seat in (event["buyer"], event["seller"])
         if traded and (order := self._orders.get(event["good"])):
             order["quantity"] = max(order["quantity"] - 1, 0)
+            if not order["quantity"]:
+                self._alarms.pop(event["good"], None)
 
     def trouble(self, scene: Scene) -> str | None:
-        return "An offer has come" if self._news_of_offers(scene) else None
+        if self._news_of_offers(scene):
+            return "An offer has come"
+        alarm = self._alarms.get(scene.good)
+        if alarm is None or scene.phase != "market" or not alarm.rings(scene):
+            return None
+        del self._alarms[scene.good]
+        return RUNG
 
     def _news_of_offers(self, scene: Scene) -> bool:
         """An offer that is only repeated is not news."""

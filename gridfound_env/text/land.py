@@ -3,7 +3,7 @@
 from ..core.turn import PASS
 from ..district.words import MAX_PRICE
 from ..game.moves import Answer
-from .orders import Given, Orders
+from .orders import RUNG, SECONDS, Alarm, Given, Orders
 from .position import free_parcels, parcel_text
 from .replies import BadReplyError
 from .scene import NAMES, Scene
@@ -44,10 +44,14 @@ class Lot(Orders):
         super().__init__()
         self._limit, self._opening, self._step = 0, 0, DEFAULT_STEP
         self._target = 0
+        self._alarm: Alarm | None = None
 
     def schema(self, scene: Scene) -> Schema:
         price = number(0, MAX_PRICE)
         return record({"limit": price}, {"opening": price, "step": number(1, MAX_PRICE)})
+
+    def unlisted(self, scene: Scene) -> dict[str, Schema]:
+        return {"ask": SECONDS}
 
     def instructions(self, scene: Scene) -> list[str]:
         view, lot = scene.view, scene.view["lot"]
@@ -79,6 +83,13 @@ class Lot(Orders):
             raise BadReplyError("refused", "opening must not be above limit")
         self._limit, self._opening = limit, max(given.get("opening", 0), reserve)
         self._step, self._target = given.get("step", DEFAULT_STEP), 0
+        self._alarm = Alarm(given["ask"], scene.game.moment) if "ask" in given else None
+
+    def trouble(self, scene: Scene) -> str | None:
+        if self._alarm is None or not self._alarm.rings(scene):
+            return None
+        self._alarm = None
+        return RUNG
 
     def answer(self, scene: Scene) -> Answer:
         if not self._limit:

@@ -1,21 +1,33 @@
 """What the five kinds of standing orders have in common."""
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ..core.ruleset import Ruleset
 from ..district.ruleset import RULESET
 from ..district.settings import CHARTERS
 from ..game.moves import Answer, Event
 from .scene import Scene
-from .schemas import Schema
+from .schemas import Schema, number
 
 Given = dict[str, Any]
+SECONDS = number(0, 99)
+RUNG = "The time that you named has come"
 
 
 def require_words(ruleset: Ruleset) -> None:
     if ruleset.name != RULESET.name:
         raise ValueError(f"the game in words has only the charters {' and '.join(CHARTERS)}")
+
+
+class Alarm(NamedTuple):
+    """A wish to be asked again in an auction."""
+
+    seconds_left: int
+    set_at: int  # a moment
+
+    def rings(self, scene: Scene) -> bool:
+        return scene.game.moment > self.set_at and scene.seconds_left <= self.seconds_left
 
 
 class Orders(ABC):
@@ -31,6 +43,10 @@ class Orders(ABC):
 
     @abstractmethod
     def schema(self, scene: Scene) -> Schema: ...
+
+    def unlisted(self, scene: Scene) -> dict[str, Schema]:
+        """Keys that are taken, but are in no prompt or schema: those stay as they were released."""
+        return {}
 
     @abstractmethod
     def instructions(self, scene: Scene) -> list[str]: ...

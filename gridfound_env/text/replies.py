@@ -143,10 +143,11 @@ def _fields(value: Any, path: str) -> dict[str, Any]:
 
 
 def _record(value: Any, schema: Schema, path: str) -> dict[str, Any]:
-    given, known, name = _fields(value, path), schema["properties"], path or "the object"
+    given, listed, name = _fields(value, path), schema["properties"], path or "the object"
+    known = listed | schema.get("unlisted", {})
     for key in given:
         if key not in known:
-            reason = f"{name} has no key {quoted(key, 20)}. Its keys are {', '.join(known)}"
+            reason = f"{name} has no key {quoted(key, 20)}. Its keys are {', '.join(listed)}"
             raise BadReplyError("invalid", reason)
     for key in schema["required"]:
         if key not in given:

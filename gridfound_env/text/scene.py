@@ -128,6 +128,11 @@ class Scene:
         return _GOODS[self._district["market"]["good"].item()]
 
     @property
+    def stock(self) -> int:
+        """The seat's, of that good."""
+        return self._district["founders"]["stock"].item(0, self.seat, _GOODS.index(self.good))
+
+    @property
     def quote(self) -> Quote | None:
         """The seat's own, in any auction."""
         if (side := self._district["founders"]["side"].item(self.seat)) == Side.OUT:

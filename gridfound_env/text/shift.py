@@ -9,7 +9,7 @@ from ..core.yields import OUTFIT_FEE, Good
 from ..district.commands import MIN_LISTING_RESERVE
 from ..district.words import MAX_PRICE, TICKS_PER_SECOND
 from ..game.moves import Answer
-from .orders import Given, Orders
+from .orders import SECONDS, Given, Orders
 from .replies import BadReplyError
 from .scene import Scene
 from .schemas import Schema, list_of, number, one_of, record
@@ -48,7 +48,7 @@ class Shift(Orders):
             ("move",): {"parcel": parcel, "to": parcel},
             ("scrap", "survey", "drive"): {"parcel": parcel},
             ("list",): {"parcel": parcel, "reserve": number(MIN_LISTING_RESERVE, MAX_PRICE)},
-            ("packet",): {"until": number(0, 99)},
+            ("packet",): {"until": SECONDS},
             ("ask", "pitch", "punt"): {},
         }
         variants = [record({"job": one_of(names), **keys}) for names, keys in jobs.items()]

@@ -10,13 +10,12 @@ from gridfound_env.envs.common import following_seed
 from gridfound_env.envs.learner import rivals_of
 from gridfound_env.game.game import engine_of
 from gridfound_env.game.settings import Settings
-from gridfound_env.players.lookup import as_player, find_player
+from gridfound_env.players.lookup import as_player
 from gridfound_env.players.protocols import Player, PlayerLike
 from gridfound_env.players.table import Table
 from gridfound_env.plumbing.checks import MAX_SEED, flag, whole
-from gridfound_env.plumbing.files import PathLike, replacing
+from gridfound_env.plumbing.files import PathLike
 from gridfound_env.plumbing.outputs import check_outputs
-from gridfound_env.plumbing.stopping import uninterrupted
 from gridfound_env.text.orders import require_words
 from gridfound_env.text.player import text_players
 from gridfound_env.text.runs import ResumableRun
@@ -24,6 +23,8 @@ from gridfound_env.text.transcripts import lines_of, rewarded
 
 from ..arena.entrants import Entrants
 from ..results.conditions import conditions_of, described
+from .lines import write_lines
+from .scribe import Scribe
 from .translator import Translator
 
 MAX_GAMES = 10**6
@@ -53,39 +54,31 @@ def export_games(
     with contextlib.closing(finder):
         specs = policy, *rivals_of(opponents, checked.ruleset)
         players = [finder.find(each, checked).player for each in specs]
-        players[:recorded] = [_in_words(each, checked) for each in players[:recorded]]
+        players[:recorded] = [in_words(each, checked) for each in players[:recorded]]
         check_outputs([out], finder.files())
         plan = ["export", [e.name for e in players], conditions_of(checked), games, seed]
         run = ResumableRun(players, plan)
-        written, done, failure = 0, 0, None
-        with replacing(out) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-            try:
-                while done < games:
-                    # The games that autoresets would deal, which no evaluation plays.
-                    seed = following_seed(None, seed)
-                    lines = list(_play(checked, players, recorded, seed, done % SEATS))
-                    with uninterrupted():
-                        file.writelines(lines)
-                        written, done = written + len(lines), done + 1
-                    if progress is not None:
-                        progress(1)
-            except BaseException as error:
-                if isinstance(error, OSError) or not done:
-                    raise
-                failure = error
-    if failure is not None:
-        failure.add_note(f"The {done:,} finished games are in {out}")
-        raise failure
+        played = (
+            list(_play(checked, players, recorded, each, number % SEATS))
+            for number, each in enumerate(_seeds(seed, games))
+        )
+        written = write_lines(out, played, "games", progress)
     run.finish()
     return written
 
 
-def _in_words(player: Player, settings: Settings) -> Player:
+def _seeds(seed: int, games: int) -> Iterator[int]:
+    """Those that autoresets would deal, which no evaluation plays."""
+    for _ in range(games):
+        yield (seed := following_seed(None, seed))
+
+
+def in_words(player: Player, settings: Settings) -> Player:
+    """The player as it is recorded: one that reads prompts and writes replies."""
     if isinstance(player.agent, TextPlayer):
         return player
-    ruleset = settings.ruleset
-    rivals = [find_player(name, ruleset) for name in ruleset.default_opponents]
-    return as_player(Translator(player, rivals), player.name, ruleset)
+    writer = Scribe(player) if player.orders else Translator(player)
+    return as_player(writer, player.name, settings.ruleset)
 
 
 def _play(
