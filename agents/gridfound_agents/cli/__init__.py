@@ -28,6 +28,7 @@ COMMANDS = {
     "join": "play in a room, watch it, or send a policy to it",
     "dataset": "record games for offline learning, in Minari's format",
     "export": "write games as prompts and orders, for training language models",
+    "positions": "write one-turn problems whose replies can be graded, or score players on them",
 }
 BAD_INPUT = 2
 

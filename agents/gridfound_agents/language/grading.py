@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridfound_env import __version__
 from gridfound_env.batch.kernel import LEARNER
 from gridfound_env.compiling.records import duplicate
 from gridfound_env.core.board import SEATS
@@ -65,13 +66,15 @@ def grader() -> tuple[Guide, str]:
 
 @functools.lru_cache(maxsize=1024)
 def loaded(payload: str) -> Problem:
-    problem = Problem.loaded(payload)
-    if problem.grader_sha256 == grader()[1]:
+    """With its best reply's value by this release and its weights."""
+    problem, weights = Problem.loaded(payload), grader()[1]
+    if (problem.grader_sha256, problem.release) == (weights, __version__):
         return problem
-    notice(
-        f"these positions were made with other weights than this release's {GRADER}, which values "
-        "their best replies anew. Do not compare the grades with earlier ones"
-    )
+    if problem.grader_sha256 != weights:
+        notice(
+            f"these positions were made with other weights than this release's {GRADER}, which "
+            "values their best replies anew. Do not compare the grades with earlier ones"
+        )
     return problem._replace(value=round(worth(problem, [problem.orders(problem.best)]).mean()))
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
 
+from gridfound_env import __version__
 from gridfound_env.compiling.records import Records, duplicate
 from gridfound_env.core.board import SEATS
 from gridfound_env.game import saves
@@ -31,6 +32,7 @@ class _Stored(Struct, forbid_unknown_fields=True):
     best: str
     value: int
     grader_sha256: str
+    release: str
     game: dict[str, Any]
     checksum: str
 
@@ -55,6 +57,7 @@ class Problem(NamedTuple):
     best: str = ""  # the best known reply
     value: int = 0  # and what it is worth in those worlds
     grader_sha256: str = ""  # by these weights
+    release: str = __version__  # and this code
 
     def scene(self) -> Scene:
         return Scene(game_of(Engine(self.settings, duplicate(self.games))), self.seat)
@@ -78,7 +81,7 @@ class Problem(NamedTuple):
             stored = saves.unedited(document, _Stored)
             settings, games, _ = saves.from_document(stored.game)
             require_gradable(settings)
-            known = stored.best, stored.value, stored.grader_sha256
+            known = stored.best, stored.value, stored.grader_sha256, stored.release
             problem = cls(settings, games, stored.seat, stored.worlds, *known)
             if stored.seat not in problem.scene().game.to_act:
                 raise ValueError("its seat is not deciding")

@@ -89,16 +89,8 @@ def score(
         answers = (pool.map if agent.concurrency > 1 else map)(answer, positions)
         try:
             for line, position, reply in zip(lines, positions, answers, strict=True):
-                grade, regret, problem = assess(line, reply)
-                replies.append(
-                    Graded(
-                        id=position.id,
-                        reply=str(reply),
-                        grade=grade,
-                        regret=regret,
-                        problem=problem,
-                    )
-                )
+                graded: Any = {"id": position.id, "reply": str(reply)}
+                replies.append(graded | assess(line, reply)._asdict())
                 endings[getattr(reply, "ending", "")] += 1
                 if progress is not None:
                     progress(1)
