@@ -59,8 +59,9 @@ def test_what_it_keeps_is_restored_and_only_it_resumes_its_run(tmp_path, monkeyp
 
 def test_the_recipe_runs_in_two_workers_from_a_script_with_no_guard(tmp_path):
     (recipe,) = blocks(ROOT / "docs/tutorial.md", "python")
+    recipe = recipe.replace("steps=1e6, overwrite=True", "steps=4096, workers=2")
     (tmp_path / "scripts").mkdir()
-    (tmp_path / "scripts/a2c.py").write_text(recipe.replace("overwrite=True", "workers=2"))
+    (tmp_path / "scripts/a2c.py").write_text(recipe)
     (tmp_path / "argparse.py").write_text("raise SystemError")
     subprocess.run([sys.executable, "scripts/a2c.py"], cwd=tmp_path, check=True, timeout=PATIENCE)
     tensors, about = checkpoint(tmp_path / "runs/a2c")

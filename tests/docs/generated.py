@@ -15,16 +15,26 @@ from gridfound_env.rooms import protocol
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-def events_table():
-    rows = [
-        f"| `{spec.name}` | {', '.join(spec.values)} | {', '.join(spec.witnesses) or 'all'} |"
-        for spec in RULESET.events.values()
-    ]
-    return "\n".join(["| Event | Values | Seen by |", "|---|---|---|", *rows, ""])
+def events_list():
+    lines = []
+    for spec in RULESET.events.values():
+        private = f". Seen only by the {' and '.join(spec.witnesses)}" if spec.witnesses else ""
+        lines.append(f"- `{spec.name}`: {', '.join(spec.values)}{private}")
+    return "\n".join([*lines, ""])
 
 
 def added_features(addition):
     return RULESET.with_additions([addition]).observation.markdown(RULESET.observation.size)
+
+
+def new_features(layout):
+    """The names of a layout's features that `Gridfound-v0` lacks, by block."""
+    lines = []
+    for block, features in layout.columns.items():
+        known = RULESET.observation.columns.get(block, ())
+        if names := [f"`{name}`" for name in features if name not in known]:
+            lines.append(f"- In `{block}`: {', '.join(names)}")
+    return "\n".join([*lines, ""])
 
 
 def _type_name(kind, found):
@@ -41,7 +51,7 @@ def _type_name(kind, found):
     return " or ".join(names) or kind.__name__.removesuffix("Type")
 
 
-def keys_tables():
+def keys_lists():
     """One for each typed dict that a view or an event can hold, without its inherited keys."""
     lines, done = [], set()
     found = [views.SharedView, views.DistrictView, views.ClassicView]
@@ -53,15 +63,25 @@ def keys_tables():
         keys = typing.get_type_hints(kind, include_extras=True)
         lines += [f"### {kind.__name__}", ""]
         if base := _shared_base(kind):
-            lines += [f"The keys of {_type_name(base, found)}, and:", ""]
+            lines += [f"{_type_name(base, found)}, and:", ""]
             keys = {key: hint for key, hint in keys.items() if key not in base.__annotations__}
-        lines += ["| Key | Type | Meaning |", "|---|---|---|"]
+        rows = []
         for key, hint in keys.items():
             hint = hint.__args__[0] if typing.get_origin(hint) is typing.NotRequired else hint
             value, meaning = typing.get_args(hint)
-            lines.append(f"| `{key}` | {_type_name(value, found)} | {meaning} |")
-        lines.append("")
+            name = _type_name(value, found)
+            name = f"`{key}`" + "?" * name.endswith(" or None") + _in_brackets(name)
+            if meaning == "Likewise":
+                rows[-1][0].append(name)
+            else:
+                rows.append(([name], meaning))
+        lines += [f"- {', '.join(names)}: {meaning}" for names, meaning in rows] + [""]
     return "\n".join(lines)
+
+
+def _in_brackets(type_name):
+    name = type_name.removesuffix(" or None")
+    return "" if name == "int" else f" ({name})"
 
 
 def _shared_base(kind):
@@ -91,26 +111,24 @@ def schema_text():
 
 SCHEMA = DOCS / "protocol.schema.json"
 TABLES = {
-    "protocol.md": ("messages", messages_table),
-    "views.md": ("keys", keys_tables),
-    "classic.md": ("features", CLASSIC.observation.markdown),
-    "game.md": ("events", events_table),
-    "observations.md": ("features", RULESET.observation.markdown),
-    "orders.md": ("features", RULESET.in_orders.observation.markdown),
-    "talk.md": ("features", lambda: added_features("treaties")),
-    "varying.md": ("features", lambda: added_features("observe_rules")),
+    "protocol.md": {"messages": messages_table},
+    "views.md": {"events": events_list, "keys": keys_lists},
+    "classic.md": {"features": lambda: new_features(CLASSIC.observation)},
+    "observations.md": {"features": RULESET.observation.markdown},
+    "orders.md": {"features": RULESET.in_orders.observation.markdown},
+    "talk.md": {"features": lambda: added_features("treaties")},
+    "varying.md": {
+        "features": lambda: new_features(RULESET.with_additions(["observe_rules"]).observation)
+    },
 }
 
 
 def up_to_date(page):
-    marker, table = TABLES[page]
-    text, found = re.subn(
-        f"(<!-- {marker} -->\n).*?(<!-- end -->)",
-        lambda match: match[1] + table() + match[2],
-        (DOCS / page).read_text(encoding="utf-8"),
-        flags=re.DOTALL,
-    )
-    assert found == 1, f"{page} has lost its {marker} markers"
+    text = (DOCS / page).read_text(encoding="utf-8")
+    for marker, table in TABLES[page].items():
+        found = re.search(f"<!-- {marker} -->\n(.*?)<!-- end -->", text, re.DOTALL)
+        assert found, f"{page} has lost its {marker} markers"
+        text = text[: found.start(1)] + table() + text[found.end(1) :]
     return text
 
 

@@ -8,14 +8,14 @@ from urllib.parse import unquote
 
 import pytest
 
-from docs.pages import PAGES, README, ROOT, blocks, commands, commands_in, prose
+from docs.pages import PAGES, README, ROOT, TUTORIAL, blocks, commands, commands_in, prose
 from gridfound_agents.cli import main
 from install.environments import EXTRAS
 
 # Added to the end of the README's commands, where the last value of an option counts.
 SMALLER = {
     "train": "--steps 3000 --set evaluation_games=4 --overwrite",
-    "evaluate": "--games 4",
+    "evaluate": "--games 4 --rule quarters=1 --review 0",
     "render": "--speed 60 --size 320x180 --fps 5",
     "dataset": "--games 2",
 }
@@ -31,7 +31,10 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+WITH_CODE = [page for page in PAGES if blocks(page, "python") and page != TUTORIAL]
+
+
+@pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.name)
 def test_the_python_blocks_run_in_order(page, clone):
     namespace = {"__name__": "__main__"}
     for block in blocks(page, "python"):

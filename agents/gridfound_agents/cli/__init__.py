@@ -30,6 +30,10 @@ COMMANDS = {
     "export": "write games as prompts and orders, for training language models",
     "positions": "write one-turn problems whose replies can be graded, or score players on them",
 }
+FIRST_STEPS = (
+    "To start, run 'gridfound train --config orders', then 'gridfound evaluate --policy "
+    "runs/orders --compare veteran'."
+)
 BAD_INPUT = 2
 
 
@@ -62,6 +66,7 @@ def _say(message: str) -> None:
 
 def _run(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="gridfound", description="Four founders, one grid.")
+    parser.epilog = FIRST_STEPS
     parser.add_argument("--version", action="version", version=f"gridfound {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     parsers = {

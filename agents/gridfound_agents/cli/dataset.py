@@ -7,6 +7,7 @@ from .progress import progress_bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = options.PLAYERS
     parser.add_argument("--policy", required=True, metavar="PLAYER", help="the player to record")
     parser.add_argument(
         "--opponents", nargs=3, metavar="PLAYER", help="three (default: the mixed table)"

@@ -18,15 +18,9 @@ from ..reports.terminal import print_results
 from . import options
 from .progress import progress_bar
 
-PLAYERS = (
-    "A player is a built-in name (random, cooperative, systems, broker, frontier, planner, "
-    "champion, ...), llm:MODEL, a run folder, a weights file, module:object or file.py:object. "
-    "file.py:object:TEXT calls the object with TEXT, such as a checkpoint, to make the player."
-)
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = PLAYERS
+    parser.epilog = options.PLAYERS
     who = parser.add_mutually_exclusive_group(required=True)
     who.add_argument(
         "--policy",

@@ -11,6 +11,13 @@ from gridfound_env.plumbing.names import source_of
 from gridfound_env.plumbing.notices import notice
 from gridfound_env.plumbing.values import parse_assignment, parse_value, parse_values
 
+PLAYERS = (
+    "Players to start with: pioneer and governor (trained), search:pioneer (stronger and slower), "
+    "veteran and frontier (scripts). A player can also be another built-in name, a run folder, a "
+    "weights file, llm:MODEL, module:object or file.py:object. file.py:object:TEXT calls the "
+    "object with TEXT, such as a checkpoint, to make the player."
+)
+
 
 def count(low: int = 1, high: int = 10**12) -> Callable[[str], int]:
     """An argparse type for whole numbers, written as 2000, 2_000 or 2e3."""

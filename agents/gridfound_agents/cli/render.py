@@ -36,6 +36,7 @@ _FILM = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = options.PLAYERS
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--policy", metavar="PLAYER", help="who to film (default: scripted founders)"

@@ -13,8 +13,12 @@ DEFAULT_PRESET = "quick"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     presets = ", ".join(sorted(each.stem for each in CONFIGS.glob("*.toml")))
+    parser.epilog = f"All the presets: {presets}."
     parser.add_argument(
-        "--config", metavar="PRESET", help=f"{presets}, or a TOML file (default: {DEFAULT_PRESET})"
+        "--config",
+        metavar="PRESET",
+        help="a preset or a TOML file. Start with orders, which learns from nothing in minutes "
+        f"(default: {DEFAULT_PRESET})",
     )
     parser.add_argument("--out", metavar="DIR", help="the run folder (default: runs/PRESET)")
     existing = parser.add_mutually_exclusive_group()
