@@ -65,6 +65,7 @@ class Games:
         self._rivals: list[Player] = []
         self._holders = np.zeros((len(charters), count, SEATS), np.int64)
         self.streams = self._tables.size * SEATS
+        self.charters_in_play = len(charters)  # the games of any later ones wait
         self._places: list[tuple[SeatedBatch, Indices]] = []
         self._tally = np.zeros((3, len(charters), len(league.tables)))
         for charter, batch in enumerate(self.batches):
@@ -101,7 +102,7 @@ class Games:
     def _find(self, most: int, among: Any = None) -> Indices:
         self._places, streams = [], []
         for charter, batch in enumerate(self.batches):
-            deciding = batch.deciding & self._learners(charter)
+            deciding = batch.deciding & self._learners(charter) & (charter < self.charters_in_play)
             rows = np.flatnonzero(deciding if among is None else deciding & among[charter])[:most]
             self._places.append((batch, rows))
             streams.append(rows + charter * batch.chosen.size)

@@ -44,6 +44,7 @@ class Config:
     seed: keys.Seed = 0
     steps: Interval = 3_000_000
     charters: keys.Charters = ("quick",)
+    charters_start: Steps = 0
     games: Annotated[int, Meta(ge=1, le=2**14)] = 256
     rollout: Annotated[int, Meta(ge=2, le=2**20)] = 8192
 

@@ -171,6 +171,9 @@ class Run(Generic[C]):
         if (config.self_play or config.snapshots) and league.is_due("snapshot"):
             league.add("snapshot", self.model)
         self.shaper.steps = self.steps - config.warm_up
+        if self._games is not None:
+            is_early = self.steps < config.charters_start
+            self._games.charters_in_play = 1 if is_early else len(config.charters)
         end = min(config.warm_up, config.steps) if self.steps < config.warm_up else config.steps
         return min(FEW_STEPS if self._rehearsal else config.steps, config.rollout, end - self.steps)
 
