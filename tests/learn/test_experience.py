@@ -93,3 +93,14 @@ def test_a_recurrent_opponent_has_its_own_id_in_each_charter_and_in_evaluation(t
     ppo.learn(run)
     seen = run.league.fixed[0].seats[1].policy.__globals__["SEEN"]
     assert set(seen.values()) == {0, 1}
+
+
+def test_the_later_charters_wait_for_their_step():
+    both = {"charters": ["quick", "full"], "charters_start": 1024, "steps": 2048}
+    run = run_of(opponents=["self"], imitation_steps=0, evaluation_games=4, **SHORT | both)
+    experience, played = run.experience(), []
+    while steps := run.next_rollout():
+        streams = experience.collect(steps)["stream"]
+        played.append(set((streams // (8 * 4)).tolist()))
+        run.progress.steps += steps
+    assert played == [{0}, {0}, {0, 1}, {0, 1}]

@@ -122,6 +122,8 @@ class Config:
         found = {key for key, needed in self.NEEDS.items() if not getattr(self, needed)}
         if not (self.self_play or any(pool.share for pool in self.pools())):
             found |= {"league_start", "pool", "league_weight"}
+        if len(self.charters) == 1:
+            found.add("charters_start")
         return found | ({"width"} if self.network or self.init else set())
 
     def check_workers(self, workers: int) -> None:
