@@ -90,8 +90,8 @@ def blunder(game: Game, plant: str, odds: Any) -> str | None:
     if plant.startswith("Claim"):
         return next(name for name in legal if name.startswith("parcel"))
     if plant.startswith("Bid"):
-        bids = [int(name[4:]) for name in legal if name.startswith("bid:+")]
-        return f"bid:+{max(bids)}" if bids and view["seconds_left"] <= 5 else None
+        bids = [int(name[4:]) for name in legal if name[:4] == "bid:" and name[4:].isdigit()]
+        return f"bid:{max(bids)}" if bids and view["seconds_left"] <= 5 else None
     if plant.startswith("Sell") and view["market"]["good"] != "power":
         return None
     order = {"Pitch": "pitch", "Sell": "sell:undercut:all", "Scrap": "scrap"}[plant.split()[0]]

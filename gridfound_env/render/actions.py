@@ -70,7 +70,9 @@ def order_words(game: Game, seat: int, order: str) -> str:
         return f"Choose {terms[0]}" if terms else "End the shift"
     engine = engine_of(game).copy()
     engine.use_orders(False)
-    return action_words(game_of(engine), seat, order.replace("bid:", "land:", kind == "bid"))
+    if kind == "bid":
+        order = engine.ruleset.action_names[action]
+    return action_words(game_of(engine), seat, order)
 
 
 def job_words(order: Any) -> str:

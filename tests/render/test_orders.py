@@ -70,4 +70,4 @@ def test_every_kind_of_order_has_words():
     assert len(said) > 200 and not any(":" in words for words in said.values())
     assert said["claim:coolant"] == "Claim B5 for coolant"
     assert re.fullmatch(r"Build power on [A-E]\d", said["build:power"])
-    assert said["bid:+100"] == "Bid up to 350"
+    assert said["bid:350"] == "Bid up to 350"

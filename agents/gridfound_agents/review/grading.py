@@ -11,7 +11,8 @@ from gridfound_env.core.rewards import CREDITS_PER_POINT, Account
 from gridfound_env.core.ruleset import Ruleset
 from gridfound_env.core.turn import ACCEPTED, PASS, SILENT_LOG
 from gridfound_env.district.encoding.actions import ACTION_NAMES, PROPOSE
-from gridfound_env.district.orders.names import OFFSET, ORDER_NAMES
+from gridfound_env.district.orders.bids import auction_action
+from gridfound_env.district.orders.names import ORDER_NAMES
 from gridfound_env.game.game import engine_of
 from gridfound_env.game.moves import Move, exact_command
 from gridfound_env.game.rollouts import pilot_of
@@ -83,7 +84,8 @@ class Grader:
         """The network names the parcel or the reserve of a job that needs one."""
         position, seat, orders = decision.position, self._seat, [ORDER_NAMES[order]]
         if decision.kind in ("lot", "market"):
-            move = Move(0, seat, ACTION_NAMES[order and order - OFFSET], None)
+            action = auction_action(position[0].district, seat, order)
+            move = Move(0, seat, ACTION_NAMES[action], None)
             return Decision(position, quotes_in_words([(position, move)]), orders)
         if orders[0] in ENDINGS:
             return Decision(position, ENDINGS[orders[0]], orders)

@@ -11,6 +11,7 @@ from ..encoding.masks import allow_actions
 from ..fibre import locate_peaks
 from ..state import District, Order, Private
 from ..words import Awaited, JobKind, Phase
+from .bids import auction_action, can_bid
 from .jobs import can_do, destinations, parcels_for, steps_after, suits
 from .names import (
     ACCEPT,
@@ -26,6 +27,7 @@ from .names import (
     OFFER,
     OFFSET,
     ORDERS,
+    OUTBID,
     PARCEL,
     PITCH,
     REFIT,
@@ -78,6 +80,8 @@ def is_legal(district: District, private: Private, order: Order, seat: int, numb
             return _may_open_with(district, seat, number)
         if number < BID or FUTILE_BIDS[0] <= number < FUTILE_BIDS[1]:
             return number == PASS
+        if number < OUTBID:
+            return can_bid(district, seat, number)
         return actions.action_is_legal(district, private, seat, number - OFFSET)
     if PARCEL <= number < CLAIM:
         return has(parcels_on_offer(district, private, order), number - PARCEL)
@@ -97,6 +101,8 @@ def allow_orders(district: District, private: Private, order: Order, seat: int, 
         allow_actions(district, private, seat, mask[OFFSET:])
         for number in range(FUTILE_BIDS[0], FUTILE_BIDS[1]):
             mask[number] = 0
+        for number in range(BID, OUTBID):
+            mask[number] = can_bid(district, seat, number)
         if district.phase == Phase.DECLARATION:
             for amount in range(actions.CONTRACT_AMOUNTS):
                 if _may_open_with(district, seat, OFFER + amount):
@@ -135,7 +141,7 @@ def give(
     elif district.phase == Phase.DECLARATION and OFFER <= number < ACCEPT:
         order.offer = number - OFFSET
     elif number >= BID:
-        order.action = number - OFFSET
+        order.action = auction_action(district, seat, number)
     elif number >= CLAIM:
         service = number - CLAIM
         known = Knowledge(district, private, seat, locate_peaks(district, private))

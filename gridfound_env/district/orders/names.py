@@ -6,6 +6,7 @@ from ...compiling.bits import NONE
 from ...core.board import CELLS, LABELS
 from ...core.yields import GOODS, Good
 from ..encoding import actions
+from ..land import PUBLIC_RESERVE
 from ..state import JOBS
 from ..words import JobKind
 
@@ -27,14 +28,16 @@ _JOBS = (
 )
 JOB_KIND, JOB_SERVICE, JOB_REPLACES, JOB_IS_RANKED = np.array([job[1:] for job in _JOBS]).T.copy()
 
-# Bids, quotes and contracts are the actions of `Gridfound-v0`, under the text env's words.
-_TRADING = actions.ACTION_NAMES[actions.LAND :]
+BID_PRICES = PUBLIC_RESERVE + actions.LAND_STEPS
+# Quotes and contracts are the actions of `Gridfound-v0`, under the text env's words.
+_TRADING = actions.ACTION_NAMES[actions.OUTBID :]
 ORDER_NAMES = (
     "pass",
     *(f"parcel:{label}" for label in LABELS),
     *(f"claim:{service}" for service in _SERVICES),
     *(job[0] for job in _JOBS),
     *actions.ACTION_NAMES[actions.RESERVE : actions.LAND],
+    *(f"bid:{price}" for price in BID_PRICES),
     *(name.replace("land:", "bid:").replace("propose:", "offer:") for name in _TRADING),
 )
 ORDERS, ACTIONS = len(ORDER_NAMES), len(actions.ACTION_NAMES)
@@ -50,6 +53,7 @@ RESERVE = JOB + JOBS
 # From RESERVE on, an order's number is this much more than its action's.
 OFFSET = RESERVE - actions.RESERVE
 BID = OFFSET + actions.LAND
+OUTBID = OFFSET + actions.OUTBID
 # A bid under the depot's could never be filled.
 FUTILE_BIDS = OFFSET + actions.BUY, OFFSET + actions.BUY + actions.AMOUNTS
 OFFER = OFFSET + actions.PROPOSE

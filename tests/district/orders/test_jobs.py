@@ -144,8 +144,26 @@ def asked_ticks(position, first_orders):
 
 def test_a_lot_is_asked_about_as_it_opens_and_at_its_last_beat():
     position = by_orders(Position().auction())
-    assert asked_ticks(position, {1: "bid:+200"}) == [[100]] * 4
+    assert asked_ticks(position, {1: "bid:450"}) == [[100]] * 4
     assert position.events("land_sale", "buyer", "price") == [(1, 450)]
+
+
+@pytest.mark.parametrize(
+    ("reserve", "opening", "last", "prices"),
+    [
+        (2000, "bid:450", "pass", []),
+        (800, "bid:950", "pass", [950]),
+        (800, "bid:950", "bid:450", []),
+        (650, "bid:1150", "pass", [1100]),
+        (10, "bid:450", "pass", [385]),
+    ],
+)
+def test_no_reserve_makes_a_bid_pay_more_than_it_names(reserve, opening, last, prices):
+    position = by_orders(Position().give(1, cash=3000).auction(reserve=reserve))
+    for order in (opening, last):
+        for seat in position.game.to_act:
+            assert position.game.play(seat, order if seat == 1 else "pass")
+    assert position.events("land_sale", "buyer", "price") == [(1, price) for price in prices]
 
 
 def test_a_market_asks_again_only_those_with_business_left():
