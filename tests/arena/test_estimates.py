@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gridfound_agents.arena.estimates import average, mean_by_seed, student_quantile
+from gridfound_agents.arena.estimates import average, mean_by_seed
 from gridfound_agents.arena.measures import economy, gini, with_intervals
 from gridfound_agents.arena.outcomes import joined
+from gridfound_agents.quantiles import student_quantile
 
 
 def estimate(values):

@@ -1,6 +1,5 @@
 """Means with 95% intervals, for which the seed and not the game is the unit of evidence."""
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-CONFIDENCE = 0.95
+from ..quantiles import student_quantile
+
 # Less than this is rounding error.
 NO_VARIANCE = 1e-24
 Interval = tuple[float, float]
@@ -168,16 +168,3 @@ def _wilson(rate: float, pull: float) -> Interval:
     centre = (rate + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
     return (min(centre - reach, rate) if rate else 0.0), max(centre + reach, rate)
-
-
-@functools.lru_cache(maxsize=1024)
-def student_quantile(freedom: float) -> float:
-    """The 97.5% point of Student's t, to five figures, from 1 degree of freedom up.
-
-    The base install has no SciPy. With t = √freedom × tan(angle), the density is a power of the
-    angle's cosine, which is summed here as far as t = 13.
-    """
-    angles, step = np.linspace(0, math.atan(13 / math.sqrt(freedom)), 8192, retstep=True)
-    scale = math.exp(math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)) / math.sqrt(math.pi)
-    shares = np.cumsum(np.cos(angles + step / 2) ** (freedom - 1)) * step * scale
-    return math.sqrt(freedom) * math.tan(np.interp(CONFIDENCE / 2, shares, angles + step))

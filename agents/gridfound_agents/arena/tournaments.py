@@ -17,10 +17,10 @@ from gridfound_env.game.settings import Settings
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import whole
 
+from ..quantiles import CONFIDENCE, student_quantile
 from ..results import RatedPlayer, TournamentResult, TournamentSummary
 from ..results.conditions import conditions_of
 from .contest import Contest, Played, Terms
-from .estimates import CONFIDENCE, student_quantile
 from .matches import MAX_GAMES, Lineup, Match
 from .measures import counts, economy, estimates, profile, with_intervals
 from .outcomes import Outcomes
