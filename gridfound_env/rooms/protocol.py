@@ -142,12 +142,16 @@ class Place(Struct):
 
 
 class Roster(_FromRoom):
-    """Who is in the room. It comes again at each change."""
+    """Who is in the room. It comes again at each change.
+
+    At the end, a seated person may get the text of the game's `replay`, which has no chat.
+    """
 
     status: Literal["lobby", "resume", "playing", "paused", "over"]
     seats: Annotated[list[Place], Meta(min_length=SEATS, max_length=SEATS)]
     moderator: Seat | None
     spectators: int
+    replay: str | None = None
 
 
 class Update(_FromRoom):
