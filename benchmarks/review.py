@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfound_agents.arena.estimates import mean_by_seed
 from gridfound_agents.review import chances, review, win_chances
 from gridfound_agents.review.steps import position_of, unregulated
 from gridfound_agents.search.worlds import joined
@@ -79,9 +80,12 @@ def calibration(games: int) -> None:
         brier = ((said - won) ** 2).sum(axis=1).mean()
         print(f"\n{charter}: {len(kept):,} positions, {each:.1f} ms each. Brier score {brier:.3f}")
         bins = np.digitize(said, BINS)
-        for name, values in (("Said", said), ("Won", won)):
-            means = (f"{values[bins == at].mean():.0%}" for at in np.unique(bins))
-            print(f"| {name} | {' | '.join(means)} |")
+        numbers = np.unique([game.seed for game in kept], return_inverse=True)[1]
+        inside = [bins == at for at in np.unique(bins)]
+        rates = [mean_by_seed((won * each).sum(1), each.sum(1), numbers) for each in inside]
+        print("| Said", *(f"{said[each].mean():.0%}" for each in inside), sep=" | ")
+        print("| Won", *(f"{each.value:.0%}" for each in rates), sep=" | ")
+        print("| ±", *(f"{np.ptp(each.interval()) / 2:.1%}" for each in rates), sep=" | ")
 
 
 def blunder(game: Game, plant: str, odds: Any) -> str | None:
@@ -146,7 +150,7 @@ def own_play(games: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fit", action="store_true", help="fit the chances, on other seeds")
-    parser.add_argument("--games", type=int, default=80, help="at each table, for the chances")
+    parser.add_argument("--games", type=int, default=400, help="at each table, for the chances")
     parser.add_argument("--planted", type=int, default=5, help="games with planted mistakes")
     parser.add_argument("--own", type=int, default=2, help="games of each player, with none")
     given = parser.parse_args()

@@ -37,6 +37,7 @@ _COLOURS = (
     "MUTED",
     "FAINT",
     "GOLD",
+    "GOOD",
     "WARNING",
 )
 
@@ -82,7 +83,7 @@ def story_of(
         while waiting and (waiting[0].quarter, waiting[0].moment or 0) <= now:
             log.add_prompt(frame, waiting.popleft())
         if reviewed:
-            reviewed.note(frame, cut.view["moment"], log)
+            reviewed.note(frame, cut.view["moment"], log, reel.recorder)
     reel.close()
     charts = [reviewed.chart(), *standings.charts()] if reviewed else standings.charts()
     number = reel.recorder.art_number

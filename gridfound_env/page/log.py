@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
 from ..core.board import SEATS
 from ..game.chat import one_line
@@ -23,6 +24,18 @@ _ROLES = ("seat", "buyer", "seller", "rival", "to")
 _EXCERPT = 90
 
 
+class Card(TypedDict):
+    """A mistake, as the review lists it."""
+
+    rank: int  # from 1 for the costliest
+    where: str
+    cost: str
+    error: str
+    rows: list[tuple[str, str]]
+    reason: str
+    strokes: list[int]  # which are drawn over its frame
+
+
 @dataclass
 class Line:
     frame: int
@@ -33,7 +46,7 @@ class Line:
     mark: str | None = None  # its lane on the timeline
     topic: str | None = None  # a filter of its own
     details: Sequence[tuple[str, str]] = ()  # headings and texts, which a click opens
-    rank: int = 0  # among the mistakes, from 1 for the costliest
+    card: Card | None = None
 
 
 class Log:

@@ -1,22 +1,21 @@
 """A review on the page: its mistakes and luck as marks, and its chances of winning as a chart."""
 
-import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..render.art import alarm, die
+from ..render.mistakes import Mistake, draw_lesson, mistakes_of, named
 from ..render.prose import first_name
 from ..render.theme import GOOD, WARNING, signed
 from ..replays.replay import Replay, short_label
-from .log import LUCK, MISTAKES, Line, Log
-from .recorder import plain
+from .log import LUCK, MISTAKES, Card, Line, Log
+from .recorder import Recorder, plain
 from .timeline import Chart, by_seat
 
 # Luck of fewer credits counts in the total, and gets no mark.
 NOTABLE_LUCK = 150
 _PLACES = ("first", "second", "third", "last")
-_WHERE = {"grant": "grant", "lot": "lot {}", "shift": "shift", "market": "{} market"}
 
 
 class Reviewed:
@@ -32,48 +31,66 @@ class Reviewed:
         if view not in (None, self._seat):
             raise ValueError(f"seat {view}'s page cannot hold what seat {self._seat} knew")
         self._names = [first_name(plain(name)) for name in names]
-        mistakes = (each for each in review["decisions"] if each["mistake"])
-        self._mistakes = sorted(mistakes, key=lambda each: -each["regret"])
+        self._player = plain(short_label(replay.players[self._seat]))
+        self._is_over = replay.game().is_over
+        self._mistakes = mistakes_of(review, self._names)
         luck = [each for each in review["luck"] if abs(each["credits"]) >= NOTABLE_LUCK]
         self.moments = [each["moment"] for each in (*self._mistakes, *luck)]
         due = sorted((*luck, *self._mistakes, *review["chances"]), key=lambda each: each["moment"])
         self._due, self._chances = deque(due), dict[int, list[int]]()
 
-    def note(self, frame: int, moment: int, log: Log) -> None:
-        """Place at this frame all that has come due."""
-        own = [self._seat]
+    def note(self, frame: int, moment: int, log: Log, recorder: Recorder) -> None:
+        """Place at this frame all that has come due. It shows in every view that the page has."""
         while self._due and self._due[0]["moment"] <= moment:
             if "chances" in (due := self._due.popleft()):
                 self._chances[frame] = [round(100 * each) for each in due["chances"]]
             elif "credits" in due:
-                text = f"{self._names[self._seat]}'s luck: {signed(due['credits'])}. {due['what']}"
+                name, what = self._names[self._seat], named(due["what"], self._names)
+                text = f"{name}'s luck: {signed(due['credits'])} credits. {what}"
                 icon = die(GOOD if due["credits"] > 0 else WARNING)
-                log.add(Line(frame, icon, self._named(text), own, own, LUCK))
+                log.add(Line(frame, icon, text, [self._seat], mark=LUCK))
             else:
-                rank, error = self._mistakes.index(due) + 1, due["regret_ci"][1] - due["regret"]
-                where = f"Q{due['quarter']} {_WHERE[due['kind']].format(due['subject'])}"
-                text = f"{rank}. {where} cost {due['regret']:,} ± {error:,}"
-                parts = ("Played", "played"), ("Better", "best"), ("Why", "reason")
-                details = [(heading, self._named(due[key])) for heading, key in parts]
-                log.add(Line(frame, alarm(), text, own, own, MISTAKES, None, details, rank))
+                log.add(self._line(frame, due, recorder))
 
-    def _named(self, text: str) -> str:
-        return re.sub(r"seat ([0-3])", lambda found: self._names[int(found[1])], text)
+    def _line(self, frame: int, mistake: Mistake, recorder: Recorder) -> Line:
+        rank, cost = self._mistakes.index(mistake) + 1, mistake["regret"]
+        where = f"Q{mistake['quarter']} {mistake['where']}"
+        gains = [each["what"] for each in mistake.get("effects", ()) if each["gain"]]
+        card = Card(
+            rank=rank,
+            where=where,
+            cost=f"{cost:,}",
+            error=f"± {mistake['regret_ci'][1] - cost:,}",
+            rows=[("Played", mistake["played"]), ("Better", mistake["best"])]
+            + [("Gains", each[:1].upper() + each[1:]) for each in gains[:1]],
+            reason=mistake["reason"],
+            strokes=recorder.record(draw_lesson, mistake, rank),
+        )
+        text = f"Mistake {rank}: {self._names[self._seat]}'s {where} cost {cost:,} credits"
+        return Line(frame, alarm(), text, [self._seat], mark=MISTAKES, card=card)
 
     def chart(self) -> Chart:
-        return by_seat("Winning", list(self._chances.items()))._replace(low=0, high=100, unit="%")
+        chart = by_seat("Chance to win", list(self._chances.items()))
+        return chart._replace(low=0, high=100, unit="%")
 
-    def summary(self) -> tuple[str, str]:
+    def summary(self) -> dict[str, Any]:
         """What the seat's game came to, and how that was found."""
         review, name, count = self._review, self._names[self._seat], len(self._mistakes)
-        valuations, own = review["valuations"], review["valuations"][self._seat]
-        place = _PLACES[sum((each, -at) > (own, -self._seat) for at, each in enumerate(valuations))]
-        behind = f", {max(valuations) - own:,} behind" * (place != _PLACES[0])
+        valuations = review["valuations"]
+        order = sorted(range(len(valuations)), key=lambda seat: -valuations[seat])
+        standing = f"{'ends' if self._is_over else 'stands'} {_PLACES[order.index(self._seat)]}"
+        if order[0] != self._seat:
+            gap = valuations[order[0]] - valuations[self._seat]
+            standing += f", {gap:,} credits behind {self._names[order[0]]}"
         reviewer = plain(short_label(review["reviewer"]))
         luck = signed(sum(each["credits"] for each in review["luck"]))
-        return (
-            f"{name} ends {place}{behind}. {count} of {len(review['decisions'])} decisions "
-            f"{'is a mistake' if count == 1 else 'are mistakes'}. Luck: {luck}.",
-            f"Costs are credits of lead over the rivals' mean, with 95% intervals. They are from "
-            f"what {name} knew, if {reviewer} had played on from there.",
-        )
+        return {
+            "seat": self._seat,
+            "result": f"{name}{f' ({self._player})' * bool(self._player)} {standing}",
+            "tally": f"{count} of {len(review['decisions'])} decisions "
+            f"{'was a mistake' if count == 1 else 'were mistakes'}. "
+            f"Luck in yields, events and prices gave {luck} credits.",
+            "method": f"A cost is how much more {name} could expect to lead the rivals' mean by "
+            f"after the better order, from what {name} knew, with {reviewer} playing on. "
+            "± is its 95% interval. Costs overlap, so they do not add up.",
+        }

@@ -102,7 +102,7 @@ def source_titles(goods: Iterable[str], pods: str = "pods") -> dict[str, str]:
         "trade": "Trading, against closing prices",
         "land": "Land, less its cost",
         "pods": f"{pods.capitalize()}, less their cost",
-        "windfalls": "Side earnings and luck",
+        "windfalls": "Pitches, bounties and events",
         "upkeep": "Stake, upkeep, price changes",
     }
 

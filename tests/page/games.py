@@ -46,11 +46,14 @@ def talkative():
 
 
 def review_of(replay):
-    """A made-up review of seat 0, with two mistakes and one decision that is none."""
+    """A made-up review of seat 0, with three mistakes and one decision that is none."""
 
     def graded(moment, quarter, kind, subject, regret):
         place = {"moment": moment, "quarter": quarter, "kind": kind, "subject": subject}
         words = {"played": "Offer seat 1 2 power", "best": MARKUP, "reason": "Why not"}
+        if kind == "shift":
+            effects = [{"when": "Right away", "what": "3 more compute", "gain": True}]
+            words |= {"played": "Survey A1", "best": "Build compute on E9", "effects": effects}
         cost = {"regret": regret, "regret_ci": [regret - 50, regret + 50], "mistake": regret > 50}
         return place | words | cost
 
@@ -61,7 +64,8 @@ def review_of(replay):
         "valuations": list(replay.result.valuations),
         "decisions": [
             graded(300, 1, "lot", "B3", 300),
-            graded(900, 1, "shift", "", 20),
+            graded(900, 1, "shift", "", 200),
+            graded(950, 1, "shift", "", 20),
             graded(4000, 2, "market", "power", 900),
         ],
         "luck": [{"moment": 2000, "what": "Production", "credits": -400}],

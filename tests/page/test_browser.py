@@ -11,7 +11,8 @@ from playwright.sync_api import sync_playwright
 from gridfound_env import Replay
 from gridfound_env.page import write_page
 from gridfound_env.render import write_video
-from gridfound_env.render.theme import CARDS, STAGE
+from gridfound_env.render.board import TILES
+from gridfound_env.render.theme import CARDS, GOOD, STAGE, WARNING
 from page.games import MARKUP, review_of, story_in, talkative
 
 CHROMIUM = next(
@@ -52,7 +53,7 @@ def visit(browser):
         page.on(
             "request", lambda r: r.url.startswith((path.as_uri(), "data:")) or troubles.append(r)
         )
-        page.goto(f"{path.as_uri()}#moment={moment}")
+        page.goto(path.as_uri() + f"#moment={moment}" * (moment is not None))
         page.wait_for_selector("#play[aria-pressed]")
         return page
 
@@ -111,7 +112,7 @@ def test_it_paints_what_the_film_does(charter, visit, file, tmp_path):
     frames = story_in(file)["frames"]
     stops = [frame for frame in frames if frame["is_stop"]]
     harvest = [each["moment"] for each in stops if each["caption"].startswith("Every")][-1]
-    page = visit(file, (1590, 900), harvest)
+    page = visit(file, (1620, 940), harvest)
     write_video(replay, tmp_path / "film.png", moment=harvest)
     unlike = np.abs(picture_of(page) - pixels_of(tmp_path / "film.png")).max(axis=2)
     # Edges are smoothed differently. A shape that is missing or misplaced fills whole squares.
@@ -139,6 +140,9 @@ def test_keys_step_and_seek(visit, file):
     assert press(page, "ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft") == second
     assert press(page, "PageUp", "ArrowRight") < second
     assert page.locator("#log [aria-current]").last.inner_text().endswith(tuple("123456789"))
+    for button, moment in ("end", end), ("start", moments[0]), ("later", second):
+        page.click(f"#{button}")
+        assert moment_of(page) == moment
     curve = page.locator(".chart path").first.get_attribute("d")
     press(page, "c")
     assert page.locator(".chart path").first.get_attribute("d") != curve
@@ -227,23 +231,50 @@ def test_names_chat_and_replies_stay_text(visit, file):
     assert press(page, "Escape", "End") > first.moment
 
 
-def test_a_review_lists_its_mistakes_by_cost_and_jumps_to_each(visit, tmp_path):
+@pytest.fixture(scope="module")
+def reviewed(tmp_path_factory):
     replay, _ = talkative()
-    write_page(replay, path := tmp_path / "review.html", review=review_of(replay))
-    page = visit(path)
+    path = tmp_path_factory.mktemp("page") / "review.html"
+    write_page(replay, path, review=review_of(replay))
+    return path
+
+
+def test_a_review_opens_at_its_costliest_mistake_and_jumps_to_each(visit, reviewed):
+    page = visit(reviewed, moment=None)
     cards = page.locator(".card")
-    assert cards.locator("b").all_inner_texts() == [
-        "1. Q2 power market cost 900 ± 50",
-        "2. Q1 lot B3 cost 300 ± 50",
+    assert [" ".join(each.split()) for each in cards.locator("b").all_inner_texts()] == [
+        "1 Q2 power market 900 ± 50",
+        "2 Q1 auction of B3 300 ± 50",
+        "3 Q1 shift 200 ± 50",
     ]
-    assert cards.first.locator("dd").all_inner_texts() == ["Offer Jun 2 power", MARKUP, "Why not"]
-    assert page.inner_text("#chances").split()[1:] == ["25%"] * 4
-    cards.first.click()
+    assert cards.first.locator("dd").all_inner_texts() == ["Offer Jun 2 power", MARKUP]
     assert moment_of(page) == 4000 and cards.first.get_attribute("aria-current")
-    assert page.inner_text("#chances").split()[1:] == ["10%", "60%", "20%", "10%"]
-    press(page, "ArrowLeft")
-    assert moment_of(page) == 300
+    assert page.locator("#chances b").all_inner_texts() == ["10%", "60%", "20%", "10%"]
+    cards.nth(1).click()
+    assert moment_of(page) == 300 and page.locator("#chances b").all_inner_texts() == ["25%"] * 4
+    assert press(page, "ArrowRight") == 900
+    press(page, "2")
+    assert cards.count() == 3, "another seat's view keeps the list"
     press(page, "r")
-    assert cards.count() == 0 and "luck: −400. Production" in page.inner_text("#log")
-    page.click('.marks button[title^="1. Q2"]')
-    assert moment_of(page) == 4000 and cards.count() == 2
+    assert cards.count() == 0 and "luck: −400 credits. Production" in page.inner_text("#log")
+    page.click('.marks button[title^="Mistake 1"]')
+    assert moment_of(page) == 4000 and cards.count() == 3
+
+
+def test_a_mistake_points_out_its_parcels_and_three_are_whole_on_the_screen(visit, reviewed):
+    page = visit(reviewed, (1620, 940), moment=900)
+    marked = picture_of(page)
+    press(page, "r")
+    plain = picture_of(page)
+
+    def count(picture, parcel, colour):
+        tile = TILES[parcel]
+        return (picture[tile.top : tile.bottom, tile.left : tile.right] == colour).all(-1).sum()
+
+    for parcel, colour in ("A1", WARNING), ("E9", GOOD):
+        assert count(marked, parcel, colour) > 200 > count(plain, parcel, colour)
+    press(page, "r")
+    for width, height in (1366, 768), (1440, 900):
+        page.set_viewport_size({"width": width, "height": height})
+        last, log = (page.locator(each).last.bounding_box() for each in (".card", "#log"))
+        assert last["y"] + last["height"] <= log["y"] + log["height"]

@@ -63,8 +63,8 @@ def test_a_job_driven_by_hand_is_one_order(shift):
     jobs = [each for each in recovered(until(shift, "over")) if each.kind == "shift"][:3]
     assert [(each.played, each.orders) for each in jobs] == [
         ("Build power on C4", ["build:power:at", "parcel:C4"]),
-        ("Survey C4", ["survey:at", "parcel:C4"]),
-        ("Pitch at once", ["pitch"]),
+        ("Survey C4 for fibre", ["survey:at", "parcel:C4"]),
+        ("End the shift, and pitch to investors", ["pitch"]),
     ]
 
 

@@ -6,7 +6,16 @@ import pytest
 
 from gridfound_agents.cli import main
 from gridfound_agents.network.pay import Pay
-from gridfound_agents.review import decisions, grading, read_review, review, steps, win_chances
+from gridfound_agents.review import (
+    decisions,
+    document,
+    grading,
+    read_review,
+    reasons,
+    review,
+    steps,
+    win_chances,
+)
 from gridfound_env import Game, Replay
 from gridfound_env.game.game import engine_of
 from review.test_decisions import until
@@ -40,6 +49,26 @@ def test_a_ruinous_bid_costs_about_what_was_overpaid():
     assert 0 < lots[0]["regret"] <= price - 250 - 1000
     worst = max(lots, key=lambda each: each["regret"])
     assert worst["mistake"] and "more cash" in worst["reason"]
+
+
+def test_a_reason_tells_the_weightiest_sure_differences_once_each():
+    def outlook(land, cash, power, cuts, valuation):
+        def fact(about, words, credits, values):
+            return reasons.Fact(about, words, credits, np.resize(values, 16))
+
+        parcels = fact("land", "{n} {fewer} parcel{s}", 900, land)
+        soon = [parcels, fact("cash", "{n} {less} cash", 1, cash), fact("power", "", 70, power)]
+        later = [parcels, fact("idle", "{n} {fewer} power cut{s}", -200, cuts)]
+        sums = [fact("valuation", "a valuation {n} {lower}", 1, valuation)]
+        facts = reasons.Facts(reasons.SOON, soon), reasons.Facts(reasons.AT_THE_END, later, sums)
+        return reasons.Outlook(np.zeros(16), *facts)
+
+    # The power differs by 1 on average, which its noise could explain.
+    effects = reasons.effects_of(outlook(2, 900, 9, 3, 5000), outlook(3, 648, [1, 19], 1, 5404))
+    assert reasons.reason(effects) == (
+        "Right away, the better order means 1 more parcel, but 250 less cash. "
+        "By the end, it means 2 fewer power cuts and a valuation 400 higher."
+    )
 
 
 def test_only_a_regret_beyond_its_noise_is_a_mistake():
@@ -146,6 +175,7 @@ def test_the_command_writes_what_the_function_returns(tmp_path, capsys):
         assert main(["review", str(file), *words]) == 2 and cause in capsys.readouterr().err
 
 
-def test_the_stored_sample_opens_whole():
-    file = FIXTURES / "review-v1.json"
+@pytest.mark.parametrize("version", range(1, document.VERSION + 1))
+def test_the_stored_samples_open_whole(version):
+    file = FIXTURES / f"review-v{version}.json"
     assert read_review(file) == json.loads(file.read_text())

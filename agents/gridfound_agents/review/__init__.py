@@ -12,7 +12,7 @@ from gridfound_env.plumbing.checks import whole
 
 from ..search.guide import Guide, Network
 from ..search.worlds import joined
-from .chances import chances_at, win_chances
+from .chances import chances_at, pioneer, win_chances
 from .decisions import decisions_of
 from .document import VERSION, Chances, Review, read_review, write_review
 from .grading import FEWEST_WORLDS, Grader
@@ -36,7 +36,8 @@ def review(
     if not isinstance(replay, Replay):
         raise ValueError("a review is made from a Replay: see Replay.record, .of and .load")
     seat, worlds = seat_number(seat), whole(worlds, "worlds", FEWEST_WORLDS, MAX_WORLDS)
-    settings, guide, last = unregulated(Settings(**replay.settings)), Guide(reviewer), replay.game()
+    settings, last = unregulated(Settings(**replay.settings)), replay.game()
+    guide = pioneer() if reviewer == REVIEWER else Guide(reviewer)
     if guide.pay.reward not in ("lead", "wealth"):
         raise ValueError(
             f"{guide.name} was paid the reward {guide.pay.reward}, and regret in credits needs a "

@@ -1,13 +1,19 @@
 """A review as `gridfound review --json` writes it. `docs/review.md` describes each key."""
 
 import json
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from gridfound_env.plumbing.documents import read_json
 from gridfound_env.plumbing.files import PathLike, write_atomically
 
-FORMAT, VERSION = "gridfound-review", 1
+FORMAT, VERSION = "gridfound-review", 2
 MAX_BYTES = 8 * 2**20
+
+
+class Effect(TypedDict):
+    when: str
+    what: str
+    gain: bool
 
 
 class Graded(TypedDict):
@@ -22,6 +28,7 @@ class Graded(TypedDict):
     worlds: int
     mistake: bool
     reason: str
+    effects: NotRequired[list[Effect]]  # from version 2
 
 
 class Luck(TypedDict):

@@ -13,19 +13,21 @@ from gridfound_env.core.turn import ACCEPTED, PASS, SILENT_LOG
 from gridfound_env.district.encoding.actions import ACTION_NAMES, PROPOSE
 from gridfound_env.district.orders.bids import auction_action
 from gridfound_env.district.orders.names import ORDER_NAMES
+from gridfound_env.district.words import Phase
 from gridfound_env.game.game import engine_of
 from gridfound_env.game.moves import Move, exact_command
 from gridfound_env.game.rollouts import pilot_of
 from gridfound_env.game.settings import Settings
 
 from ..network.potential import SHARES
+from ..quantiles import student_quantile
 from ..search.guide import Guide
 from ..search.playouts import STAGES, Playouts
 from ..search.race import best_orders
 from ..search.worlds import deal_worlds, joined
 from .decisions import Decision, stand, trial_of
-from .document import Graded, Luck
-from .reasons import Outlook, consequences, holdings, reason
+from .document import Effect, Graded, Luck
+from .reasons import AT_THE_END, LATER, Outlook, consequences, effects_of, holdings, reason
 from .steps import Fortune
 from .words import ENDINGS, fortune_in_words, job_of, quotes_in_words
 
@@ -36,6 +38,7 @@ LUCK_WORLDS, LUCK_STAGES = 32, 2
 # With no more quarters left than this, a world is played to its end, and no critic is asked.
 PLAYED_OUT = 6
 STRANGER = "veteran"
+_WORKS = "build", "refit", "move", "scrap"
 
 
 class Grader:
@@ -106,7 +109,7 @@ class Grader:
         The worlds that measure have chosen nothing, so a lucky choice gets no credit.
         """
         regret = error = worlds = 0
-        why = ""
+        effects: list[Effect] = []
         if played.played != best.played:
             seeds = self._seeds(1, GLANCE)
             better = self._outlook(best, seeds).values
@@ -117,9 +120,8 @@ class Grader:
             is_doubtful = gaps.mean() + gaps.std() / GLANCE**0.5 > LEAST_MISTAKE
             seeds = self._seeds(1, worlds := self._worlds if is_doubtful else FEWEST_WORLDS)
             theirs, ours = self._outlook(played, seeds), self._outlook(best, seeds)
-            gaps, why = ours.values - theirs.values, reason(theirs, ours)
-            # Student's quantile, to within 0.01.
-            quantile = 1.96 + 2.5 / (worlds - 1)
+            gaps, effects = ours.values - theirs.values, effects_of(theirs, ours)
+            quantile = student_quantile(worlds - 1)
             regret, error = round(gaps.mean()), round(quantile * gaps.std(ddof=1) / worlds**0.5)
         is_mistake = regret >= LEAST_MISTAKE and regret > error
         return Graded(
@@ -128,13 +130,30 @@ class Grader:
             kind=played.kind,
             subject=played.subject,
             played=played.played,
-            best=best.played,
+            best=best.played + (self._next_job(best) if is_mistake else ""),
             regret=regret,
             regret_ci=[regret - error, regret + error],
             worlds=worlds,
             mistake=is_mistake,
-            reason=why if is_mistake else "",
+            reason=reason(effects) if is_mistake else "",
+            effects=effects if is_mistake else [],
         )
+
+    def _next_job(self, best: Decision) -> str:
+        """What the network goes on to build in the same shift, which may be the point of `best`."""
+        if best.kind != "shift" or not best.orders[0].startswith(_WORKS):
+            return ""
+        seats, seeds = np.array([self._seat]), np.zeros((1, 1), np.int64)
+        trial = trial_of(self._settings, deal_worlds(self._settings, best.position, seats, seeds))
+        for order in best.orders:
+            trial.play(self._seat, order)
+        world = engine_of(trial).games
+        if (world[0].district.phase, world[0].district.active) != (Phase.SHIFT, self._seat):
+            return ""
+        seen = observe_rows(self._guide.interface(self._settings), world, seats)
+        job = self._ordered(Decision(world, ""), int(self._guide.priors(*seen).argmax()))
+        words = f", then {job.played[0].lower()}{job.played[1:]}"
+        return words if job.orders[0].startswith(_WORKS) else ""
 
     def _outlook(self, decision: Decision, seeds: Indices) -> Outlook:
         start = decision.position if decision.outcome is None else decision.outcome
@@ -149,17 +168,17 @@ class Grader:
             is_on = (playouts.stages() == playouts.opening) & (worlds["district"]["tick"] > 0)
             playouts.play(playouts.rows[is_on], ORDER_NAMES.index(name))
         playouts.values(1)
-        soon = holdings(worlds, seat)
+        soon = holdings(worlds, seat, decision.position[0].district.price)
         district = start[0].district
         if district.rules.quarters - district.quarter < PLAYED_OUT:
             playouts.values(PLAYED_OUT * STAGES)
             values = standings["valuation"] @ np.roll(np.array(SHARES["lead"]), seat)
-            wins = float(np.mean(standings["leader"] == seat))
+            when = AT_THE_END
         else:
             # Over the second quarter, by when the critic's own errors have mostly scattered.
             values = CREDITS_PER_POINT * playouts.values(2 * STAGES)[:, STAGES:].mean(axis=1)
-            wins = None
-        return Outlook(values, soon, consequences(worlds, standings["valuation"], seat), wins)
+            when = LATER
+        return Outlook(values, soon, consequences(worlds, standings["valuation"], seat, when))
 
     def _playouts(self, positions: Sequence[Records], seeds: Indices) -> Playouts:
         seats, seeds = np.full(len(positions), self._seat), seeds.repeat(len(positions), axis=0)

@@ -1,5 +1,6 @@
 """Why one play did better than another: how the worlds differ after each, in plain words."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,92 +10,141 @@ from gridfound_env.core.board import CELLS, SEATS
 from gridfound_env.core.yields import Good
 
 from ..search.guide import Values
+from .document import Effect
 
-# A difference is told if it is worth this many credits, and is three times its standard error.
-WORTH_TELLING, GAINS_TOLD = 60, 2
-NOTABLE_WINS = 0.15
+# A difference is told if it is worth this many credits. A cause must be beyond its noise too.
+WORTH_TELLING = 60
+# Less of anything than this is told as a fraction, and only if it comes at once.
+NEARLY_ONE = 0.75
+SOON, AT_THE_END, LATER = "Right away", "By the end", "Two quarters on"
 _CELLS = 1 << np.arange(CELLS)
 _GOODS = list(enumerate(Good.labels()))
 
 
 class Fact(NamedTuple):
-    words: str  # with places for how much it differs by, and for `more` or `less`
+    about: str  # of the facts about one thing, only the first that differs is told
+    words: str  # with places for the difference, and for words that depend on it
     credits: float  # roughly what one more is worth, which only decides what is told
     values: Any  # in each world
-    less: str = "less"
+
+
+class Facts(NamedTuple):
+    """How a seat stands at one time."""
+
+    when: str
+    causes: list[Fact]  # of which only the weightiest are told
+    sums: Sequence[Fact] = ()
+
+
+class Difference(NamedTuple):
+    worth: float
+    gap: float
+    is_sure: bool
+    about: str
+    words: str
 
 
 class Outlook(NamedTuple):
     """What follows from one play, in each of some worlds."""
 
     values: Values  # in credits
-    soon: list[Fact]
-    later: list[Fact]
-    wins: float | None  # the share of them won, if they were played to the end
+    soon: Facts
+    later: Facts
 
 
-def holdings(worlds: Records, seat: int) -> list[Fact]:
-    """What the seat has, as its decision's auction or shift is over."""
+def holdings(worlds: Records, seat: int, prices: Sequence[int]) -> Facts:
+    """What the seat has, as its decision's auction or shift is over. `prices` are those it saw."""
     own = worlds["district"]["founders"][:, seat]
     fibre = (_land(own) * worlds["secrets"]["fibre"]).sum(axis=1)
-    return [
-        *_estate(own),
-        Fact("{} {} fibre under its land", 150, fibre),
+    causes = [
+        *_estate(own, [f" (price {each})" for each in prices]),
+        Fact("fibre", "{n} {less} fibre (it yields compute)", 150, fibre),
         *(
-            Fact(f"{{}} {{}} {name} in stock", 70, own["stock"][:, at].copy())
+            Fact(name, f"{{n}} {{less}} {name} in stock", 70, own["stock"][:, at].copy())
             for at, name in _GOODS
         ),
-        Fact("{} {} cash", 1, own["cash"].copy()),
+        Fact("cash", "{n} {less} cash", 1, own["cash"].copy()),
     ]
+    return Facts(SOON, causes)
 
 
-def consequences(worlds: Records, valuations: Any, seat: int) -> list[Fact]:
+def consequences(worlds: Records, valuations: Any, seat: int, when: str) -> Facts:
     founders, rivals = worlds["district"]["founders"], np.arange(SEATS) != seat
-    facts = [
-        Fact("is worth {} {}", 1, valuations[:, seat]),
-        Fact("has rivals worth {} {} each", -1, valuations[:, rivals].mean(axis=1)),
-        *(fact._replace(words=f"has {fact.words}") for fact in _estate(founders[:, seat])),
+    idle, dry = (founders["tally"][f"{good}_shortage"] for good in ("power", "coolant"))
+    causes = [
+        *_estate(founders[:, seat]),
+        Fact("idle", "{n} {fewer} power cut{s} at its sites", -200, idle[:, seat]),
+        Fact("dry", "{n} {fewer} unit{s} short of coolant", -100, dry[:, seat]),
+        Fact("theirs", "{n} {fewer} power cut{s} for rivals", 70, idle[:, rivals].sum(axis=1)),
     ]
-    for good in ("coolant", "power"):
-        short = founders["tally"][f"{good}_shortage"]
-        facts.append(Fact(f"has lacked {{}} {{}} {good}", -200, short[:, seat]))
-        theirs = short[:, rivals].sum(axis=1)
-        facts.append(Fact(f"has rivals who lacked {{}} {{}} {good}", 70, theirs))
-    return facts
+    sums = [
+        Fact("valuation", "a valuation {n} {lower}", 1, valuations[:, seat]),
+        Fact("rivals", "rivals' valuations {n} {lower}", -1, valuations[:, rivals].mean(axis=1)),
+    ]
+    return Facts(when, causes, sums)
 
 
 def _land(own: Records) -> Any:
     return own["land"][:, None] & _CELLS != 0
 
 
-def _estate(own: Records) -> list[Fact]:
+def _estate(own: Records, notes: Sequence[str] = ("",) * len(_GOODS)) -> list[Fact]:
     output = own["usual_output"].copy()
     return [
-        Fact("{} {} parcels", 900, _land(own).sum(axis=1), "fewer"),
-        *(Fact(f"{{}} {{}} {name} a quarter", 150, output[:, at]) for at, name in _GOODS),
+        Fact("land", "{n} {fewer} parcel{s}", 900, _land(own).sum(axis=1)),
+        *(
+            Fact(name, f"{{n}} {{less}} {name} a quarter{notes[at]}", 150, output[:, at])
+            for at, name in _GOODS
+        ),
     ]
 
 
-def reason(played: Outlook, better: Outlook) -> str:
-    soon, later = _differences(played.soon, better.soon), _differences(played.later, better.later)
-    when = "Two quarters on" if better.wins is None else "At the end"
-    sentences = [f"The better order leaves it {soon}."] * bool(soon)
-    sentences += [f"{when}, it {later}."] * bool(later)
-    if (better.wins or 0) - (played.wins or 0) >= NOTABLE_WINS:
-        sentences.append(f"It wins {better.wins:.0%} of the time, not {played.wins:.0%}.")
+def effects_of(played: Outlook, better: Outlook) -> list[Effect]:
+    """At each time: the better order's largest gains, what it gives up, and what that comes to."""
+    effects, told = list[Effect](), set[str]()
+    for theirs, ours in ((played.soon, better.soon), (played.later, better.later)):
+        is_soon, causes = ours.when == SOON, dict[str, Difference]()
+        for each in _differences(theirs.causes, ours.causes):
+            if each.is_sure and (is_soon or abs(each.gap) >= NEARLY_ONE) and each.about not in told:
+                causes.setdefault(each.about, each)
+        found = sorted(causes.values(), reverse=True)
+        chosen = [each for each in found[: 1 + is_soon] if each.worth > 0]
+        # A later loss is told only as the price of a later gain.
+        chosen += [each for each in found[-1:] if each.worth < 0 and (chosen or is_soon)]
+        chosen += _differences(theirs.sums, ours.sums)
+        told |= {each.about for each in chosen}
+        effects += (Effect(when=ours.when, what=each.words, gain=each.worth > 0) for each in chosen)
+    return effects
+
+
+def _differences(played: Sequence[Fact], better: Sequence[Fact]) -> Iterator[Difference]:
+    for theirs, fact in zip(played, better, strict=True):
+        gaps = fact.values.astype(float) - theirs.values
+        if abs(worth := (gap := float(gaps.mean())) * fact.credits) >= WORTH_TELLING:
+            is_sure = abs(gap) > 3 * gaps.std() / len(gaps) ** 0.5
+            yield Difference(worth, gap, is_sure, fact.about, _in_words(fact, gap))
+
+
+def _in_words(fact: Fact, gap: float) -> str:
+    size = abs(gap)
+    n = f"{round(size, -1 if size >= 20 else 0):,.0f}" if size >= NEARLY_ONE else f"{size:.1f}"
+    less, fewer, lower = ("less", "fewer", "lower") if gap < 0 else ("more", "more", "higher")
+    words = fact.words.format(n=n, s="s" * (n != "1"), less=less, fewer=fewer, lower=lower)
+    return "on average " * (size < NEARLY_ONE) + words
+
+
+def reason(effects: Sequence[Effect]) -> str:
+    """The same, as sentences."""
+    sentences: list[str] = []
+    for when in dict.fromkeys(each["when"] for each in effects):
+        gains, losses = (
+            _listed([e["what"] for e in effects if (e["when"], e["gain"]) == (when, gain)])
+            for gain in (True, False)
+        )
+        subject = "it" if sentences else "the better order"
+        sentences.append(f"{when}, {subject} means {', but '.join(filter(None, (gains, losses)))}.")
     return " ".join(sentences) or "The better order gains a little in several ways."
 
 
-def _differences(played: list[Fact], better: list[Fact]) -> str:
-    """The largest gains, and then what is given up for them."""
-    found = []
-    for theirs, fact in zip(played, better, strict=True):
-        gaps = fact.values.astype(float) - theirs.values
-        gap, worth = abs(gaps.mean()), gaps.mean() * fact.credits
-        if abs(worth) >= WORTH_TELLING and gap > 3 * gaps.std() / len(gaps) ** 0.5:
-            number = f"{round(gap, -1):,.0f}" if gap >= 20 else f"{round(gap, 1):g}"
-            words = fact.words.format(number, "more" if gaps.mean() > 0 else fact.less)
-            found.append((worth, words.replace("parcels", "parcel") if number == "1" else words))
-    gains = [words for worth, words in sorted(found, reverse=True)[:GAINS_TOLD] if worth > 0]
-    losses = [words for worth, words in sorted(found)[:1] if worth < 0]
-    return ", but ".join([" and ".join(gains)] * bool(gains) + losses)
+def _listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))

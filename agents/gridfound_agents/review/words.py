@@ -13,10 +13,10 @@ from gridfound_env.district.words import Do, Phase, Side
 from gridfound_env.game.moves import Event, Move, exact_command
 
 ENDINGS = {
-    "prospect": "Prospect for fibre, then pitch",
-    "packet": "Wait for the packet, then pitch",
-    "pitch": "Pitch at once",
-    "punt": "Take a crypto punt",
+    "prospect": "Prospect for fibre, then pitch to investors",
+    "packet": "Chase the packet's bounty, then pitch to investors",
+    "pitch": "End the shift, and pitch to investors",
+    "punt": "End the shift on a crypto punt",
 }
 
 
@@ -33,7 +33,8 @@ def job_of(events: Sequence[Event]) -> tuple[str, list[str]]:
             words = f"Refit {parcel} from {lift['service']} to {service}"
             return words, [f"refit:{service}:at", f"parcel:{parcel}"]
         orders = ["move", f"parcel:{source}", f"parcel:{parcel}"] * (service == lift["service"])
-        return f"Move the pod on {source} to {parcel}, as {service}", orders
+        words = f"Move the {lift['service']} pod on {source} to {parcel}"
+        return words + f", as {service}" * (not orders), orders
     if "return" in last and lift:
         return f"Scrap the {lift['service']} pod on {source}", ["scrap", f"parcel:{source}"]
     if "return" in last:
@@ -42,7 +43,7 @@ def job_of(events: Sequence[Event]) -> tuple[str, list[str]]:
         orders = ["list", f"parcel:{listing['parcel']}", f"reserve:{listing['reserve']}"]
         return "List {parcel} for sale at {reserve:,}".format_map(listing), orders
     if survey := last.get("survey"):
-        return f"Survey {survey['parcel']}", ["survey:at", f"parcel:{survey['parcel']}"]
+        return f"Survey {survey['parcel']} for fibre", ["survey:at", f"parcel:{survey['parcel']}"]
     if lost := last.get("lost_pod"):
         return f"End the shift with a {lost['service']} pod in tow, and lose it", []
     for ending in ("pitch", "punt"):

@@ -8,6 +8,8 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+const badge = (rank) => element("i", { className: "rank" }, rank);
+
 // A row of buttons, of which one is pressed. Returns a function that presses one by its number.
 function choices(holder, options, choose) {
   const buttons = options.map(({ title, label }, index) =>

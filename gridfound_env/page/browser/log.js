@@ -1,10 +1,12 @@
 // The log: the lines that the view may see and the filter lets through, with the present marked.
 
+const IN_FULL = 3;
+
 class Log {
   constructor(story, painter, open) {
     Object.assign(this, { story, painter, open, rows: [] });
     const topics = [...new Set(story.log.map((line) => line.topic).filter(Boolean))].sort();
-    const review = { title: "The mistakes, costliest first (R)", label: ["Review"], passes: (line) => line.rank, isReview: true };
+    const review = { title: "The mistakes, costliest first (R)", label: ["Review"], passes: (line) => line.card, isReview: true };
     this.filters = [
       { title: "Every line", label: ["All"], passes: () => true },
       ...story.founders.map(({ name, icon }, seat) => ({
@@ -15,19 +17,29 @@ class Log {
       ...topics.map((topic) => ({ title: topic, label: [topic], passes: (line) => line.topic === topic })),
       ...(story.review ? [review] : []),
     ];
+    if (story.review) {
+      const { seat, result, tally } = story.review;
+      const heading = element("h2", {}, painter.icon(story.founders[seat].icon), result);
+      byId("verdict").append(heading, element("p", {}, tally));
+    }
   }
 
-  // Each mistake in full, under what the game came to.
+  // The mistakes by cost. The first few are always in full, and any other while it is shown.
   review(lines) {
-    this.rows = lines.toSorted((a, b) => a.rank - b.rank).map((line) => {
-      const details = line.details.flatMap(([heading, text]) => [element("dt", {}, heading), element("dd", {}, text)]);
-      const properties = { className: "card", tabIndex: -1, onclick: () => this.open(line) };
-      const heading = element("b", {}, this.painter.icon(line.icon), line.text);
-      return { line, button: element("button", properties, heading, element("dl", {}, ...details)) };
+    this.rows = lines.toSorted((a, b) => a.card.rank - b.card.rank).map((line) => {
+      const { rank, where, cost, error, rows, reason } = line.card;
+      const details = rows.flatMap(([heading, text]) => [element("dt", {}, heading), element("dd", {}, text)]);
+      const heading = element("b", {}, badge(rank), element("span", {}, where), cost, element("small", {}, error));
+      const properties = { className: "card", ariaDescription: reason, tabIndex: -1, onclick: () => this.open(line) };
+      const button = element("button", properties, heading, element("dl", {}, ...details));
+      button.classList.toggle("minor", rank > IN_FULL);
+      return { line, button };
     });
-    const [summary, method] = this.story.review.map((text) => element("p", {}, text));
-    byId("log").replaceChildren(summary, ...this.rows.map(({ button }) => button), method);
+    const titles = ["Mistakes: click one", "Credits lost"].map((title) => element("span", {}, title));
+    const listed = this.rows.length ? [element("h3", {}, ...titles), ...this.rows.map(({ button }) => button)] : [];
+    byId("log").replaceChildren(...listed, element("p", {}, this.story.review.method));
     byId("log").scrollTop = 0;
+    byId("verdict").hidden = false;
     Object.assign(this, { frame: null, isReview: true });
   }
 
@@ -48,14 +60,16 @@ class Log {
       return { line, button };
     });
     byId("log").replaceChildren(...sections.values());
+    byId("verdict").hidden = true;
     Object.assign(this, { frame: null, isReview: false });
   }
 
-  show(frame) {
-    if (frame === this.frame) return;
-    this.frame = frame;
+  // `mistake` is the line whose lesson the picture has, if any.
+  show(frame, mistake) {
+    if (frame === this.frame && mistake === this.mistake) return;
+    Object.assign(this, { frame, mistake });
     if (this.isReview) {
-      for (const { line, button } of this.rows) button.ariaCurrent = line.frame === frame ? "step" : null;
+      for (const { line, button } of this.rows) button.ariaCurrent = line === mistake ? "step" : null;
       return byId("log").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     }
     const latest = this.rows.findLast(({ line }) => line.frame <= frame);

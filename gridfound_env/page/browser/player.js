@@ -15,7 +15,7 @@ const { frames } = story;
 const starts = [0];
 for (const { seconds } of frames) starts.push(starts.at(-1) + seconds);
 const last = frames.length - 1;
-const state = { frame: 0, time: 0, playing: false, view: 0, filter: 0, speed: 1, lines: [], marks: [] };
+const state = { frame: 0, time: 0, playing: false, view: 0, filter: 0, speed: 1, lines: [], marks: [], opened: null };
 
 const painter = new Painter(story, byId("picture"));
 const log = new Log(story, painter, openLine);
@@ -40,9 +40,11 @@ function draw() {
   const { frame, time, view, playing } = state;
   const { pictures, glides, seconds, moment, quarter, caption } = frames[frame];
   const share = playing && glides ? (time - starts[frame]) / Math.min(seconds, GLIDE) : 1;
-  painter.show(pictures[view], frames[frame - 1]?.pictures[view], share);
+  const here = playing || !log.isReview ? [] : state.lines.filter((line) => line.frame === frame);
+  const mistake = here.includes(state.opened) ? state.opened : here[0];
+  painter.show([...pictures[view], ...(mistake?.card.strokes ?? [])], frames[frame - 1]?.pictures[view], share);
   timeline.show(frame, (playing ? time : starts[frame]) / starts.at(-1));
-  log.show(frame);
+  log.show(frame, mistake);
   for (const { points, readout } of chances) readout.textContent = `${valueAt(points, frame)}%`;
   byId("picture").ariaLabel = caption;
   byId("play").ariaPressed = playing;
@@ -57,8 +59,9 @@ function goTo(frame) {
 }
 
 function openLine(line) {
+  state.opened = line;
   goTo(line.frame);
-  if (line.rank) log.isReview || chooseFilter(reviewFilter);
+  if (line.card) log.isReview || chooseFilter(reviewFilter);
   else if (line.details.length) openSheet(line.text, line.details);
 }
 
@@ -137,7 +140,10 @@ const KEYS = {
   "?": () => openSheet("Playing a replay", [["Keys", byId("keys").content.textContent]]),
 };
 story.views.forEach((seat, index) => (KEYS[seat ?? "a"] = () => chooseView(index)));
-const BUTTONS = { earlier: "PageUp", back: "ArrowLeft", play: " ", forward: "ArrowRight", later: "PageDown", help: "?" };
+const BUTTONS = {
+  start: "Home", earlier: "PageUp", back: "ArrowLeft", play: " ",
+  forward: "ArrowRight", later: "PageDown", end: "End", help: "?",
+};
 for (const [id, key] of Object.entries(BUTTONS)) byId(id).onclick = KEYS[key];
 byId("picture").onclick = playOrPause;
 byId("close").onclick = () => byId("sheet").close();
@@ -151,8 +157,10 @@ onkeydown = (event) => {
   act();
 };
 
-// An address that ends in #moment=N opens there.
+// An address that ends in #moment=N opens there. Without one, a review opens at its costliest mistake.
 onhashchange = () => {
+  const worst = story.log.find((line) => line.card?.rank === 1);
+  if (worst && !location.hash) return openLine(worst);
   const moment = Number(new URLSearchParams(location.hash.slice(1)).get("moment"));
   const first = frames.findIndex((frame) => frame.moment >= moment);
   const stop = frames.findIndex((frame) => frame.moment === moment && frame.is_stop);

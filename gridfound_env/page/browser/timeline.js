@@ -59,12 +59,14 @@ class Timeline {
     };
     const y = (value) => (high - value) / (high - low);
     const svg = shape("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" });
-    for (const [colour, points] of curves) {
+    for (const [seat, [colour, points]] of curves.entries()) {
       const steps = points.map(([frame, value]) => `H${this.across(frame)}V${y(value)}`);
       const d = `M0 ${y(points[0][1])}${steps.join("")}H1`;
       if (curves.length === 1) svg.append(shape("path", { class: "area", d: `${d}V1H0Z` }));
-      svg.append(shape("path", { stroke: colour, d }));
+      const isReviewed = curves.length > 1 && seat === this.story.review?.seat;
+      svg.append(shape("path", { stroke: colour, d, class: isReviewed ? "reviewed" : "" }));
     }
+    svg.append(...svg.querySelectorAll(".reviewed"));
     if (rule !== null) svg.append(shape("path", { class: "rule", d: `M0 ${y(rule)}H1` }));
     return svg;
   }
@@ -77,7 +79,12 @@ class Timeline {
         const style = `left: ${percent(this.across(line.frame))}`;
         if (!groups.has(line.frame)) groups.set(line.frame, element("div", { className: "marks", style }));
         const properties = { title: line.text, tabIndex: -1, onclick: () => this.open(line) };
-        groups.get(line.frame).append(element("button", properties, this.painter.icon(line.icon)));
+        const rank = line.card?.rank;
+        const button = element("button", properties, rank ? badge(rank) : this.painter.icon(line.icon));
+        // Where marks crowd, the costlier mistake lies on top.
+        if (rank) groups.get(line.frame).style.zIndex = 2 + lines.length - rank;
+        button.classList.toggle("minor", rank > IN_FULL);
+        groups.get(line.frame).append(button);
       }
       lane.replaceChildren(...groups.values());
     }
