@@ -142,10 +142,7 @@ class Place(Struct):
 
 
 class Roster(_FromRoom):
-    """Who is in the room. It comes again at each change.
-
-    At the end, a seated person may get the text of the game's `replay`, which has no chat.
-    """
+    """Who is in the room. It comes again at each change. `replay` is a finished game's file."""
 
     status: Literal["lobby", "resume", "playing", "paused", "over"]
     seats: Annotated[list[Place], Meta(min_length=SEATS, max_length=SEATS)]
