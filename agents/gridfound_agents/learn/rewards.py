@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gridfound_env import RewardFeatures
 
-from ..network.pay import SAFE_RELIABILITY
+from ..network.pay import FULL_RELIABILITY, SAFE_RELIABILITY
 
 MAX_CHARGE = 2.0
 # How far the charge moves for each game, per unit of distance from the target.
@@ -49,10 +49,12 @@ class ShortageCharge:
 
     charges: NDArray[np.float64]
     target: float = 0.0  # the certified rate that they adapt to hold
+    danger_line: float = FULL_RELIABILITY  # a shortage that leaves reliability above it is free
 
     def __call__(self, features: RewardFeatures) -> ArrayLike:
         games = len(features.shortages) // len(self.charges)
-        return -self.charges.repeat(games)[:, None] * features.shortages
+        charged = features.shortages * (features.reliability <= self.danger_line)
+        return -self.charges.repeat(games)[:, None] * charged
 
     def adapt(self, games: NDArray[np.float64], certified: NDArray[np.float64]) -> None:
         """Raise each charge while too few of its games certify, and otherwise lower it."""

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 # Above this reliability the grid is in no danger, and its changes are not paid for.
 SAFE_RELIABILITY = 60
+FULL_RELIABILITY = 100
 Amount = Annotated[float, Meta(ge=0, le=1e9)]
 
 
@@ -19,3 +20,4 @@ class Pay:
     certified_win_bonus: Amount = 0.0
     grid_bonus: Amount = 0.0
     shortage_charge: dict[str, Amount] = field(default_factory=dict)  # by charter
+    danger_line: Amount = FULL_RELIABILITY

@@ -16,6 +16,7 @@ from ..learn.league import Pool
 from ..learn.rewards import MAX_CHARGE
 from ..network.made_for import MadeFor
 from ..network.nudge import can_nudge
+from ..network.pay import FULL_RELIABILITY
 from ..network.potential import SHARES
 from ..weights import MAX_WIDTH
 from . import keys
@@ -55,6 +56,7 @@ class Config:
     grid_bonus: Share = 0.0
     shortage_charge: Annotated[float, Meta(ge=0, le=MAX_CHARGE)] = 0.0
     certified_target: Share = 0.0
+    danger_line: Annotated[int, Meta(ge=0, le=FULL_RELIABILITY)] = FULL_RELIABILITY
     shift_charge: Share = 0.0
     shaping: Annotated[float, Meta(ge=0, le=10)] = 0.0
     potential: Literal["auto", "wealth", "lead", "district"] = "auto"
@@ -122,6 +124,8 @@ class Config:
         found = {key for key, needed in self.NEEDS.items() if not getattr(self, needed)}
         if not (self.self_play or any(pool.share for pool in self.pools())):
             found |= {"league_start", "pool", "league_weight"}
+        if not (self.shortage_charge or self.certified_target):
+            found.add("danger_line")
         if len(self.charters) == 1:
             found.add("charters_start")
         return found | ({"width"} if self.network or self.init else set())

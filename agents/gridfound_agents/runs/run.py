@@ -78,7 +78,7 @@ class Run(Generic[C]):
         kind = config.shaped_reward if config.shaping else "lead"
         self.shaper = Shaper(kind, config.shaping, config.nudge, config.nudge_steps)
         charges = np.full(len(config.charters), config.shortage_charge)
-        self._charge = ShortageCharge(charges, config.certified_target)
+        self._charge = ShortageCharge(charges, config.certified_target, config.danger_line)
         self.terms: list[RewardFunction] = []
         if config.win_bonus or config.certified_win_bonus:
             self.terms.append(WinBonus(config.win_bonus, config.certified_win_bonus))
@@ -216,7 +216,7 @@ class Run(Generic[C]):
         config = self.config
         bonuses = config.win_bonus, config.certified_win_bonus, config.grid_bonus
         charges = dict(zip(config.charters, self._charge.charges.tolist(), strict=True))
-        return Pay(config.reward, *bonuses, charges)
+        return Pay(config.reward, *bonuses, charges, config.danger_line)
 
     def pause(self) -> None:
         """Save a run that has further to go, and say so."""

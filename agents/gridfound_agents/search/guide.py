@@ -80,8 +80,13 @@ class Guide:
             return 0
         return policy.potential(policy.made_for.interface.observation, seen)
 
-    def earned(self, charter: str, standings: Records, seats: Indices, ended: bool) -> Values:
-        """All that these seats have been paid, but for a constant, in games that stand so."""
+    def earned(
+        self, charter: str, standings: Records, seats: Indices, ended: bool, settled: Any = 0
+    ) -> Values:
+        """All that these seats have been paid, but for a constant, in games that stand so.
+
+        Their shortages beyond the `settled` ones are charged as at the present reliability.
+        """
         pay, games = self.pay, np.arange(len(seats))
         places = (np.arange(SEATS) - seats[:, None]) % SEATS
         shares = np.array(SHARES.get(pay.reward, [0] * SEATS))[places]
@@ -89,7 +94,8 @@ class Guide:
         # In a charter that it never met, it expects the charges of those that it did.
         charges = list(pay.shortage_charge.values()) or [0.0]
         charge = pay.shortage_charge.get(charter, sum(charges) / len(charges))
-        earned -= charge * standings["shortages"][games, seats]
+        is_charged = standings["reliability"] <= pay.danger_line
+        earned -= charge * (settled + (standings["shortages"][games, seats] - settled) * is_charged)
         earned -= pay.grid_bonus * np.maximum(SAFE_RELIABILITY - standings["reliability"], 0)
         if ended:
             won, certified = standings["leader"] == seats, standings["certified"]

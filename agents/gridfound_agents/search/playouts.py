@@ -91,6 +91,7 @@ class Playouts:
         """
         accounts = self.batch.lanes["account"]
         is_own, going = self._is_own.ravel(), np.ones_like(self._is_own)
+        settled = accounts["standing"]["shortages"][self._is_own]
         reached, notes = np.zeros(len(self.rows), np.int64), []
         # As bytes, they are many times faster to pick from.
         standings = accounts["standing"].view((np.void, accounts.dtype["standing"].itemsize))
@@ -111,10 +112,10 @@ class Playouts:
         if notes:
             lanes, stages, stood, seen, critic = map(np.concatenate, zip(*notes, strict=True))
             stood = stood.view(accounts.dtype["standing"])
-            earned = guide.earned(charter, stood, self._seats[lanes], False)
+            earned = guide.earned(charter, stood, self._seats[lanes], False, settled[lanes])
             values[lanes, stages] = earned + critic + guide.potential(seen)
         # A stage in which the seat was not asked takes the value of the next, or of the end.
-        later = guide.earned(charter, accounts["standing"], self._seats, True)
+        later = guide.earned(charter, accounts["standing"], self._seats, True, settled)
         for stage in range(depth, 0, -1):
             later = values[:, stage] = np.where(np.isnan(values[:, stage]), later, values[:, stage])
         return values[:, 1:]
