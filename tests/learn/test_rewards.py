@@ -22,7 +22,15 @@ def test_the_charge_follows_each_charters_certified_rate():
     assert charge.charges == pytest.approx([0.1 - 0.02, 0.1 + 0.1])
     charge.adapt(np.array([10**6] * 2), np.array([10**6, 0]))
     assert charge.charges.tolist() == [0, 2]
-    assert charge(SimpleNamespace(shortages=np.ones((4, 4))))[:, 0].tolist() == [0, 0, -2, -2]
+    short = SimpleNamespace(shortages=np.ones((4, 4)), reliability=np.full((4, 4), 100))
+    assert charge(short)[:, 0].tolist() == [0, 0, -2, -2]
+
+
+def test_a_shortage_is_free_while_it_leaves_reliability_above_the_danger_line():
+    charge = ShortageCharge(np.array([0.5]), danger_line=50)
+    reliability = np.array([[51], [50], [0]]).repeat(4, axis=1)
+    short = SimpleNamespace(shortages=np.full((3, 4), 3), reliability=reliability)
+    assert charge(short)[:, 0].tolist() == [0, -1.5, -1.5]
 
 
 def test_a_seat_pays_for_its_own_shortages_and_only_a_certified_winner_gets_that_bonus():

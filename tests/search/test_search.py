@@ -67,6 +67,7 @@ def test_it_aims_at_what_its_network_was_paid_for():
 
     assert coolant_after(Pay("wealth")) == 0
     assert coolant_after(Pay("wealth", shortage_charge={"quick": 2})) >= 3
+    assert coolant_after(Pay("wealth", shortage_charge={"quick": 2}, danger_line=10)) == 0
 
 
 def test_it_beats_its_network_and_results_name_the_weights(weights):
