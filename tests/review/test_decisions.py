@@ -53,6 +53,16 @@ def test_the_orders_of_an_auction_come_back_where_they_were_given(seed):
     assert len(given) > 6 and {moment: found[moment] for moment in given} == given
 
 
+@pytest.mark.parametrize(("price", "orders"), [(1, ["accept:next"]), (1000, [])])
+def test_an_acceptance_that_no_order_makes_is_graded_as_it_was_played(price, orders):
+    game = until(Game(0, rules={"quarters": 1}), "market", good="power")
+    game.command(1, "propose", buyer=0, price=price, quantity=1)
+    game.play(0, "pass")
+    assert until(game, "market").play(0, "accept:next")
+    (found,) = (each for each in recovered(until(game, "over")) if "ccept" in each.played)
+    assert list(found.orders) == orders and bool(found.beats) == (not orders)
+
+
 def test_a_job_driven_by_hand_is_one_order(shift):
     do(shift, "pod", service="power")
     drive(shift, "C4")

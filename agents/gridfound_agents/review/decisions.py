@@ -17,8 +17,9 @@ from gridfound_env.core.board import LABELS
 from gridfound_env.core.orders import ASK
 from gridfound_env.core.yields import Good
 from gridfound_env.district.encoding.actions import ACTION_NAMES, PROPOSE
-from gridfound_env.district.orders.bids import auction_action, can_bid
-from gridfound_env.district.orders.names import BID, OFFSET, ORDER_NAMES, OUTBID
+from gridfound_env.district.orders.bids import auction_action
+from gridfound_env.district.orders.giving import is_legal
+from gridfound_env.district.orders.names import BID, ORDER_NAMES, ORDERS
 from gridfound_env.district.orders.questions import occasion, open_offers
 from gridfound_env.district.words import TICKS_PER_SECOND, Listing, Phase
 from gridfound_env.game.engine import Engine
@@ -180,11 +181,11 @@ def _order_for(position: Records, moves: Sequence[Move]) -> list[str]:
     is_declaring = position[0].district.phase == Phase.DECLARATION
     if more or move.arguments is not None or at != (is_declaring and "propose" in move.name):
         return []
-    action = ACTION_NAMES.index(move.name)
-    if move.name.startswith("land:+"):
-        district = position[0].district
-        bids = (n for n in range(BID, OUTBID) if auction_action(district, move.seat, n) == action)
-        return [ORDER_NAMES[n] for n in bids if can_bid(district, move.seat, n)][:1]
-    order = ORDER_NAMES[action + OFFSET]
-    # Orders leave out a bid that could never be filled.
-    return [] if order.startswith("buy:undercut") else [order]
+    # Orders leave out a few moves, such as accepting a ruinous offer.
+    game, seat, action = position[0], move.seat, ACTION_NAMES.index(move.name)
+    return [
+        ORDER_NAMES[number]
+        for number in range(BID, ORDERS)
+        if auction_action(game.district, seat, number) == action
+        and is_legal(game.district, game.private[seat], game.orders[seat], seat, number)
+    ][:1]

@@ -82,6 +82,9 @@ def is_legal(district: District, private: Private, order: Order, seat: int, numb
             return number == PASS
         if number < OUTBID:
             return can_bid(district, seat, number)
+        if number >= ACCEPT:
+            seller = actions.rival_seat(seat, number - ACCEPT)
+            return has(open_offers(district, private, seat), seller)
         return actions.action_is_legal(district, private, seat, number - OFFSET)
     if PARCEL <= number < CLAIM:
         return has(parcels_on_offer(district, private, order), number - PARCEL)
@@ -103,6 +106,9 @@ def allow_orders(district: District, private: Private, order: Order, seat: int, 
             mask[number] = 0
         for number in range(BID, OUTBID):
             mask[number] = can_bid(district, seat, number)
+        for number in range(ACCEPT, ORDERS):
+            if mask[number]:
+                mask[number] = is_legal(district, private, order, seat, number)
         if district.phase == Phase.DECLARATION:
             for amount in range(actions.CONTRACT_AMOUNTS):
                 if _may_open_with(district, seat, OFFER + amount):

@@ -43,7 +43,7 @@ from .features import (
 from .giving import awaited_step, parcels_on_offer
 from .jobs import parcels_for
 from .names import JOB, JOB_KIND, JOB_REPLACES, JOB_SERVICE, SURVEY
-from .questions import questions_left
+from .questions import is_heeded, questions_left
 from .sites import Knowledge, adds, grade, ranked
 
 TENTH = 0.1
@@ -292,7 +292,7 @@ def _fill_market(district: District, private: Private, observer: int, seen: Obse
             bid = max(bid, founder.quote)
         elif founder.side == Side.SELL:
             ask = min(ask, founder.quote) if ask else founder.quote
-        if stands(district, offer):
+        if is_heeded(district, offer):
             row.offer_price[rival] = _quoted(district, offer.price)
             row.offer_quantity[rival] = offer.quantity
     row.best_bid, row.best_ask = _quoted(district, bid), _quoted(district, ask)

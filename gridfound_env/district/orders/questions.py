@@ -5,11 +5,12 @@ from ...compiling.jit import jit
 from ...core.board import CELLS, SEATS
 from ...core.yields import GOODS, Good
 from ..clocks import beats_left, ticks_left
-from ..contracts import acceptance_refusal
+from ..contracts import acceptance_refusal, stands
 from ..depot import depot_bid
+from ..encoding.actions import Terms, contract_price
 from ..holdings import surplus
 from ..refusals import Refusal
-from ..state import TALK_ROUNDS, District, Order, Private
+from ..state import TALK_ROUNDS, District, Offer, Order, Private
 from ..words import TICKS_PER_SECOND, Phase, Side
 
 # Each quarter adds this many questions to a seat's allowance. An occasion's first is never
@@ -70,11 +71,21 @@ def asks_again_in_market(district: District, private: Private, order: Order, sea
 
 
 @jit
+def is_heeded(district: District, offer: Offer) -> bool:
+    """Whether it stands, at a price that an order could have named.
+
+    Only an exact command can ask more. Self-play never meets that, and so never learns to refuse.
+    """
+    return stands(district, offer) and offer.price <= contract_price(district, Terms.X2)
+
+
+@jit
 def open_offers(district: District, private: Private, seat: int) -> int:
     """The sellers whose offers the seat could accept."""
     sellers = 0
     for seller in range(SEATS):
-        if acceptance_refusal(district, private, seat, seller) == Refusal.NONE:
+        can_settle = acceptance_refusal(district, private, seat, seller) == Refusal.NONE
+        if can_settle and is_heeded(district, private.offers[seller]):
             sellers |= bit(seller)
     return sellers
 

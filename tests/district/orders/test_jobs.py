@@ -4,6 +4,7 @@ import pytest
 
 from district.helpers import Position
 from gridfound_env.core.board import LABELS
+from gridfound_env.district.orders.names import ORDER_NAMES
 from gridfound_env.game.game import engine_of
 
 
@@ -184,10 +185,27 @@ def test_an_offer_wakes_its_buyer_once_and_can_be_accepted():
     assert position.events("contract", "buyer", "price", "quantity") == [(1, 45, 4)]
 
 
-def test_a_ruinous_offer_looks_dearer_than_a_dear_one():
+@pytest.mark.parametrize(("price", "is_heeded"), [(90, True), (91, False), (1250, False)])
+def test_an_offer_above_twice_the_ask_is_not_shown_wakes_nobody_and_is_masked(price, is_heeded):
+    position, accept = Position().give(0, coolant=9).market(), ORDER_NAMES.index("accept:previous")
+    position.command(0, "propose", buyer=1, price=price, quantity=1).game.tick(50)
+    by_orders(position)
+    assert any(seen(position, "market", "offer_quantity", seat=1)) == is_heeded
+    assert position.game.observe(1)["action_mask"][accept] == is_heeded
+    assert position.game.play(1, accept) == is_heeded
+    position = by_orders(Position().give(0, coolant=9).declaration("coolant"))
+    for seat in range(4):
+        position.game.play(seat, "pass", skip=False)
+    position.game.tick(position.district.bell + 1)
+    position.game.command(0, "propose", buyer=1, price=price, quantity=1)
+    position.game.tick(50)
+    assert (position.game.to_act == (1,)) == is_heeded
+
+
+def test_a_ruinous_ask_looks_dearer_than_a_dear_one():
     prices = []
     for price in (450, 900, 5000):
         position = Position().give(0, coolant=9).market("coolant")
-        position.command(0, "propose", buyer=1, price=price, quantity=1)
-        prices.append(seen(by_orders(position), "market", "offer_price", seat=1)[2])
+        position.command(0, "sell", price=price, quantity=1)
+        prices.append(seen(by_orders(position), "market", "best_ask", seat=1))
     assert prices == pytest.approx([(price / 45) ** 0.5 for price in (450, 900, 5000)], abs=1e-3)
