@@ -67,8 +67,8 @@ def _exchange(scene: Scene, decisions: list[Decision]) -> Given:
                 "quantity": max(quantity, 0),
                 "limit": quote.target,
             }
-        elif scene.phase == "market":
-            markets[good] = {"side": "sell", "quantity": 0, "limit": 1}
+        elif is_open and (withdrawn := scene.quote):
+            markets[good] = {"side": withdrawn.side, "quantity": 0, "limit": withdrawn.target}
         # An offer that is ordered at a declaration is made at the next decision.
         events = first.events if is_open else [e for d in (first, *later[:1]) for e in d.events]
         for event in events:
