@@ -2,7 +2,14 @@ import os
 
 import pytest
 
+from gridfound_agents.language import make_positions
 from language.mock import KEY, MockServer
+
+
+@pytest.fixture(scope="session")
+def lines():
+    """Graded positions."""
+    return list(make_positions(12))
 
 
 @pytest.fixture

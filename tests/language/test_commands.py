@@ -146,6 +146,7 @@ def test_mistakes_are_named(server, capsys, words, error):
     [
         ("frontier", {}),
         ("champion", {}),
+        ("pioneer", {}),
         ("random", {"treaties": True}),
         ("honest", {"treaties": True}),
         ("reader", {}),

@@ -151,3 +151,25 @@ def test_pledges_are_said_one_a_round_and_a_request_is_put_to_its_rival():
     assert "founder_2 pledges peace to founder_0" in table.prompt
     assert "founder_0 broke a pledge of build:power" in table.until("shift", 1).prompt
     assert sorted(table.happened("pledge_due", "seat", "kept")) == [(0, False), (2, True)]
+
+
+def test_a_bidder_that_asks_is_prompted_at_that_time_and_may_lower_its_bid():
+    table = Scripted().until("lot", 0)
+    assert "ask" not in table.prompt.schema["properties"]
+    assert not table.give(limit=900, opening=900, ask=5)
+    prompt = table.until("lot", 0).prompt
+    assert (
+        "The time that you named has come" in prompt and " 5 s left. Bids: founder_0 900" in prompt
+    )
+    assert not table.give(limit=600, opening=600, ask=99)
+    assert table.happened("land_sale", "buyer", "price") == [(0, 600)]
+
+
+def test_a_trader_that_asks_is_prompted_unless_its_order_is_filled():
+    table = Scripted().until("exchange", 0)
+    coolant, power = ({"side": "sell", "quantity": 1, "limit": limit} for limit in (1, 900))
+    asks = {"coolant": 15, "power": 15}
+    assert not table.give(markets={"coolant": coolant, "power": power}, ask=asks)
+    prompt = table.until("exchange", 0).prompt
+    assert "in this order:\npower:" in prompt and "The first has 15 s left" in prompt
+    assert "Quarter 1 of" in prompt and "no key" in table.give(markets={}, ask={"coolant": 5})

@@ -32,6 +32,9 @@ from .problems import Problem, payload_of
 GRADER = "pioneer"
 # The regret, in credits, at which the grade is a half.
 HALF = 200
+# The critic is asked at each stage of two quarters, but for the first few: it misjudges what an
+# odd reply leaves until some of that has been played. Playing on further adds only luck.
+_TOO_SOON = 3
 
 
 class Assessment(NamedTuple):
@@ -93,12 +96,12 @@ def worth(problem: Problem, replies: Sequence[Orders]) -> Values:
     pilots[:, 1::2, np.arange(SEATS) != seat] = pilot_of(settings.ruleset, STRANGER)
     seats = np.full(len(worlds), seat)
     playouts = Playouts(grader()[0], settings, worlds, seats, pilots.reshape(-1, SEATS))
-    _carry_out(problem, playouts, [copy.deepcopy(each) for each in replies for _ in range(count)])
-    # The mean over a quarter's stages has less of the critic's error than any one.
-    return CREDITS_PER_POINT * playouts.values(STAGES).mean(axis=1).reshape(len(replies), count)
+    carry_out(problem, playouts, [copy.deepcopy(each) for each in replies for _ in range(count)])
+    values = playouts.values(2 * STAGES)[:, _TOO_SOON:].mean(axis=1)
+    return CREDITS_PER_POINT * values.reshape(len(replies), count)
 
 
-def _carry_out(problem: Problem, playouts: Playouts, standing: Sequence[Orders]) -> None:
+def carry_out(problem: Problem, playouts: Playouts, standing: Sequence[Orders]) -> None:
     """Follow each world's orders until they lapse, as a clerk does with no prompt to spare."""
     batch, seat, occasion = playouts.batch, problem.seat, occasion_of(problem.scene())
     listener, going = batch.listen(), {}

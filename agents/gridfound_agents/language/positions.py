@@ -35,11 +35,11 @@ from .problems import FORMAT, MAX_CHARACTERS, VERSION, Problem, posed, require_g
 Line = dict[str, Any]
 MAX_COUNT = 100_000
 # How many worlds grade each question. A claim's worth rests most on what is hidden.
-WORLDS = {"grant": 48, "lot": 32, "shift": 24, "exchange": 16}
+WORLDS = {"grant": 48, "lot": 32, "shift": 24, "exchange": 24}
 QUESTIONS = tuple(WORLDS)
 # The top bits of a game's seed. Training and `export` set the first, and evaluation has 48 bits.
 SPLITS = {"train": 2**63, "test": 2**62}
-CHARTERS = ("quick", "quick", "full")
+CHARTERS = ("quick", "full", "quick")
 PLAYERS = (
     *("pioneer", "pioneer", "magnate", "veteran", "huckster"),
     *("cooperative", "systems", "broker", "frontier", "random"),
@@ -124,7 +124,7 @@ def _lines(charters: list[Settings], split: str, seed: int, asked: list[str]) ->
     for number in itertools.count():
         luck = random.Random(dealt := game_seed(split, seed, number))
         table = Table.dealt(
-            luck.choice(charters),
+            charters[number % len(charters)],
             dealt,
             seated := [players[luck.choice(PLAYERS)] for _ in range(SEATS)],
             listening=True,
