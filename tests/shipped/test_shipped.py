@@ -18,6 +18,8 @@ def test_each_is_within_two_megabytes():
         ("champion", "full", 0.6),
         ("classic-champion", "classic-standard", 0.4),
         ("magnate", "quick", 0.7),
+        ("pioneer", "quick", 0.7),
+        ("governor", "full", 0.7),
         ("patron", "quick", 0.6),
         ("classic-magnate", "classic-tournament", 0.6),
     ],

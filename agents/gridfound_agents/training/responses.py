@@ -19,11 +19,13 @@ WINS, CERTIFIED_WINS = AIMS = "wins", "certified_wins"
 SHARED = {"games": 512, "rollout": 32_768, "batch": 2048, "best_by": "latest"}
 SHARED |= {"shaping": 0.8, "gae_lambda": 0.9, "even_stages": True, "entropy": 0.01}
 RECIPES: dict[str, dict[str, Any]] = {
-    ORDERS: {"learning_rate": 0.001, "value_weight": 0.25},
+    # At a new network's rate and entropy, trained weights lose more than they find.
+    ORDERS: {"learning_rate": 0.0004, "entropy": 0.004, "value_weight": 0.25},
     ACTIONS: {"learning_rate": 0.0015},
     WINS: {"win_bonus": 1},
     CERTIFIED_WINS: {"certified_win_bonus": 2, "grid_bonus": 0.05},
 }
+FROM_NOTHING = {"learning_rate": 0.002, "entropy": 0.015}
 # Whose weights a response starts from, where the policy's own do not suit.
 STAND_INS = {
     ORDERS: {WINS: "pioneer", CERTIFIED_WINS: "governor"},
@@ -68,6 +70,7 @@ def run_keys(target: Target, start: str, aim: str, is_suited: bool, number: int)
         **SHARED,
         **RECIPES[start],
         **RECIPES[aim],
+        **({} if init else FROM_NOTHING),
         "seed": int.from_bytes(hashlib.sha256(text.encode()).digest()[:6]),
         "init": init,
         "charters": settings.charter,
