@@ -23,7 +23,7 @@ from .steps import position_of, unregulated
 WORLDS, POSITIONS_AT_ONCE = 6, 32
 # How far a lead must go, in thousands of credits, to make a win e times as likely: at the last
 # markets, and more with each production to come. `benchmarks/review.py --fit` gives these.
-DOUBT = 0.35, 0.1, 0.41, 0.93
+DOUBT = 0.33, 0.1, 0.45, 0.78
 
 
 @functools.cache
