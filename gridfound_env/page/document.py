@@ -76,7 +76,7 @@ def story_of(
     reviewed = None if review is None else Reviewed(review, replay, seat, cast.names)
     moments = [*(each.moment or 0 for each in waiting), *(reviewed.moments if reviewed else ())]
     for cut in cuts_of(replay, seat, moments):
-        reel.add(cut)
+        reel.add(cut, is_calm=reviewed is not None and reviewed.has_mistake(cut.view["moment"]))
         frame, now = len(reel.frames) - 1, (cut.view["quarter"], cut.view["moment"])
         standings.note(frame, cut.view)
         log.hear(frame, cut.view, cut.events)

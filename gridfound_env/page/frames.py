@@ -19,7 +19,7 @@ from .recorder import Recorder, plain
 _BUILDING = ("production", "account", "over")
 _AGES, _AGE_STEP = (0.01, 0.35, 0.7, 1.05), 0.35
 # How long after its events a frame is drawn, which is how far their notices have risen.
-_LATE = 0.3
+_LATE, _CALM = 0.3, 1.0
 _CLOSING_SECONDS = 4
 
 
@@ -44,7 +44,8 @@ class Reel:
         self._before: list[View] = []
         self._time = 0.0
 
-    def add(self, cut: Cut) -> None:
+    def add(self, cut: Cut, is_calm: bool = False) -> None:
+        """A calm frame is drawn once its notices have gone, to leave room for others."""
         views = [cut.view, *map(cut.game.view, self._views[1:])]
         news = stamped(
             cut.events if self.frames else [opening_of(cut.game), *cut.events], self._time
@@ -59,14 +60,20 @@ class Reel:
                 self._shoot(views, age, _AGE_STEP, glides, is_stop=False)
                 seconds, glides = max(seconds - _AGE_STEP, _AGE_STEP), True
         is_stop = cut.opens_scene and cut.view["phase"] != "handoff"
-        self._shoot(views, SETTLED, seconds, glides, is_stop)
+        self._shoot(views, SETTLED, seconds, glides, is_stop, _CALM if is_calm else _LATE)
         self._before = views
 
     def _shoot(
-        self, views: Sequence[View], age: float, seconds: float, glides: bool, is_stop: bool
+        self,
+        views: Sequence[View],
+        age: float,
+        seconds: float,
+        glides: bool,
+        is_stop: bool,
+        late: float = _LATE,
     ) -> None:
         shots = [
-            Shot(view, before, self._cast, events, self._time + _LATE, age)
+            Shot(view, before, self._cast, events, self._time + late, age)
             for view, before, events in zip(views, self._before or views, self._events, strict=True)
         ]
         caption = plain(self._scenes.caption(shots[0]))

@@ -15,6 +15,7 @@ from .timeline import Chart, by_seat
 
 # Luck of fewer credits counts in the total, and gets no mark.
 NOTABLE_LUCK = 150
+_LONGEST_LABEL = 30
 _PLACES = ("first", "second", "third", "last")
 
 
@@ -31,13 +32,17 @@ class Reviewed:
         if view not in (None, self._seat):
             raise ValueError(f"seat {view}'s page cannot hold what seat {self._seat} knew")
         self._names = [first_name(plain(name)) for name in names]
-        self._player = plain(short_label(replay.players[self._seat]))
+        player = plain(short_label(replay.players[self._seat]))
+        self._player = player if len(player) <= _LONGEST_LABEL else f"{player[:_LONGEST_LABEL]}…"
         self._is_over = replay.game().is_over
         self._mistakes = mistakes_of(review, self._names)
         luck = [each for each in review["luck"] if abs(each["credits"]) >= NOTABLE_LUCK]
         self.moments = [each["moment"] for each in (*self._mistakes, *luck)]
         due = sorted((*luck, *self._mistakes, *review["chances"]), key=lambda each: each["moment"])
         self._due, self._chances = deque(due), dict[int, list[int]]()
+
+    def has_mistake(self, moment: int) -> bool:
+        return any(each["moment"] == moment for each in self._mistakes)
 
     def note(self, frame: int, moment: int, log: Log, recorder: Recorder) -> None:
         """Place at this frame all that has come due. It shows in every view that the page has."""
