@@ -17,14 +17,14 @@ ORDERS, ACTIONS = STARTS = "orders", "actions"
 WINS, CERTIFIED_WINS = AIMS = "wins", "certified_wins"
 # Published figures rest on these keys. The others have their defaults.
 SHARED = {"games": 512, "rollout": 32_768, "batch": 2048, "best_by": "latest"}
-SHARED |= {"shaping": 0.8, "gae_lambda": 0.9, "even_stages": True, "entropy": 0.01}
+SHARED |= {"shaping": 0.8, "gae_lambda": 0.9, "even_stages": True, "entropy": 0.004}
 RECIPES: dict[str, dict[str, Any]] = {
-    # At a new network's rate and entropy, trained weights lose more than they find.
-    ORDERS: {"learning_rate": 0.0004, "entropy": 0.004, "value_weight": 0.25},
-    ACTIONS: {"learning_rate": 0.0015},
+    ORDERS: {"learning_rate": 0.0004, "value_weight": 0.25},
+    ACTIONS: {"learning_rate": 0.0006},
     WINS: {"win_bonus": 1},
     CERTIFIED_WINS: {"certified_win_bonus": 2, "grid_bonus": 0.05},
 }
+# Only a new network gets these. Trained weights would lose more by them than they found.
 FROM_NOTHING = {"learning_rate": 0.002, "entropy": 0.015}
 # Whose weights a response starts from, where the policy's own do not suit.
 STAND_INS = {
