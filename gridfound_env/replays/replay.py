@@ -109,7 +109,24 @@ class Replay:
         return playback.game
 
     def save(self, path: PathLike) -> None:
-        if len(text := text_of(self)) > MAX_BYTES:
+        head = {
+            "format": FORMAT,
+            "version": CHAT_VERSION if self.chat else VERSION,
+            "env": engine_of(Playback(self).game).ruleset.env_id,
+            "settings": self.settings,
+            "seed": self.seed,
+            "players": self.players,
+            "names": self.names,
+            "end": _end(self.moment, self.result),
+        }
+        if self.chat:
+            head["chat"] = [[each[key] for key in _SAID] for each in self.chat]
+        head["checksum"] = checksum(head | {"moves": self.moves})
+        # One key or move a line, so that replays can be read and compared.
+        keys = "".join(f'"{key}": {json.dumps(value)},\n' for key, value in head.items())
+        moves = ",\n".join(json.dumps(move, separators=(",", ":")) for move in self.moves)
+        text = f'{{\n{keys}"moves": [\n{moves}\n]}}\n'
+        if len(text) > MAX_BYTES:
             raise ValueError(f"cannot save {path}: its moves take it over {MAX_BYTES:,} bytes")
         write_atomically(path, text)
 
@@ -182,27 +199,6 @@ class Playback:
                 f"after {self.taken} moves it should be at moment {moment}, "
                 f"but the game stands at moment {self.game.moment}"
             )
-
-
-def text_of(replay: Replay) -> str:
-    """What `Replay.save` writes."""
-    head = {
-        "format": FORMAT,
-        "version": CHAT_VERSION if replay.chat else VERSION,
-        "env": engine_of(Playback(replay).game).ruleset.env_id,
-        "settings": replay.settings,
-        "seed": replay.seed,
-        "players": replay.players,
-        "names": replay.names,
-        "end": _end(replay.moment, replay.result),
-    }
-    if replay.chat:
-        head["chat"] = [[each[key] for key in _SAID] for each in replay.chat]
-    head["checksum"] = checksum(head | {"moves": replay.moves})
-    # One key or move a line, so that replays can be read and compared.
-    keys = "".join(f'"{key}": {json.dumps(value)},\n' for key, value in head.items())
-    moves = ",\n".join(json.dumps(move, separators=(",", ":")) for move in replay.moves)
-    return f'{{\n{keys}"moves": [\n{moves}\n]}}\n'
 
 
 def _end(moment: int, result: Result) -> dict[str, Any]:

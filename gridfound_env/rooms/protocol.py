@@ -142,13 +142,12 @@ class Place(Struct):
 
 
 class Roster(_FromRoom):
-    """Who is in the room. It comes again at each change. `replay` is a finished game's file."""
+    """Who is in the room. It comes again at each change."""
 
     status: Literal["lobby", "resume", "playing", "paused", "over"]
     seats: Annotated[list[Place], Meta(min_length=SEATS, max_length=SEATS)]
     moderator: Seat | None
     spectators: int
-    replay: str | None = None
 
 
 class Update(_FromRoom):

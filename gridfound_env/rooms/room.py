@@ -9,7 +9,7 @@ from ..core.board import SEATS
 from ..game.chat import one_line
 from ..game.game import Game, engine_of
 from ..players.protocols import Player
-from ..replays.replay import MAX_BYTES, UNNAMED, Replay, short_label, text_of
+from ..replays.replay import UNNAMED, Replay, short_label
 from ..session.rivals import label_in_play
 from ..session.session import Outsider, Session
 from . import protocol, takeovers
@@ -43,21 +43,19 @@ class Room:
         people: int | None = None,
         seating: Seating | None = None,
         keeps_chat: bool = False,
-        shares_replay: bool = False,
         report: Callable[[str], object] = lambda line: None,
         executor: Executor | None = None,
     ) -> None:
         """`players` has each seat's AI, `keep` writes a checkpoint, and `report` tells the host.
 
         The game starts by itself once `people` seats are claimed. A room that is loaded from a
-        checkpoint is given its `seating`, and reserves those seats. With `shares_replay`, the
-        people at the table are sent the finished game, and so its seed.
+        checkpoint is given its `seating`, and reserves those seats.
         """
         self.session = Session(game, players, names, timed, paused=True, executor=executor)
         self.members: list[Member] = []
         self.moderator: Member | None = None
         self._players, self._keep, self._report, self._people = players, keep, report, people
-        self._timed, self._keeps_chat, self._shares_replay = timed, keeps_chat, shares_replay
+        self._timed, self._keeps_chat = timed, keeps_chat
         self._waiting: Literal["lobby", "resume", None] = "lobby"
         # The 1983 computer's seats take no commands.
         founders = self.session.view(())["founders"]
@@ -387,18 +385,9 @@ class Room:
         session, places = self.session, [self._place(member, seat) for seat in range(SEATS)]
         moderator = self.moderator.seats[0] if self.moderator else None
         if session.game.is_over:
-            replay = self._replay_for(member)
-            return Roster("over", places, moderator, len(self._spectators()), replay)
+            return Roster("over", places, moderator, len(self._spectators()))
         status = self._waiting or ("paused" if session.paused else "playing")
         return Roster(status, places, moderator, len(self._spectators()))
-
-    def _replay_for(self, member: Member) -> str | None:
-        """With no chat, and none of the host's paths."""
-        if not (self._shares_replay and member.seats and member.kind is Outsider.PERSON):
-            return None
-        labels = [short_label(each) for each in self.replay().players]
-        text = text_of(Replay.of(self.session.game, labels, self.session.names))
-        return text if len(text) <= MAX_BYTES else None
 
     def _place(self, member: Member, seat: int) -> Place:
         session, is_own = self.session, seat in member.seats

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
+
+from pygame import Rect
 
 from ..core.board import SEATS
 from ..players.protocols import Player
-from ..render.theme import GOOD, WARNING
+from ..render.prose import first_name
+from ..render.theme import CAPTION, GOLD, GOOD, WARNING
 from ..replays.save_file import SaveFile
 from ..session.controller import LocalController
 from ..session.session import Session
 from .guide import Guide
 from .match import LiveMatch
 from .play import Play, dialog_button
-from .reviewing import Reviews
+from .reviewing import Reviewing
 from .widgets import Ui
 
 
@@ -39,7 +41,8 @@ class LocalPlay(Play):
         self._shows_rules = False
         self._saved = self._stage()
         self._guide = Guide(self.match) if guided and session.people else None
-        self.reviews = Reviews(self, review_command, self.keep)
+        self._review_command, self._reviews = review_command, dict[int, Reviewing]()
+        self._reviewed: int | None = None  # the seat whose review is open
         self._set_clocks()
 
     def _stage(self) -> tuple[int, bool]:
@@ -60,14 +63,19 @@ class LocalPlay(Play):
         if self._saved != self._stage():
             self._saved = self._stage()
             self.save(quietly=True)
-        self.reviews.poll()
+        for each in self._reviews.values():
+            each.poll()
+
+    def close(self) -> None:
+        """Stop any review that is under way."""
+        for each in self._reviews.values():
+            each.close()
 
     def is_teaching(self) -> bool:
         return self._guide is not None and self._guide.is_open
 
-    def keep(self) -> Path:
+    def keep(self) -> None:
         self.file.write(self.session.replay(self._keeps_chat))
-        return self.file.path
 
     def save(self, quietly: bool = False) -> None:
         try:
@@ -88,8 +96,8 @@ class LocalPlay(Play):
         advice = None
         if self.session.paused:
             advice = self._draw_pause(ui)
-        elif self.reviews.shown is not None:
-            advice = self.reviews.draw(ui, self.reviews.shown, self.session.people or range(SEATS))
+        elif self._reviewed is not None:
+            advice = self._draw_review(ui, self._reviewed)
         elif self.session.game.is_over:
             advice = f"The game is over. It is kept as {self.file.path.name}."
         elif self._guide:
@@ -98,7 +106,36 @@ class LocalPlay(Play):
         return advice
 
     def draw_ending(self, ui: Ui) -> None:
-        (self.reviews.draw_buttons if self.reviews.command else super().draw_ending)(ui)
+        if not self._review_command:
+            return super().draw_ending(ui)
+        start = partial(self._review, self.match.focus)
+        ui.button(Rect(1070, CAPTION.y, 112, 34), "Review", "r", start, colour=GOLD)
+        ui.button(Rect(1188, CAPTION.y, 76, 34), "Close", None, self.quit)
+
+    def _review(self, seat: int) -> None:
+        try:
+            if seat not in self._reviews:
+                self.keep()
+                self._reviews[seat] = Reviewing(self._review_command, self.file.path, seat)
+            self._reviewed = seat
+        except (OSError, ValueError) as error:
+            self.match.say(f"There is no review: {error}", WARNING)
+
+    def _open_page(self, review: Reviewing) -> None:
+        if review.found and not review.open_page():
+            self.match.refuse(f"no browser would open. The page is {review.page.name}")
+
+    def _draw_review(self, ui: Ui, seat: int) -> str:
+        review, seats = self._reviews[seat], [*(self.session.people or range(SEATS))]
+        self.open_dialog(ui, f"{first_name(self.match.cast.names[seat])}'s costliest decisions")
+        review.draw(ui.canvas, self.match.now)
+        show, is_ready = partial(self._open_page, review), review.found is not None
+        ui.button(dialog_button(0, 3), "Open its page", "o", show, enabled=is_ready, colour=GOOD)
+        if len(seats) > 1:
+            following = partial(self._review, seats[(seats.index(seat) + 1) % len(seats)])
+            ui.button(dialog_button(1, 3), "The next founder", "tab", following)
+        ui.button(dialog_button(2, 3), "Back", "escape", partial(setattr, self, "_reviewed", None))
+        return f"The page, {review.page.name}, has the whole game and every mistake." * is_ready
 
     def _draw_pause(self, ui: Ui) -> str:
         self.open_dialog(ui, "Paused" if self._has_run else "Ready when you are")

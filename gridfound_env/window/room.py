@@ -1,9 +1,6 @@
 """A game in a room: the same window, with the room's own screen in place of the pause screen."""
 
-import tempfile
-from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import ClassVar
 
 from pygame import Rect
@@ -12,13 +9,10 @@ from ..players.protocols import Player
 from ..render.art import crown, portrait
 from ..render.prose import first_name
 from ..render.theme import GOLD, GOOD, MUTED, RAISED, SEAT_COLOURS, TEXT, WARNING
-from ..replays.replay import Replay
-from ..replays.save_file import SaveFile
 from ..rooms import protocol
 from ..rooms.client import Client
 from .match import LiveMatch
 from .play import DIALOG, Play, dialog_button
-from .reviewing import Reviews
 from .widgets import TextField, Ui
 
 _TITLES = {"lobby": "Take your seats", "resume": "Reclaim your seats", "paused": "Paused"}
@@ -36,40 +30,18 @@ class RoomPlay(Play):
     menu_keys: ClassVar = (("Esc", "This screen. The game goes on"), ("Ctrl+S", "A checkpoint"))
 
     def __init__(
-        self,
-        client: Client,
-        adviser: Player,
-        invitation: str = "",
-        is_open: bool = False,
-        review_command: Sequence[str] = (),
-        replay_path: Path = Path("room.replay.json"),
+        self, client: Client, adviser: Player, invitation: str = "", is_open: bool = False
     ) -> None:
-        """`invitation` is how others join, if this window's own process is the host.
-
-        With `review_command`, a replay that the room hands out can be kept and reviewed.
-        """
+        """`invitation` is how others join, if this window's own process is the host."""
         super().__init__(LiveMatch(client, adviser))
         self.client, self._invitation = client, invitation or client.url
         self._is_open, self._page = is_open, "Seats"
         self._hosts, self._is_leaving = bool(invitation), False
         self._renaming: tuple[int, str] | None = None
         self._states = [place.state for place in client.roster.seats]
-        self._file, self.reviews = SaveFile(replay_path), Reviews(self, review_command, self._keep)
-
-    def _keep(self) -> Path:
-        """The room's word is checked as any file is."""
-        with tempfile.TemporaryDirectory() as folder:
-            (sent := Path(folder, "sent")).write_text(self.client.roster.replay or "", "utf-8")
-            self._file.write(Replay.load(sent))
-        return self._file.path
-
-    def draw_ending(self, ui: Ui) -> None:
-        can_review = self.reviews.command and self.client.roster.replay
-        (self.reviews.draw_buttons if can_review else super().draw_ending)(ui)
 
     def update(self, seconds: float) -> None:
         self.match.update(seconds)
-        self.reviews.poll()
         for seat, place in enumerate(self.client.roster.seats):
             was, self._states[seat] = self._states[seat], place.state
             name = first_name(self.match.cast.names[seat])
@@ -94,8 +66,6 @@ class RoomPlay(Play):
 
     def draw_over(self, ui: Ui) -> str | None:
         client, status = self.client, self.client.roster.status
-        if self.reviews.shown is not None:
-            return self.reviews.draw(ui, self.reviews.shown, client.seats)
         if status == "over":
             return "The game is over. The host keeps its replay."
         if not client.is_connected:

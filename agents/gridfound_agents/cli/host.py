@@ -110,8 +110,6 @@ class Host:
             people=arguments.people,
             seating=seating,
             keeps_chat=arguments.keep_chat,
-            # A seed that was chosen, or that lies in a checkpoint, may be played again.
-            shares_replay=arguments.seed is None and not arguments.resume,
             report=_report,
             executor=tables.agents_thread(),
         )

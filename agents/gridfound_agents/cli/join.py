@@ -93,10 +93,9 @@ def _in_window(arguments: argparse.Namespace, invitation: str = "") -> Iterator[
                 raise ValueError(f"the room has {MAX_SPECTATORS} spectators already")
             if not arguments.watch:
                 _sit_down(client, game, adviser, arguments)
-            is_open, review = not (arguments.watch or client.seats), tables.review_command(game)
-            app = RoomPlay(client, adviser, invitation, is_open, review, tables.dated_path())
-            with contextlib.closing(app.reviews):
-                yield app
+            yield RoomPlay(
+                client, adviser, invitation, is_open=not (arguments.watch or client.seats)
+            )
         finally:
             close_players([adviser])
 

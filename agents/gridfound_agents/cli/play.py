@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import os
 import secrets
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,6 +62,8 @@ _ROWS = {
     "Guide": ("For the first quarter", "No guide"),
     "Hosting": ("For this computer", "For the local network"),
 }
+# -P keeps a file in the working folder from standing in for a library.
+_REVIEW = (sys.executable, "-P", "-m", "gridfound_agents", "review")
 _OF_A_GAME = ("people", "opponents", "names", "seed", "resume")
 
 
@@ -168,13 +171,13 @@ def _play(
 ) -> None:
     from gridfound_env.window.local import LocalPlay
 
-    review = tables.review_command(session.game)
+    review = _REVIEW if engine_of(session.game).ruleset.orders else ()
     app = LocalPlay(session, adviser, file, arguments.guide, arguments.keep_chat, review)
     try:
         window.run(app)
     finally:
         with uninterrupted():
-            app.reviews.close()
+            app.close()
             app.keep()
         arguments.no_clock = not app.timed
         path, again = file.path, tables.repeated(arguments, "hint", "size", *tables.UNSAVED)

@@ -4,7 +4,6 @@ import argparse
 import os
 import shlex
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from gridfound_env import Game, Replay
 from gridfound_env.core.board import SEATS
-from gridfound_env.game.game import engine_of, regulate_again
+from gridfound_env.game.game import regulate_again
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import built_in_names
 from gridfound_env.players.protocols import Player
@@ -44,20 +43,9 @@ def add_window_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", type=options.size, metavar="WxH", help="the window's, in pixels")
 
 
-def review_command(game: Game) -> tuple[str, ...]:
-    """What starts `gridfound review` for a window. It is empty for rules that have none."""
-    # -P keeps a file in the working folder from standing in for a library.
-    words = sys.executable, "-P", "-m", "gridfound_agents", "review"
-    return words if engine_of(game).ruleset.orders else ()
-
-
-def dated_path() -> Path:
-    return Path(SAVED.format(time.strftime("%Y%m%d-%H%M%S")))
-
-
 def save_file(arguments: argparse.Namespace) -> SaveFile:
     named = arguments.save or arguments.resume
-    path = check_writable(named or dated_path())
+    path = check_writable(named or SAVED.format(time.strftime("%Y%m%d-%H%M%S")))
     if is_stream(path):
         raise ValueError(f"{path} is not a plain file, and a game is saved to it again and again")
     is_resumed = bool(arguments.resume) and real_path(path) == real_path(arguments.resume)
