@@ -5,7 +5,7 @@ CLIENTS_VENV = .venv-clients
 CORE_VENV = .venv-core
 PEERS_VENV = .venv-peers
 LLM_VENV = .venv-llm
-OPENENV_VENV = .venv-openenv
+VERIFIERS_VENV = .venv-verifiers
 # The Pythons for which the pinned libraries have wheels, and those for which our oldest do.
 PINNED_FOR = 3.11 3.12 3.13 3.14
 OLDEST_FOR = 3.11 3.12
@@ -26,13 +26,16 @@ CLIENTS_SETUP = $(if $(filter .venv-clients,$(CLIENTS_VENV)),.venv-clients/.read
 CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),.venv-core/.ready)
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 LLM_SETUP = $(if $(filter .venv-llm,$(LLM_VENV)),.venv-llm/.ready)
-OPENENV_SETUP = $(if $(filter .venv-openenv,$(OPENENV_VENV)),.venv-openenv/.ready)
+VERIFIERS_SETUP = $(if $(filter .venv-verifiers,$(VERIFIERS_VENV)),.venv-verifiers/.ready)
 # Named here because a comma would end an argument of `call`.
 CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit tianshou pytest pytest-xdist
 # AgileRL asks for more than our oldest versions allow, so it gets only what its PPO imports.
 AGILERL_NEEDS = accelerate dill fastrand lazy-loader peft transformers wandb
-# So does OpenEnv, which has an environment of its own.
-OPENENV_TESTS = tests/clients/test_text_clients.py
+# So do the libraries for language models. verifiers needs an older `openai` than ours and Inspect's,
+# and a newer `mcp` than OpenEnv's, so it has an environment of its own.
+LLM = --editable '.[llm]' inspect-ai openenv trl 'transformers[serving]' requests pytest
+LLM_TESTS = tests/clients/test_text_clients.py tests/clients/test_inspect.py tests/clients/test_trl.py
+VERIFIERS_TESTS = tests/clients/test_verifiers.py
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 # Those that lean most on other libraries, run again on the oldest versions.
 OLDEST_TESTS = tests/envs tests/batch tests/players tests/plumbing tests/dataset tests/docs/test_pages.py \
@@ -44,7 +47,7 @@ PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .DEFAULT_GOAL = help
-.PHONY: help setup chromium demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-openenv
+.PHONY: help setup chromium demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-llm test-verifiers
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -73,13 +76,16 @@ format: $(SETUP) ## Sort imports and format the code
 	$(BIN)/ruff check --select I --fix .
 	$(BIN)/ruff format .
 
-test-clients: test-openenv $(CLIENTS_SETUP) ## Test with five other trainers and Ray, on our oldest dependencies
+test-clients: test-llm test-verifiers $(CLIENTS_SETUP) ## Test with five other trainers and Ray, on our oldest dependencies
 	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) \
-		tests/clients $(OLDEST_TESTS) --ignore $(OPENENV_TESTS) $(SLOW_TO_COMPILE:%=--ignore %)
+		tests/clients $(OLDEST_TESTS) $(addprefix --ignore ,$(LLM_TESTS) $(VERIFIERS_TESTS) $(SLOW_TO_COMPILE))
 
-test-openenv: $(OPENENV_SETUP) ## Play the text env through OpenEnv's server and client
-	$(OPENENV_VENV)/bin/python tests/clients/loopback.py $(OPENENV_VENV)/bin/python -m pytest \
-		$(OPENENV_TESTS)
+test-llm: $(LLM_SETUP) ## Test with Inspect, TRL and OpenEnv
+	$(LLM_VENV)/bin/python tests/clients/loopback.py $(LLM_VENV)/bin/python -m pytest $(LLM_TESTS)
+
+test-verifiers: $(VERIFIERS_SETUP) ## Test with verifiers
+	$(VERIFIERS_VENV)/bin/python tests/clients/loopback.py $(VERIFIERS_VENV)/bin/python -m pytest \
+		$(VERIFIERS_TESTS)
 
 test-core: $(CORE_SETUP) ## Test the game and its environments on the newest Python, without torch
 	$(CORE_VENV)/bin/python $(PYTEST) @tests/core.txt
@@ -133,8 +139,8 @@ endef
 .venv-peers/.ready: requirements/peers.txt
 	$(call environment,$(PYTHON),requirements/peers.txt,catanatron envpool jax open_spiel pettingzoo pgx pygame-ce)
 
-.venv-llm/.ready: requirements/llm.txt
-	$(call environment,$(PYTHON),requirements/llm.txt,'transformers[serving]' requests)
+.venv-llm/.ready: pyproject.toml requirements/llm.txt
+	$(call environment,$(PYTHON),requirements/llm.txt,$(LLM))
 
-.venv-openenv/.ready: pyproject.toml requirements/openenv.txt
-	$(call environment,$(PYTHON),requirements/openenv.txt,--editable . openenv pytest)
+.venv-verifiers/.ready: pyproject.toml requirements/verifiers.txt
+	$(call environment,$(PYTHON),requirements/verifiers.txt,--editable . verifiers pytest)

@@ -4,16 +4,58 @@ import tempfile
 
 import pytest
 
+from clients.chat import reading
 from clients.loopback import is_isolated
+from gridfound_agents.language import read_positions, write_positions
+from language.mock import MockServer
 
 # Ray reads these as it is imported. The second keeps every node on 127.0.0.1.
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 # Ray lowers its workers' priority, and then they starve beside other tests.
 os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
+# No library reports its use, or looks anything up.
+os.environ.update(
+    DO_NOT_TRACK="1",
+    GRADIO_ANALYTICS_ENABLED="False",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    HF_HUB_OFFLINE="1",
+    PRIME_RUNS_MODE="disabled",
+)
 
 NODE = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 100 * 2**20}
 ATTEMPTS = 3
+
+
+@pytest.fixture
+def new_model():
+    """Makes servers on loopback, whose model plays as `reader`."""
+    servers = []
+
+    def new():
+        servers.append(MockServer())
+        servers[-1].usually = reading
+        return servers[-1]
+
+    yield new
+    for each in servers:
+        each.stop()
+
+
+@pytest.fixture
+def model(new_model):
+    return new_model()
+
+
+@pytest.fixture(scope="session")
+def positions_file(tmp_path_factory):
+    write_positions(path := tmp_path_factory.mktemp("positions") / "test.jsonl", 4, "test")
+    return path
+
+
+@pytest.fixture
+def positions(positions_file):
+    return read_positions(positions_file)
 
 
 @pytest.fixture

@@ -16,6 +16,8 @@ from install.environments import PATIENCE, ROOT, Environment
 SHIPPED = {
     "gridfound_env": "gridfound_env",
     "agents/gridfound_agents": "gridfound_agents",
+    "agents/gridfound_games": "gridfound_games",
+    "agents/gridfound_positions": "gridfound_positions",
     "configs": "gridfound_agents/configs",
 }
 TRAIN = "train --config smoke --steps 3000 --set evaluation_games=4 --out run"

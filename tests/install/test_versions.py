@@ -29,6 +29,12 @@ def test_the_clients_environment_has_every_dependency_at_its_floor():
         assert pinned[canonicalize_name(each.name)] == Version(floor), each
 
 
+def test_the_environments_for_language_models_share_the_compiled_rules():
+    for name in ("llm.txt", "verifiers.txt"):
+        for each in ("llvmlite", "numba", "numpy"):
+            assert pins(name)[each] == pins("pinned.txt")[each]
+
+
 def test_the_citation_names_this_release():
     cited = re.search(r"^version: (.+)$", (ROOT / "CITATION.cff").read_text(), re.MULTILINE)
     assert cited[1] == gridfound_env.__version__

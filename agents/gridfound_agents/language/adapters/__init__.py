@@ -1,0 +1,1 @@
+"""Whole games and graded positions, in the terms of libraries for language models."""
