@@ -6,6 +6,7 @@ CORE_VENV = .venv-core
 PEERS_VENV = .venv-peers
 LLM_VENV = .venv-llm
 VERIFIERS_VENV = .venv-verifiers
+REFERENCE_VENV = .venv-reference
 # The Pythons for which the pinned libraries have wheels, and those for which our oldest do.
 PINNED_FOR = 3.11 3.12 3.13 3.14
 OLDEST_FOR = 3.11 3.12
@@ -27,6 +28,7 @@ CORE_SETUP = $(if $(filter .venv-core,$(CORE_VENV)),.venv-core/.ready)
 PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 LLM_SETUP = $(if $(filter .venv-llm,$(LLM_VENV)),.venv-llm/.ready)
 VERIFIERS_SETUP = $(if $(filter .venv-verifiers,$(VERIFIERS_VENV)),.venv-verifiers/.ready)
+REFERENCE_SETUP = $(if $(filter .venv-reference,$(REFERENCE_VENV)),.venv-reference/.ready)
 # Named here because a comma would end an argument of `call`.
 CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit tianshou pytest pytest-xdist
 # AgileRL asks for more than our oldest versions allow, so it gets only what its PPO imports.
@@ -43,11 +45,12 @@ OLDEST_TESTS = tests/envs tests/batch tests/players tests/plumbing tests/dataset
 SLOW_TO_COMPILE = tests/envs/test_orders.py tests/envs/test_given_games.py
 # `make bench RELEASE=../old` also measures a clone of an earlier release, in turn.
 AGAINST = $(if $(RELEASE),--release $(RELEASE))
+BASELINES = ippo mappo psro sb3-orders
 PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .DEFAULT_GOAL = help
-.PHONY: help setup chromium demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-llm test-verifiers
+.PHONY: help setup chromium demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-llm test-verifiers track test-reference
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -87,6 +90,9 @@ test-verifiers: $(VERIFIERS_SETUP) ## Test with verifiers
 	$(VERIFIERS_VENV)/bin/python tests/clients/loopback.py $(VERIFIERS_VENV)/bin/python -m pytest \
 		$(VERIFIERS_TESTS)
 
+test-reference: $(SETUP) $(REFERENCE_SETUP) ## Check the track's statistics and JSON with rliable and marl-eval
+	GRIDFOUND_PYTHON=$(abspath $(BIN))/python $(REFERENCE_VENV)/bin/python -m pytest tests/reference
+
 test-core: $(CORE_SETUP) ## Test the game and its environments on the newest Python, without torch
 	$(CORE_VENV)/bin/python $(PYTEST) @tests/core.txt
 
@@ -108,6 +114,15 @@ docs: $(SETUP) ## Rewrite the tables in docs/ that come from the code
 
 leaderboard: $(SETUP) ## Score every baseline, and rewrite docs/leaderboard.md
 	$(BIN)/python benchmarks/leaderboard.py
+
+track: $(BASELINES:%=runs/track/%.json) ## Train and score the track's baselines. It resumes, and takes -j
+	mkdir -p agents/gridfound_agents/track/baselines
+	cp $^ agents/gridfound_agents/track/baselines
+	$(BIN)/gridfound track --figure docs/images/track.png --marl-eval runs/track/marl-eval.json
+
+runs/track/%.json: | $(SETUP)
+	$(BIN)/gridfound train --config $* --seeds 5 --out runs/track/$* --resume
+	$(BIN)/gridfound track runs/track/$* --json $@ --alone --workers 1
 
 clean: ## Remove the environments and the tools' caches, but not runs/
 	rm -rf .venv .venv-* .mypy_cache .pytest_cache .ruff_cache dist
@@ -138,6 +153,12 @@ endef
 
 .venv-peers/.ready: requirements/peers.txt
 	$(call environment,$(PYTHON),requirements/peers.txt,catanatron envpool jax open_spiel pettingzoo pgx pygame-ce)
+
+# marl-eval pins a pandas that has no wheels for our Pythons, and asks for a logging service's client.
+.venv-reference/.ready: requirements/reference.txt
+	$(call environment,$(CLIENTS_PYTHON),requirements/reference.txt,colorama colorcet pytest rliable,$(OLDEST_FOR))
+	$(@D)/bin/python -m pip install --no-compile --no-deps --constraint requirements/reference.txt \
+		id-marl-eval || { rm $@; exit 1; }
 
 .venv-llm/.ready: pyproject.toml requirements/llm.txt
 	$(call environment,$(PYTHON),requirements/llm.txt,$(LLM))

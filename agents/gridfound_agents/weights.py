@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES, MAX_WEIGHTS = 64 * 2**20, 16_000_000
 MAX_WIDTH = 2048
+MILESTONES = "milestones"
 # It keeps the names of a user's tensors apart from the potential's.
 _OWN = "network/"
 OTHER_MODELS = (
@@ -128,6 +129,11 @@ def weights_file(path: PathLike) -> Path:
     if (latest := source / "latest.safetensors").is_file() and not (source / RUN_WEIGHTS).exists():
         raise ValueError(f"{source} has no best weights before its first evaluation: name {latest}")
     return source / RUN_WEIGHTS if source.is_dir() else source
+
+
+def milestone(run: PathLike, steps: int) -> Path:
+    """Where a run with `milestone_every` keeps its weights of that step."""
+    return user_path(run) / MILESTONES / f"{steps}.safetensors"
 
 
 def read_weights(source: Path) -> Weights:

@@ -109,7 +109,8 @@ def test_the_manual_describes_every_key():
 
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.toml")), ids=lambda path: path.stem)
 def test_no_preset_meets_a_held_out_founder_or_rival(path):
-    config = Config.of(preset(path.stem))
+    keys = preset(path.stem)
+    config = algorithm_named(keys.get("trainer")).config.of(keys)
     met = {seat.name for table in Run(config).league.fixed for seat in table.seats if seat}
     allowed = {"cooperative", "systems", "broker", "frontier", "computer", "none"}
     allowed |= {"specialist", "veteran", "reeve", "huckster", "honest"}

@@ -8,7 +8,7 @@ from gridfound_env.plumbing.checks import choose
 from ..runs import Algorithm
 
 # The module of each value of the key `trainer`. The first is the default.
-TRAINERS = {"gridfound": "ppo", "sb3": "sb3"}
+TRAINERS = {"gridfound": "ppo", "mappo": "mappo", "psro": "psro", "sb3": "sb3"}
 
 
 def algorithm_named(trainer: str | None) -> Algorithm[Any]:

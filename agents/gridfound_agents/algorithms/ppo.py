@@ -3,14 +3,15 @@
 import contextlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
 import torch
 from msgspec import Meta
 from torch import Tensor
 
+from gridfound_env.compiling.records import Floats
 from gridfound_env.core.board import SEATS
 from gridfound_env.players.lookup import built_in_names, is_built_in
 from gridfound_env.plumbing.checks import choose
@@ -27,6 +28,16 @@ from ..runs.keys import NOBODY, Interval, PlayerName, Share, Steps, Weight, Word
 Losses = Mapping[str, Callable[[Batch, Tensor], Tensor]]
 # The share of the learning rate and the entropy bonus that is left at the last step.
 FINAL_SHARE = 0.03
+
+
+class Critic(Protocol):
+    """A critic apart from the model, such as a central one. Advantages come from its values."""
+
+    def values(self, rollout: Rollout) -> Floats:
+        """One for each row."""
+
+    def fit(self, batch: Batch, rate: float) -> Tensor:
+        """Take one step toward the column `target`, and return the loss."""
 
 
 class Schedule(NamedTuple):
@@ -121,8 +132,18 @@ class Config(recipes.RecipeKeys, runs.Config):
         return Schedule(False, self.learning_rate * left, pull, max(entropy, self.entropy_floor))
 
 
-def learn(run: runs.Run[Any], columns: Columns = NONE, losses: Losses = NONE) -> None:
+def learn(
+    run: runs.Run[Any], columns: Columns = NONE, losses: Losses = NONE, critic: Critic | None = None
+) -> None:
     """Train to the run's last step. The rollouts get `columns`, and the loss gets `losses`."""
+    for steps, figures in updates(run, columns, losses, critic):
+        run.record(steps, figures)
+
+
+def updates(
+    run: runs.Run[Any], columns: Columns = NONE, losses: Losses = NONE, critic: Critic | None = None
+) -> Iterator[tuple[int, dict[str, float]]]:
+    """Yield each update's steps and figures, which the caller must `record`."""
     config: Config = run.config
     model, optimiser = run.model, Optimiser(run.model, run.group, config.muon)
     run.keep(optimiser=optimiser)
@@ -139,6 +160,8 @@ def learn(run: runs.Run[Any], columns: Columns = NONE, losses: Losses = NONE) ->
             continue
         now = config.schedule(run.steps)
         rollout = experience.collect(steps, teacher_columns if now.pull else {}, now.teacher_moves)
+        if critic:
+            rollout["value"] = critic.values(rollout)
         explained_variance = set_targets(rollout, run, 1 if now.imitating else config.critic_lambda)
 
         history = defaultdict(list)
@@ -150,13 +173,15 @@ def learn(run: runs.Run[Any], columns: Columns = NONE, losses: Losses = NONE) ->
                 loss = loss + terms[name]
             loss.backward()
             optimiser.step(now.rate)
+            if critic:
+                terms["critic_loss"] = critic.fit(batch, now.rate)
             for name, value in terms.items():
                 history[name].append(value.detach())
 
         figures = {name: torch.stack(each).mean().item() for name, each in history.items()}
         figures |= {"learning_rate": now.rate, "pull": now.pull, "entropy_bonus": now.entropy}
         figures["explained_variance"] = explained_variance
-        run.record(steps, {f"train/{name}": value for name, value in figures.items()})
+        yield steps, {f"train/{name}": value for name, value in figures.items()}
 
 
 def set_targets(rollout: Rollout, run: runs.Run[Any], critic_lambda: float) -> float:
@@ -211,6 +236,7 @@ def add_exploiter(run: runs.Run[Any]) -> bool:
     """
     kept = (
         *("charters", "game", "network", "width", "games", "rollout", "batch", "sequence"),
+        "deals",
         *("muon", "value_weight", "learning_rate", "entropy", "gae_lambda", "even_stages"),
     )
     keys = {key: getattr(run.config, key) for key in kept}

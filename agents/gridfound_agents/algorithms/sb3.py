@@ -7,7 +7,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from .. import runs
-from ..integrations.sb3 import ExtractorPolicy, ModelExtractor
+from ..integrations.sb3 import ModelPolicy
 from ..runs.keys import NOBODY, SELF, PlayerName, Word
 from ..vec_env import GridfoundVecEnv, ShapedVecEnv
 from . import ppo
@@ -17,6 +17,7 @@ REFUSED = (
     *("self_play", "snapshots", "exploiters", "imitation_steps", "pull"),
     *("win_bonus", "certified_win_bonus", "shortage_charge", "certified_target"),
     *("grid_bonus", "shift_charge", "even_stages", "drill", "veto", "rescale_inputs"),
+    "deals",
 )
 
 
@@ -32,6 +33,11 @@ class Config(ppo.Config):
         seats = [name.lower() for table in self.opponents for name in table]
         if len(self.charters) > 1 or len(self.opponents) > 1 or SELF in seats:
             raise ValueError("the sb3 trainer plays one seat, at one table of one charter")
+        if self.milestone_every % (whole := self.rollout // self.games * self.games):
+            raise ValueError(
+                f"the sb3 trainer makes whole rollouts of {whole:,} steps, so milestone_every must "
+                "be a multiple of that"
+            )
 
     def unused(self) -> set[str]:
         return super().unused() | {"muon", "critic_lambda", "favour", "teacher", "sequence"}
@@ -53,7 +59,7 @@ def learn(run: runs.Run[Config]) -> None:
         # This calibrates the network, on a founder's play where it can.
         run.experience(None if settings.orders else run.player(settings.ruleset.default_table[-1]))
     model = MaskablePPO(
-        ExtractorPolicy,
+        ModelPolicy,
         games,
         learning_rate=lambda _: config.schedule(run.steps).rate,
         n_steps=config.rollout // config.games,
@@ -63,7 +69,7 @@ def learn(run: runs.Run[Config]) -> None:
         gae_lambda=config.gae_lambda,
         clip_range=config.clip,
         vf_coef=config.value_weight,
-        policy_kwargs={"extractor": ModelExtractor(run.model)},
+        policy_kwargs={"model": run.model, "rng": run.rng},
         seed=int(run.rng.integers(2**32)),
         device=run.device,
     )

@@ -19,6 +19,7 @@ from gridfound_env.plumbing.stopping import CLOSED_PIPE, exit_status, stop_signa
 COMMANDS = {
     "train": "train a policy",
     "evaluate": "score policies against opponents, suites or each other",
+    "track": "score a learning curve on the ladder, and draw it beside others",
     "exploit": "find the strongest attack on a policy, trained or shipped",
     "render": "write a game as MP4, GIF, PNG or a web page",
     "review": "grade each decision of one seat in a replay",

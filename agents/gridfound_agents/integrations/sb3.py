@@ -12,6 +12,7 @@ from torch import Tensor, nn
 import gridfound_env
 from gridfound_env.game.settings import Settings
 
+from ..learn.actions import draw_actions, entropy_and_log_probs
 from ..learn.games import FIRST_TRAINING_SEED
 from ..network.made_for import MadeFor
 from ..network.models import Model
@@ -39,7 +40,7 @@ class Extractor(_Extracting, ParcelNetwork):
         return logits, values[:, None]
 
 
-class ModelExtractor(_Extracting):
+class _ModelExtractor(_Extracting):
     def __init__(self, model: Model) -> None:
         super().__init__()
         # Only the parameters are registered, so that the module is never put in train mode.
@@ -47,8 +48,9 @@ class ModelExtractor(_Extracting):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         shape = len(observations), len(self._model.made_for.interface.action_names)
-        masks = observations.new_ones(shape) if self.masks is None else self.masks
-        logits, values, _ = self._model(observations, masks.to(observations.device, torch.bool))
+        logits, values, _ = self._model(
+            observations, observations.new_ones(shape, dtype=torch.bool)
+        )
         return logits, values[:, None]
 
 
@@ -79,6 +81,28 @@ class ExtractorPolicy(MaskableActorCriticPolicy):
             return method(observations, second, masks)
         finally:
             self.mlp_extractor.masks = None
+
+
+class ModelPolicy(ExtractorPolicy):
+    """A run's model. It visits only legal actions, which saves a third of the trainer's time."""
+
+    def __init__(self, *spaces: Any, model: Model, rng: np.random.Generator, **rest: Any) -> None:
+        super().__init__(*spaces, extractor=_ModelExtractor(model), **rest)
+        self._model, self._rng = model, rng
+
+    def forward(self, obs: Any, deterministic: bool = False, action_masks: Any = None) -> Any:
+        masks = torch.as_tensor(action_masks, dtype=torch.bool, device=obs.device)
+        logits, values, _ = self._model(obs, masks)
+        best = (
+            logits.where(masks, -torch.inf).argmax(1).numpy(force=True) if deterministic else None
+        )
+        actions, log_probs = map(torch.from_numpy, draw_actions(logits, masks, self._rng, best))
+        return actions, values[:, None], log_probs
+
+    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> Any:
+        logits, values, _ = self._model(obs, masks := action_masks.bool())
+        entropy, log_probs = entropy_and_log_probs(logits, masks, actions)
+        return values[:, None], log_probs, entropy
 
 
 class ParcelPolicy(ExtractorPolicy):

@@ -45,7 +45,8 @@ class Decisions(NamedTuple):
 class Games:
     """`count` games of each charter, at tables that the league draws, dealt again as they end.
 
-    Call `decisions`, then `step` with an action for each. `terms` are added to the reward.
+    Call `decisions`, then `step` with an action for each. `terms` are added to the reward. If
+    there are `deals`, every game has one of those seeds.
     """
 
     def __init__(
@@ -56,7 +57,9 @@ class Games:
         terms: Sequence[RewardFunction],
         rng: np.random.Generator,
         teacher: Player | None = None,
+        deals: Sequence[int] = (),
     ) -> None:
+        self._deals = np.array(deals, np.uint64)
         self.league, self.terms, self._teacher, self._rng = league, terms, teacher, rng
         self.batches = [SeatedBatch(each, count, [None] * SEATS, True) for each in charters]
         self._tables = np.zeros((len(charters), count), np.int64)
@@ -156,6 +159,8 @@ class Games:
         batch = self.batches[charter]
         self._tables[charter, lanes] = drawn = self.league.draw(len(lanes), self._rng)
         seeds: Any = self._rng.integers(FIRST_TRAINING_SEED, 2**64, len(lanes), np.uint64)
+        if len(self._deals):
+            seeds = self._rng.choice(self._deals, len(lanes))
         # The table's first place takes the seat that the seed gives it.
         places = (np.arange(SEATS) - seeds.view(np.int64)[:, None] % SEATS) % SEATS
         for table in set(drawn.tolist()):

@@ -39,6 +39,8 @@ class Pool:
     seats: tuple[int, ...]  # those that a member takes
     members: list[Model] = field(default_factory=list)
     taken: int = 0
+    # Each place's odds, if an algorithm sets them. Otherwise they follow the learner's losses.
+    odds: NDArray[np.float64] | None = None
 
 
 class League:
@@ -70,6 +72,10 @@ class League:
     def pool_tables(self) -> list[Seating]:
         return [table for table in self.tables[len(self.fixed) + 1 :] if table.seats]
 
+    def tables_of(self, kind: str) -> list[Seating]:
+        """One for each member of this pool."""
+        return self.tables[self._places[kind]][: len(self.pools[kind].members)]
+
     def draw(self, count: int, rng: np.random.Generator) -> Indices:
         if self._odds is None:
             self._odds = self.shares().cumsum()
@@ -82,6 +88,8 @@ class League:
         fixed, rest = odds[: len(self.fixed)], odds[len(self.fixed) :]
         rest[0] = self._self_play * (self.steps >= self._start)
         for kind, places in self._places.items():
+            if (given := self.pools[kind].odds) is not None:
+                odds[places] = given
             odds[places] *= self.pools[kind].share / (odds[places].sum() or 1)
         if rest[0] and self._self_play + sum(each.share for each in self.pools.values()) > 1 - 1e-9:
             rest[0] += 1 - rest.sum()

@@ -46,6 +46,7 @@ class Config:
     steps: Interval = 3_000_000
     charters: keys.Charters = ("quick",)
     charters_start: Steps = 0
+    deals: keys.Deals = ()
     games: Annotated[int, Meta(ge=1, le=2**14)] = 256
     rollout: Annotated[int, Meta(ge=2, le=2**20)] = 8192
 
@@ -81,6 +82,7 @@ class Config:
     best_by: Literal["auto", "wins", "certified_wins", "district", "latest"] = "auto"
     league_weight: Share = 0.0
     checkpoint_every: Interval = 250_000
+    milestone_every: Steps = 0
 
     game: keys.GameTable = field(default_factory=dict)
 
@@ -128,6 +130,8 @@ class Config:
             found.add("danger_line")
         if len(self.charters) == 1:
             found.add("charters_start")
+        if self.deals:
+            found.add("evaluation_games")
         return found | ({"width"} if self.network or self.init else set())
 
     def check_workers(self, workers: int) -> None:

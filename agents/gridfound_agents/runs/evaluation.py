@@ -54,8 +54,9 @@ class Evaluator:
     def _means(
         self, model: Model, settings: Settings, tables: list[Seating], as_side: bool = False
     ) -> list[float]:
-        games, share = self._config.evaluation_games, self._group.portion
+        deals = self._config.deals
+        games = len(deals) or self._config.evaluation_games
         learner = NetworkPolicy(model, self._config.greedy).seated("the learner")
-        table = settings.with_orders(False)
-        totals = [validate(learner, each.seats, table, share(games), as_side) for each in tables]
+        table, share = settings.with_orders(False), self._group.portion(games)
+        totals = [validate(learner, each.seats, table, share, as_side, deals) for each in tables]
         return (self._group.total(np.mean(totals, axis=0)) / games).tolist()

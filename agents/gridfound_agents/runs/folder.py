@@ -18,6 +18,7 @@ from gridfound_env.plumbing.documents import read_json, read_toml
 from gridfound_env.plumbing.files import PathLike, naming, user_path, write_atomically
 from gridfound_env.plumbing.names import RUN_WEIGHTS, listed_seeds
 
+from ..weights import MILESTONES
 from .config import C, Config
 from .keys import layered
 from .sources import find_sources
@@ -47,12 +48,13 @@ class RunFolder:
         self.best, self.latest = self.path / RUN_WEIGHTS, self.path / "latest.safetensors"
         self.scores, self.curve = self.path / "scores.csv", self.path / "curve.png"
         self.tensorboard, self.videos = self.path / "tensorboard", self.path / "videos"
+        self.milestones, self.tables = self.path / MILESTONES, self.path / "tables"
         # Copies of the weights that this run reads from the run that it replaced.
         self.inherited = self.path / "inherited"
         # The checkpoint is cleared first, so that what a kill leaves is not taken for the old run.
         self.contents = (
             *(self.checkpoint, self._config, self.best, self.latest),
-            *(self.scores, self.curve, self.tensorboard, self.videos),
+            *(self.scores, self.curve, self.tensorboard, self.videos, self.milestones, self.tables),
         )
 
     @property

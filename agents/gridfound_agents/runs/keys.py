@@ -67,6 +67,11 @@ def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def _deals(value: Any, key: str) -> tuple[int, ...]:
+    seeds = (parse_value(each) if isinstance(each, str) else each for each in _listed(value))
+    return tuple(dict.fromkeys(whole(each, f"each of the {key}", 0, 2**63 - 1) for each in seeds))
+
+
 def _charters(value: Any, key: str) -> tuple[str, ...]:
     if not (names := _listed(value.split(",") if isinstance(value, str) else value)):
         raise ValueError(f"{key} must name at least one of: {', '.join(CHARTERS)}")
@@ -107,6 +112,7 @@ Word = Annotated[str, lambda value, key: _text(value, key).lower()]
 CodeName = Annotated[str, _code]
 RewardName = Annotated[str, _reward]
 PlayerName = Annotated[str, _player]
+Deals = Annotated[tuple[int, ...], _deals]
 Charters = Annotated[tuple[str, ...], _charters]
 Tables = Annotated[tuple[tuple[str, ...], ...], _tables]
 GameTable = Annotated[dict[str, Any], _game]

@@ -1,8 +1,11 @@
 """What the leading worker writes and prints as a run goes on."""
 
 import contextlib
+import csv
+import io
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
@@ -10,11 +13,12 @@ from rich.progress import Progress, TextColumn
 from torch.utils.tensorboard import SummaryWriter
 
 from gridfound_env import Replay
+from gridfound_env.plumbing.files import write_atomically
 from gridfound_env.plumbing.names import StoredName
 
 from ..arena.matches import game_seeds
 from ..arena.validation import VALIDATION_SEED
-from ..weights import Weights, write_weights
+from ..weights import Weights, milestone, write_weights
 from .checkpoint import Checkpoint, RunState, write_checkpoint
 from .config import Config
 from .folder import RunFolder
@@ -66,9 +70,7 @@ class RunLog:
 
     def save(self, checkpoint: Checkpoint, weights: Weights, is_best: bool) -> None:
         config, folder, progress = self._config, self.folder, checkpoint.progress
-        training = {key: getattr(config, key) for key in ("seed", "charters", "reward", "game")}
-        training |= {"steps": progress.steps, "met": progress.met}
-        weights = weights._replace(network=self._network, training=training)
+        weights = self._described(weights, progress, folder.path)
         self._board.flush()
         # Before a first checkpoint, weights would be taken for a run that has lost one.
         if is_best and progress.steps:
@@ -77,6 +79,23 @@ class RunLog:
         if is_best and not progress.steps:
             write_weights(folder.best, weights)
         write_weights(folder.latest, weights)
+
+    def save_milestone(self, progress: RunState, weights: Weights) -> None:
+        path = milestone(self.folder.path, progress.steps)
+        path.parent.mkdir(exist_ok=True)
+        write_weights(path, self._described(weights, progress, path.parent))
+
+    def _described(self, weights: Weights, progress: RunState, kept_in: Path) -> Weights:
+        config, network = self._config, self._network and self._network.kept_in(kept_in)
+        training = {key: getattr(config, key) for key in ("seed", "charters", "reward", "game")}
+        training |= {"steps": progress.steps, "met": progress.met}
+        return weights._replace(network=network, training=training)
+
+    def write_table(self, name: str, rows: Iterable[Iterable[object]]) -> None:
+        csv.writer(text := io.StringIO()).writerows(rows)
+        with dispensable():
+            self.folder.tables.mkdir(exist_ok=True)
+            write_atomically(self.folder.tables / f"{name}.csv", text.getvalue())
 
     def announce(self, progress: RunState, seats: Sequence[Any]) -> None:
         """Show the latest evaluation, and film a game with these seats if that was asked for."""

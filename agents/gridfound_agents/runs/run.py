@@ -1,6 +1,6 @@
 """What an algorithm is handed: the parts that its config describes, and the run's bookkeeping."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic
 
 import numpy as np
@@ -142,7 +142,8 @@ class Run(Generic[C]):
         turns = STAGGER_TURNS[config.made_for.orders]
         if self._rehearsal:
             count, turns = FEW_GAMES, FEW_TURNS
-        self._games = Games(config.settings(), count, self.league, self.terms, self.rng, teacher)
+        parts = self.league, self.terms, self.rng, teacher, config.deals
+        self._games = Games(config.settings(), count, *parts)
         self.sample = model.inputs(*self._games.stagger(turns))
         if self.is_new:
             model.calibrate(*self.sample)
@@ -175,6 +176,8 @@ class Run(Generic[C]):
             is_early = self.steps < config.charters_start
             self._games.charters_in_play = 1 if is_early else len(config.charters)
         end = min(config.warm_up, config.steps) if self.steps < config.warm_up else config.steps
+        if every := config.milestone_every:
+            end = min(end, (self.steps // every + 1) * every)
         return min(FEW_STEPS if self._rehearsal else config.steps, config.rollout, end - self.steps)
 
     def record(self, steps: int, figures: Mapping[str, Any] = {}) -> None:
@@ -198,7 +201,9 @@ class Run(Generic[C]):
         scores = self._evaluator.evaluate(league, self.progress) if due and self._evaluates else []
         if self.log is not None:
             self.log.record(self.steps, logged, scores)
-            if due or passed(config.checkpoint_every):
+            if is_milestone := config.milestone_every and passed(config.milestone_every):
+                self.log.save_milestone(self.progress, self._weights())
+            if due or is_milestone or passed(config.checkpoint_every):
                 self.save(is_best=self.progress.best_steps == self.steps)
             if due:
                 policy = NetworkPolicy(self.model, config.greedy)
@@ -208,9 +213,17 @@ class Run(Generic[C]):
         """Write the checkpoint and the latest weights."""
         self._is_saved = True
         if self.log is not None:
-            config, potential = self.config, self.shaper.potential if self.config.shaping else None
-            parts = config.made_for, self.model.tensors(), config.width, config.greedy, potential
-            self.log.save(self.checkpoint(), Weights(*parts, pay=self._pay()), is_best)
+            self.log.save(self.checkpoint(), self._weights(), is_best)
+
+    def write_table(self, name: str, rows: Iterable[Iterable[object]]) -> None:
+        """Write these rows, the header first, as the run folder's `tables/NAME.csv`."""
+        if self.log is not None:
+            self.log.write_table(name, rows)
+
+    def _weights(self) -> Weights:
+        config, potential = self.config, self.shaper.potential if self.config.shaping else None
+        parts = config.made_for, self.model.tensors(), config.width, config.greedy, potential
+        return Weights(*parts, pay=self._pay())
 
     def _pay(self) -> Pay:
         config = self.config
