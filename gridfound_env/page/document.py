@@ -84,7 +84,7 @@ def story_of(
             log.add_prompt(frame, waiting.popleft())
         if reviewed:
             reviewed.note(frame, cut.view["moment"], log, reel.recorder)
-    reel.close()
+    reel.close(None if review is None else review["seat"])
     charts = [reviewed.chart(), *standings.charts()] if reviewed else standings.charts()
     number = reel.recorder.art_number
     charter = replay.settings["charter"].replace("-", " ").capitalize()

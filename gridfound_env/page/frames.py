@@ -94,10 +94,12 @@ class Reel:
         draw_speech(canvas, replace(shot, events=chat))
         draw_caption(canvas, caption)
 
-    def close(self) -> None:
-        """End a finished game on the card that says why its winner won."""
+    def close(self, reviewed: int | None = None) -> None:
+        """End a finished game on the card that says why its winner won, or beat a reviewed seat."""
         if (view := self._before[0])["result"]:
             shot = Shot(view, view, self._cast, self._events[0])
-            pictures = [self.recorder.record(draw_margin, self._scenes, shot)] * len(self._views)
+            loser = None if reviewed == view["result"]["winner"] else reviewed
+            card = self.recorder.record(draw_margin, self._scenes, shot, loser)
+            pictures = [card] * len(self._views)
             place, caption = (view["moment"], view["quarter"]), "Why the winner won"
             self.frames.append(Frame(*place, _CLOSING_SECONDS, False, True, caption, pictures))

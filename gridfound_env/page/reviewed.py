@@ -60,7 +60,7 @@ class Reviewed:
     def _line(self, frame: int, mistake: Mistake, recorder: Recorder) -> Line:
         rank, cost = self._mistakes.index(mistake) + 1, mistake["regret"]
         where = f"Q{mistake['quarter']} {mistake['where']}"
-        gains = [each["what"] for each in mistake.get("effects", ()) if each["gain"]]
+        gains = [e["what"].partition(" (price")[0] for e in mistake.get("effects", ()) if e["gain"]]
         card = Card(
             rank=rank,
             where=where,
@@ -71,7 +71,7 @@ class Reviewed:
             reason=mistake["reason"],
             strokes=recorder.record(draw_lesson, mistake, rank),
         )
-        text = f"Mistake {rank}: {self._names[self._seat]}'s {where} cost {cost:,} credits"
+        text = f"Mistake {rank}: {self._names[self._seat]}'s {where} cost {cost:,} credits of lead"
         return Line(frame, alarm(), text, [self._seat], mark=MISTAKES, card=card)
 
     def chart(self) -> Chart:
@@ -95,7 +95,7 @@ class Reviewed:
             "tally": f"{count} of {len(review['decisions'])} decisions "
             f"{'was a mistake' if count == 1 else 'were mistakes'}. "
             f"Luck in yields, events and prices gave {luck} credits.",
-            "method": f"A cost is how much more {name} could expect to lead the rivals' mean by "
-            f"after the better order, from what {name} knew, with {reviewer} playing on. "
-            "± is its 95% interval. Costs overlap, so they do not add up.",
+            "key": "Lead is valuation over the rivals' mean, ± a 95% interval. "
+            "Losses overlap, so they do not add up." * bool(count),
+            "method": f"Each decision is judged from what {name} knew, with {reviewer} playing on.",
         }

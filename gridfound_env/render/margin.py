@@ -1,6 +1,7 @@
 """The closing card: where the winner's margin over its rivals came from."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from pygame import Rect
 
@@ -22,34 +23,35 @@ _COLUMNS = (_TABLE.x + 330, _TABLE.x + 430, _TABLE.x + 530)
 _BARS = Rect(_TABLE.x + 550, 0, 210, 16)
 
 
-def draw_margin(canvas: Canvas, scenes: Scenes, shot: Shot) -> None:
-    """For a finished game, whose events are all in the shot."""
+def draw_margin(canvas: Canvas, scenes: Scenes, shot: Shot, loser: int | None = None) -> None:
+    """For a finished game, whose events are all in the shot. `loser` stands in for all rivals."""
     canvas.clear()
     whole = Rect(HEADER.topleft, (HEADER.w, _TABLE.bottom - HEADER.y))
     # Nothing on it moves, and it takes a pass over every event.
     settled = Shot(shot.view, shot.view, shot.cast, shot.events)
-    canvas.layer(whole, _draw, scenes, settled)
+    canvas.layer(whole, _draw, scenes, settled, loser)
 
 
-def _draw(canvas: Canvas, scenes: Scenes, shot: Shot) -> None:
+def _draw(canvas: Canvas, scenes: Scenes, shot: Shot, loser: int | None) -> None:
     view, winner = shot.view, shot.view["result"]["winner"]
-    rivals = [seat for seat in range(SEATS) if seat != winner]
+    rivals = [seat for seat in range(SEATS) if seat != winner and loser in (None, seat)]
     sources = [sources_of(view, shot.events, seat) for seat in range(SEATS)]
     rows = [
-        (label, sources[winner][key], round(sum(sources[seat][key] for seat in rivals) / 3))
+        (label, sources[winner][key], round(fmean(sources[seat][key] for seat in rivals)))
         for key, label in source_titles(scenes.goods, scenes.pods).items()
     ]
     name, colour = first_name(shot.cast.names[winner]), SEAT_COLOURS[winner]
     best = max(rows, key=lambda row: row[1] - row[2])[0].partition(",")[0].lower()
     canvas.sprite(art.portrait(winner), (HEADER.x + 26, HEADER.centery), 48)
-    heading = f"Why {name} won: most of all, {best}"
+    other = "Rivals' mean" if loser is None else first_name(shot.cast.names[loser])
+    heading = f"Why {name} {'won' if loser is None else f'beat {other}'}: most of all, {best}"
     canvas.text(heading, (HEADER.x + 64, HEADER.centery), 27, colour, bold=True, width=1100)
     worths = view["result"]["valuations"]
-    total = "Valuation", worths[winner], round(sum(worths[seat] for seat in rivals) / 3)
-    _draw_table(canvas, name, rows, total)
+    total = "Valuation", worths[winner], round(fmean(worths[seat] for seat in rivals))
+    _draw_table(canvas, (name, other), rows, total)
     idle = [idle_sites(shot.events, seat) for seat in range(SEATS)]
-    lost = f"{idle[winner]}", f"{sum(idle[seat] for seat in rivals) / 3:.1f}"
-    _draw_row(canvas, _TABLE.bottom - 30, "Shortages: times a site stood idle", lost)
+    lost = f"{idle[winner]}", f"{round(fmean(idle[seat] for seat in rivals), 1):g}"
+    _draw_row(canvas, _TABLE.bottom - 30, "Times a site stood unpowered", lost)
     title = f"Valuation by {scenes.period}"
     draw_panel(canvas, _VALUATIONS.union(_LEGEND))
     draw_valuations(canvas, _VALUATIONS, title, history_of(view), view["quarters"])
@@ -66,10 +68,13 @@ def _draw_legend(canvas: Canvas, names: Sequence[str]) -> None:
 
 
 def _draw_table(
-    canvas: Canvas, name: str, rows: Sequence[tuple[str, int, int]], total: tuple[str, int, int]
+    canvas: Canvas,
+    sides: tuple[str, str],
+    rows: Sequence[tuple[str, int, int]],
+    total: tuple[str, int, int],
 ) -> None:
     draw_panel(canvas, _TABLE, "In credits")
-    for x, heading in zip(_COLUMNS, (name, "Rivals' mean", "Margin"), strict=True):
+    for x, heading in zip(_COLUMNS, (*sides, "Margin"), strict=True):
         canvas.text(heading, (x, _TABLE.y + 46), 14, MUTED, align="right", width=94)
     margins = [own - theirs for _, own, theirs in rows]
     low, high = min(*margins, 0), max(*margins, 1)
@@ -95,7 +100,7 @@ def _draw_row(canvas: Canvas, y: float, label: str, values: Sequence[str]) -> No
 
 
 def _draw_reliability(canvas: Canvas, levels: Sequence[int], needed: int | None) -> None:
-    title = "Reliability" + f", of which certification needs {needed}%" * (needed is not None)
+    title = "Reliability" + f" (certification needs {needed}%)" * (needed is not None)
     draw_panel(canvas, _RELIABILITY, title)
     plot = Rect(_RELIABILITY.x + 72, _RELIABILITY.y + 52, _RELIABILITY.w - 96, _RELIABILITY.h - 76)
     for level in (0, 50, 100):

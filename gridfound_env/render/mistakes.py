@@ -10,12 +10,14 @@ from pygame import Rect
 from .board import TILES, draw_focus
 from .canvas import Canvas, disc
 from .pen import Pen, picture
-from .theme import DESK, GOOD, INK, MUTED, PANEL, STAGE, WARNING, Colour
+from .theme import DESK, GOOD, INK, MUTED, PANEL, WARNING, Colour
 
 Mistake = Mapping[str, Any]
 _WHERE = {"grant": "site grant", "lot": "auction of {}", "shift": "shift", "market": "{} market"}
 _PARCEL = re.compile(r"\b[A-E][1-9]\b")
-_BODY = Rect(DESK.x + 16, DESK.y + 44, DESK.w - 32, DESK.h - 52)
+_BODY = Rect(DESK.x + 12, DESK.y + 42, DESK.w - 22, DESK.h - 86)
+_FOOT = Rect(_BODY.bottomleft, (_BODY.w, 36))
+_BASIS = "Good play follows either order, so {} is not counted."
 
 
 def mistakes_of(review: Mapping[str, Any], names: Sequence[str]) -> list[Mistake]:
@@ -47,6 +49,9 @@ def draw_lesson(canvas: Canvas, mistake: Mistake, rank: int) -> None:
         _draw_effects(canvas, effects)
     else:
         canvas.paragraph(mistake["reason"], _BODY, 16)
+    is_shift = mistake["kind"] == "shift"
+    rest = "a job that this shift still had time for" if is_shift else "what could be mended later"
+    canvas.paragraph(_BASIS.format(rest), _FOOT, 13, MUTED)
 
 
 def _draw_parcels(canvas: Canvas, played: Sequence[str], better: Sequence[str]) -> None:
@@ -59,8 +64,8 @@ def _draw_parcels(canvas: Canvas, played: Sequence[str], better: Sequence[str]) 
         for label in dict.fromkeys(parcels):
             tile = TILES[label]
             draw_focus(canvas, label, 0, colour)
-            y = min(tile.bottom, STAGE.bottom - 8) - 26 * (word == "Played" and label in better)
-            canvas.tag(word, (tile.centerx - 6, y), colour, size=14)
+            y = tile.bottom - 12 - 24 * (word == "Played" and label in better)
+            canvas.tag(word, (tile.centerx - 8, y), colour, size=13)
 
 
 def _draw_effects(canvas: Canvas, effects: Sequence[Mapping[str, Any]]) -> None:
@@ -73,7 +78,7 @@ def _draw_effects(canvas: Canvas, effects: Sequence[Mapping[str, Any]]) -> None:
             colour, what = GOOD if each["gain"] else WARNING, each["what"]
             canvas.sprite(_sign(each["gain"], colour), (_BODY.x + 8, y), 16)
             words = what[:1].upper() + what[1:] if each["gain"] else f"But {what}"
-            canvas.text(words, (_BODY.x + 26, y), 16, width=_BODY.w - 26)
+            canvas.text(words, (_BODY.x + 22, y), 15, width=_BODY.w - 22)
 
 
 @picture

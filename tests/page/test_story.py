@@ -147,6 +147,16 @@ def test_bad_requests_write_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_reviewed_page_ends_on_the_gap_that_its_verdict_names():
+    replay = Replay.record(TABLE, SEED, rules={"quarters": 1})
+    worths = replay.result.valuations
+    review = review_of(replay) | {"seat": worths.index(min(worths)), "decisions": [], "luck": []}
+    story, gap = story_of(replay, None, (), review), f"{max(worths) - min(worths):,}"
+    said = list(words_of(story, story["frames"][-1]["pictures"][0]))
+    assert f"ends last, {gap} credits behind" in story["review"]["result"]
+    assert " beat " in said[0] and said[said.index("Valuation") + 3] == f"+{gap}"
+
+
 def test_a_review_must_be_of_this_game_and_of_the_pages_own_seat(tmp_path):
     replay, _ = talkative()
     with pytest.raises(ValueError, match="not of this replay"):

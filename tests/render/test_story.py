@@ -41,7 +41,7 @@ def test_the_closing_cards_rows_add_up_to_the_winners_margin():
     rivals = (sum(worths) - worths[winner]) / 3
     assert tuple(total) == (worths[winner], round(rivals), worths[winner] - round(rivals))
     assert np.sum(rows, axis=0) == pytest.approx(total, abs=4)
-    assert {"Valuation by quarter".upper(), "Shortages: times a site stood idle"} <= set(said)
+    assert {"Valuation by quarter".upper(), "Times a site stood unpowered"} <= set(said)
 
 
 @pytest.mark.parametrize("game", [{"rules": {"quarters": 3}}, {"charter": "classic-beginner"}])

@@ -71,6 +71,24 @@ def test_a_reason_tells_the_weightiest_sure_differences_once_each():
     )
 
 
+def test_a_reason_tells_later_prices_and_a_glut():
+    def outlook(output, later_prices):
+        worlds = engine_of(Game(0)).games.repeat(16)
+        worlds["district"]["founders"]["usual_output"][:, 0] = output
+        worlds["district"]["price"] = later_prices
+        later = reasons.consequences(worlds, np.zeros((16, 4)), 0, reasons.AT_THE_END)
+        return reasons.Outlook(np.zeros(16), reasons.holdings(worlds, 0, [15, 15, 45, 81]), later)
+
+    played = outlook([0, 0, 9, 3], [15, 15, 58, 101])
+    better = outlook([0, 2, 4, 6], [15, 16, 98, 101])
+    assert [(each["what"], each["gain"]) for each in reasons.effects_of(played, better)] == [
+        ("3 more compute a quarter (price 81, later 100)", True),
+        ("2 more power a quarter (price 15)", True),
+        ("5 less hardware a quarter (price 45, later 60)", False),
+        ("its hardware selling for 40 more a unit", True),
+    ]
+
+
 def test_only_a_regret_beyond_its_noise_is_a_mistake():
     grades = review(Replay.record(TABLE, 3, rules={"quarters": 2}), worlds=16)["decisions"]
     for each in grades:

@@ -1,6 +1,6 @@
 """Why one play did better than another: how the worlds differ after each, in plain words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from .document import Effect
 WORTH_TELLING = 60
 # Less of anything than this is told as a fraction, and only if it comes at once.
 NEARLY_ONE = 0.75
+# A later price is told if it differs from the present one by this share.
+PRICE_MOVE = 0.1
 SOON, AT_THE_END, LATER = "Right away", "By the end", "Two quarters on"
 _CELLS = 1 << np.arange(CELLS)
 _GOODS = list(enumerate(Good.labels()))
@@ -34,6 +36,7 @@ class Facts(NamedTuple):
     when: str
     causes: list[Fact]  # of which only the weightiest are told
     sums: Sequence[Fact] = ()
+    prices: Mapping[str, float] = {}  # by good
 
 
 class Difference(NamedTuple):
@@ -57,7 +60,7 @@ def holdings(worlds: Records, seat: int, prices: Sequence[int]) -> Facts:
     own = worlds["district"]["founders"][:, seat]
     fibre = (_land(own) * worlds["secrets"]["fibre"]).sum(axis=1)
     causes = [
-        *_estate(own, [f" (price {each})" for each in prices]),
+        *_estate(own),
         Fact("fibre", "{n} {less} fibre (it yields compute)", 150, fibre),
         *(
             Fact(name, f"{{n}} {{less}} {name} in stock", 70, own["stock"][:, at].copy())
@@ -65,14 +68,18 @@ def holdings(worlds: Records, seat: int, prices: Sequence[int]) -> Facts:
         ),
         Fact("cash", "{n} {less} cash", 1, own["cash"].copy()),
     ]
-    return Facts(SOON, causes)
+    return Facts(SOON, causes, prices={name: int(prices[at]) for at, name in _GOODS})
 
 
 def consequences(worlds: Records, valuations: Any, seat: int, when: str) -> Facts:
     founders, rivals = worlds["district"]["founders"], np.arange(SEATS) != seat
     idle, dry = (founders["tally"][f"{good}_shortage"] for good in ("power", "coolant"))
+    prices = worlds["district"]["price"]
+    # A seat that makes less hardware may get nearly as much for it, since a glut lowers its price.
+    made = float(founders["usual_output"][:, seat, Good.HARDWARE].mean())
     causes = [
         *_estate(founders[:, seat]),
+        Fact("glut", "its hardware selling for {n} {less} a unit", made, prices[:, Good.HARDWARE]),
         Fact("idle", "{n} {fewer} power cut{s} at its sites", -200, idle[:, seat]),
         Fact("dry", "{n} {fewer} unit{s} short of coolant", -100, dry[:, seat]),
         Fact("theirs", "{n} {fewer} power cut{s} for rivals", 70, idle[:, rivals].sum(axis=1)),
@@ -81,19 +88,19 @@ def consequences(worlds: Records, valuations: Any, seat: int, when: str) -> Fact
         Fact("valuation", "a valuation {n} {lower}", 1, valuations[:, seat]),
         Fact("rivals", "rivals' valuations {n} {lower}", -1, valuations[:, rivals].mean(axis=1)),
     ]
-    return Facts(when, causes, sums)
+    return Facts(when, causes, sums, {name: float(prices[:, at].mean()) for at, name in _GOODS})
 
 
 def _land(own: Records) -> Any:
     return own["land"][:, None] & _CELLS != 0
 
 
-def _estate(own: Records, notes: Sequence[str] = ("",) * len(_GOODS)) -> list[Fact]:
+def _estate(own: Records) -> list[Fact]:
     output = own["usual_output"].copy()
     return [
         Fact("land", "{n} {fewer} parcel{s}", 900, _land(own).sum(axis=1)),
         *(
-            Fact(name, f"{{n}} {{less}} {name} a quarter{notes[at]}", 150, output[:, at])
+            Fact(name, f"{{n}} {{less}} {name} a quarter{{price}}", 150, output[:, at])
             for at, name in _GOODS
         ),
     ]
@@ -113,8 +120,19 @@ def effects_of(played: Outlook, better: Outlook) -> list[Effect]:
         chosen += [each for each in found[-1:] if each.worth < 0 and (chosen or is_soon)]
         chosen += _differences(theirs.sums, ours.sums)
         told |= {each.about for each in chosen}
-        effects += (Effect(when=ours.when, what=each.words, gain=each.worth > 0) for each in chosen)
+        for each in chosen:
+            price = _price(each.about, better if each.gap > 0 else played) if is_soon else ""
+            what = each.words.format(price=price)
+            effects.append(Effect(when=ours.when, what=what, gain=each.worth > 0))
     return effects
+
+
+def _price(good: str, maker: Outlook) -> str:
+    """What it costs now, and later in the worlds where more of it is made."""
+    if (now := maker.soon.prices.get(good)) is None:
+        return ""
+    later = _rounded(maker.later.prices[good])
+    return f" (price {now}{f', later {later:.0f}' * (abs(later / now - 1) >= PRICE_MOVE)})"
 
 
 def _differences(played: Sequence[Fact], better: Sequence[Fact]) -> Iterator[Difference]:
@@ -125,11 +143,16 @@ def _differences(played: Sequence[Fact], better: Sequence[Fact]) -> Iterator[Dif
             yield Difference(worth, gap, is_sure, fact.about, _in_words(fact, gap))
 
 
+def _rounded(size: float) -> float:
+    return round(size, -1 if size >= 20 else 0)
+
+
 def _in_words(fact: Fact, gap: float) -> str:
     size = abs(gap)
-    n = f"{round(size, -1 if size >= 20 else 0):,.0f}" if size >= NEARLY_ONE else f"{size:.1f}"
+    n = f"{_rounded(size):,.0f}" if size >= NEARLY_ONE else f"{size:.1f}"
     less, fewer, lower = ("less", "fewer", "lower") if gap < 0 else ("more", "more", "higher")
-    words = fact.words.format(n=n, s="s" * (n != "1"), less=less, fewer=fewer, lower=lower)
+    forms = {"s": "s" * (n != "1"), "less": less, "fewer": fewer, "lower": lower}
+    words = fact.words.format(n=n, price="{price}", **forms)
     return "on average " * (size < NEARLY_ONE) + words
 
 

@@ -18,9 +18,9 @@ class Log {
       ...(story.review ? [review] : []),
     ];
     if (story.review) {
-      const { seat, result, tally } = story.review;
+      const { seat, result, tally, key } = story.review;
       const heading = element("h2", {}, painter.icon(story.founders[seat].icon), result);
-      byId("verdict").append(heading, element("p", {}, tally));
+      byId("verdict").append(heading, element("p", {}, tally), element("p", {}, key));
     }
   }
 
@@ -35,7 +35,7 @@ class Log {
       button.classList.toggle("minor", rank > IN_FULL);
       return { line, button };
     });
-    const titles = ["Mistakes: click one", "Credits lost"].map((title) => element("span", {}, title));
+    const titles = ["Mistakes: click one", "Lead lost"].map((title) => element("span", {}, title));
     const listed = this.rows.length ? [element("h3", {}, ...titles), ...this.rows.map(({ button }) => button)] : [];
     byId("log").replaceChildren(...listed, element("p", {}, this.story.review.method));
     byId("log").scrollTop = 0;
