@@ -27,6 +27,14 @@ def added_features(addition):
     return RULESET.with_additions([addition]).observation.markdown(RULESET.observation.size)
 
 
+def features_of_orders():
+    """Their bounds clip nothing, and `subject` repeats a row of `parcels`, so both are left out."""
+    layout = RULESET.in_orders.observation
+    assert layout.columns["subject"] == layout.columns["parcels"]
+    text = re.sub(r"^((?:\|[^|\n]*){3})\|[^|\n]*", r"\1", layout.markdown(), flags=re.MULTILINE)
+    return re.sub(r"(### `subject`.*\n\n)(?:\|.*\n)+", r"\1As a row of `parcels`.\n", text)
+
+
 def new_features(layout):
     """The names of a layout's features that `Gridfound-v0` lacks, by block."""
     lines = []
@@ -115,7 +123,7 @@ TABLES = {
     "views.md": {"events": events_list, "keys": keys_lists},
     "classic.md": {"features": lambda: new_features(CLASSIC.observation)},
     "observations.md": {"features": RULESET.observation.markdown},
-    "orders.md": {"features": RULESET.in_orders.observation.markdown},
+    "orders.md": {"features": features_of_orders},
     "talk.md": {"features": lambda: added_features("treaties")},
     "varying.md": {
         "features": lambda: new_features(RULESET.with_additions(["observe_rules"]).observation)
