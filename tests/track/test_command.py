@@ -95,6 +95,13 @@ def test_any_librarys_checkpoints_are_named_by_a_pattern(here):
     assert row.runs[0].win_rate[0] != row.runs[0].win_rate[9]
 
 
+def test_a_row_says_if_its_steps_were_actions(here):
+    Path("plain.py").write_text(BOT.replace("orders = True", "orders = False"))
+    for file, count in (("bot.py", 0), ("plain.py", 1)):
+        row = track.score(f"{file}:load:0-{{steps}}", name="bot", seeds=[0], steps=10, games=1)
+        assert sum("bot plays by actions" in note for note in row.notes) == count
+
+
 def test_a_stopped_scoring_plays_only_what_is_left(trained, here, monkeypatch):
     real, played = workers.play_chunk, []
 

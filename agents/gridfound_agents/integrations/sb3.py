@@ -84,7 +84,7 @@ class ExtractorPolicy(MaskableActorCriticPolicy):
 
 
 class ModelPolicy(ExtractorPolicy):
-    """A run's model. It visits only legal actions, which saves a third of the trainer's time."""
+    """A run's model. It visits only legal actions, where the stock distribution reads all."""
 
     def __init__(self, *spaces: Any, model: Model, rng: np.random.Generator, **rest: Any) -> None:
         super().__init__(*spaces, extractor=_ModelExtractor(model), **rest)

@@ -73,6 +73,10 @@ class Scoring:
             ]
             found, notes[earlier:] = notes[earlier:], []
         self._notes = list(dict.fromkeys(map(self._of_the_method, found)))
+        if not all(point[0].entrants[0].player.orders for run in self._matches for point in run):
+            self._notes.append(
+                f"{self._name} plays by actions, so its steps are not those of orders"
+            )
         if len(self._players) < SEEDS:
             self._notes.append(
                 f"{self._name} has {len(self._players)} of the track's {SEEDS} seeds"
