@@ -20,7 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--players", nargs="+", default=["pioneer", "veteran"])
     parser.add_argument("--rival", default="veteran")
-    parser.add_argument("--games", type=int, default=400)
+    parser.add_argument("--games", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     given, settings = parser.parse_args(), Settings()
     print("| Player | Wins | By its replies | Lead | By its replies | Prompts a game |")
