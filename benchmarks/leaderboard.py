@@ -1,4 +1,4 @@
-"""Score the shipped players in the arena, and rewrite the tables of docs/leaderboard.md."""
+"""Score the shipped players in the arena, and rewrite the manual's tables of their scores."""
 
 import argparse
 import re
@@ -17,6 +17,8 @@ from gridfound_env.plumbing.files import write_atomically
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "leaderboard.md"
+# Sections that stand on another page.
+ELSEWHERE = {"habits": ROOT / "docs" / "how-they-play.md"}
 CHARTERS = ("quick", "full")
 # They have more games in the duels and against the founders, and attack every other player.
 LEADERS = ("pioneer", "governor")
@@ -64,6 +66,10 @@ def by_rung(memory: Memory, suite: str) -> Sheet:
     return Sheet(f"The {suite}", ("Policy", "Certified wins", "Wins", *rungs), rows, note)
 
 
+def summit(memory: Memory) -> Iterator[Sheet]:
+    yield by_rung(memory, "summit")
+
+
 def ladder(memory: Memory) -> Iterator[Sheet]:
     yield by_rung(memory, "ladder")
 
@@ -81,24 +87,23 @@ def duel(memory: Memory, player: str, rival: str, charter: str) -> Figures:
     return {"attacker": player, **results}
 
 
+def alone(memory: Memory, player: str, charter: str) -> Figures:
+    games = MANY_GAMES if player in LEADERS else FEW_GAMES
+    return memory.evaluate(player, [], games=games, charter=charter)
+
+
 def duels(memory: Memory) -> Iterator[Sheet]:
     def cell(player: str, rival: str, charter: str) -> str:
         if player == rival:
             return MISSING
         return with_reach(duel(memory, player, rival, charter), "win_rate")
 
-    def alone(player: str, charter: str) -> str:
-        games = MANY_GAMES if player in LEADERS else FEW_GAMES
-        return with_reach(
-            memory.evaluate(player, [], games=games, charter=charter), "certified_rate"
-        )
-
     rows = [
         (
             f"`{player}`",
             charter,
             *(cell(player, rival, charter) for rival in RIVALS),
-            alone(player, charter),
+            with_reach(alone(memory, player, charter), "certified_rate"),
         )
         for charter in CHARTERS
         for player in STRONGEST
@@ -186,8 +191,34 @@ def classic(memory: Memory) -> Iterator[Sheet]:
     yield Sheet("The classic suite", ("Policy", "Wins", *levels), rows, note)
 
 
+def habits(memory: Memory) -> Iterator[Sheet]:
+    def row(results: Figures, rivals: str) -> tuple[str, ...]:
+        sites, did = results["sites"], results["behaviour"]
+        amounts = *sites.values(), did["land_bought"], did["surveys"], did["coolant_shortage"]
+        return (
+            *(name(results), rivals, results["settings"]["charter"]),
+            *(f"{each:.1f}" for each in amounts),
+            f"{results['reliability']:.0f}",
+            f"{results['mean_valuation']:,.0f}",
+        )
+
+    rows = []
+    for charter in CHARTERS:
+        rows.append(row(alone(memory, "veteran", charter), "itself"))
+        for player in LEADERS:
+            visit = memory.evaluate(player, ["veteran"] * 3, games=MANY_GAMES, charter=charter)
+            rows += [row(visit, "`veteran`"), row(alone(memory, player, charter), "itself")]
+    services = (f"{service.capitalize()} sites" for service in visit["sites"])
+    header = (
+        *("Player", "Rivals", "Charter", *services),
+        *("Lots bought", "Surveys", "Coolant lacked", "Reliability", "Valuation"),
+    )
+    yield Sheet("A seat's mean game", header, rows, "These are the leaderboard's games.")
+
+
 SECTIONS: dict[str, Callable[[Memory], Iterator[Sheet]]] = {
-    each.__name__: each for each in (ladder, duels, exploitability, standard, classic)
+    each.__name__: each
+    for each in (summit, ladder, duels, exploitability, standard, classic, habits)
 }
 
 
@@ -199,9 +230,9 @@ def markdown(sheet: Sheet) -> str:
 
 def rewrite(section: str, text: str) -> None:
     """A section runs from its own comment to the next."""
-    start = f"<!-- leaderboard: {section} -->"
-    before, after = re.split(f"{start}.*?(?=<!--)", PAGE.read_text("utf-8"), flags=re.DOTALL)
-    write_atomically(PAGE, f"{before}{start}\n\n{text}\n\n{after}")
+    start, page = f"<!-- leaderboard: {section} -->", ELSEWHERE.get(section, PAGE)
+    before, after = re.split(f"{start}.*?(?=<!--)", page.read_text("utf-8"), flags=re.DOTALL)
+    write_atomically(page, f"{before}{start}\n\n{text}\n\n{after}")
 
 
 def main() -> None:

@@ -185,12 +185,15 @@ def test_a_rung_is_the_mean_of_its_tables_certified_wins(tmp_path):
     assert found == pytest.approx({"low": rates[0], "high": np.mean(rates[1:])})
 
 
-def test_the_ladder_seats_rivals_that_no_preset_trains_against():
-    ladder = read_suite("ladder", {})
+@pytest.mark.parametrize(
+    ("suite", "strangers"), [("ladder", {"warden", "baron"}), ("summit", {"outrider", "regent"})]
+)
+def test_a_ladder_seats_rivals_that_no_preset_trains_against(suite, strangers):
+    ladder = read_suite(suite, {})
     assert ladder.score == "certified_win_rate"
     assert {len(table.opponents) for table in ladder.tables} == {0, 1, 3}
     held_out = {name for t in ladder.tables if t.rung == "held-out" for name in t.opponents}
-    assert held_out == {"warden", "baron"} < set(HELD_OUT)
+    assert held_out == strangers < set(HELD_OUT)
     for preset in CONFIGS.glob("*.toml"):
         keys = str(tomllib.loads(preset.read_text()))
         assert not any(name in keys for name in held_out), preset

@@ -102,10 +102,10 @@ def keys_for(policy, start, aim, is_suited=True, number=1, **settings):
 @pytest.mark.parametrize(
     ("given", "settings", "init"),
     [
-        (("pioneer", "orders", "certified_wins"), {}, "pioneer"),
-        (("governor", "actions", "certified_wins"), {}, "patron"),
-        (("pioneer", "orders", "certified_wins", False), {}, "governor"),
-        (("search:governor", "orders", "wins"), {}, "pioneer"),
+        (("regent", "orders", "certified_wins"), {}, "regent"),
+        (("regent", "actions", "certified_wins"), {}, "patron"),
+        (("outrider", "orders", "certified_wins", False), {}, "governor"),
+        (("search:regent", "orders", "wins"), {}, "pioneer"),
         (("broker", "actions", "wins"), {}, "magnate"),
         (("pioneer", "orders", "wins"), {"treaties": True}, ""),
         (("computer", "actions", "wins"), {"charter": "classic-standard"}, "classic-magnate"),

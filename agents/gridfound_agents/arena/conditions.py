@@ -15,7 +15,10 @@ from gridfound_env.plumbing.notices import notice
 from ..results.conditions import changes, conditions_of, described
 
 # The suites' rivals that measure play against strangers, which no training should meet.
-HELD_OUT = ("cornerer", "freerider", "overbidder", "gouger", "warden", "baron")
+HELD_OUT = (
+    *("cornerer", "freerider", "overbidder", "gouger"),
+    *("warden", "baron", "outrider", "regent"),
+)
 # Those that move what a district can be worth at the end.
 WEALTH_RULES = ("quarters", "starting_cash", "starting_cash_by_seat")
 _UNREADABLE = (safetensors.SafetensorError, OSError, ValueError, LookupError, TypeError)

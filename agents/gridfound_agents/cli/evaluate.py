@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="three (default: the mixed table); with fewer, the policy fills the other seats",
     )
     parser.add_argument(
-        "--suite", help="ladder, standard, heldout, treaties, classic or a TOML file"
+        "--suite", help="ladder, summit, standard, heldout, treaties, classic or a TOML file"
     )
     parser.add_argument(
         "--compare",
