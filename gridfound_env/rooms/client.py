@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import itertools
 import logging
 import queue
@@ -187,7 +186,7 @@ class Client(Mirror):
             self._hello = msgspec.structs.replace(self._hello, token=welcome.token)
             waiting, loop = asyncio.Queue[bytes | None](), asyncio.get_running_loop()
             writer = asyncio.create_task(_write(connection, waiting))
-            self._outbox = functools.partial(loop.call_soon_threadsafe, waiting.put_nowait)
+            self._outbox = lambda message: loop.call_soon_threadsafe(waiting.put_nowait, message)
             self.host_has_stopped = False
             self._inbox.put(welcome)
             try:

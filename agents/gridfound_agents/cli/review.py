@@ -90,6 +90,7 @@ def _lines(found: Review) -> Iterator[str]:
         count = sum(kind in (each["kind"], "all") for each in decisions)
         costs = [each["regret"] for each in mistakes if kind in (each["kind"], "all")]
         yield f"{kind:8}{count:10}{len(costs):10}{sum(costs):12,}"
+    yield "Each cost is the lead lost against good play from there, so costs can overlap."
     yield f"\nLuck: {sum(each['credits'] for each in found['luck']):+,} credits"
     for rank, each in enumerate(mistakes[:SHOWN], 1):
         (low, high), where = each["regret_ci"], f"{each['kind']} {each['subject']}".strip()

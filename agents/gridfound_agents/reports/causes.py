@@ -9,7 +9,7 @@ from ..results.conditions import as_typed
 from .glossary import MISSING, Sheet, plural, who
 
 MAX_SHEETS = 16
-_TOTALS = {"valuation": "Valuation", "idle_sites": "Shortages: times a site stood idle"}
+_TOTALS = {"valuation": "Valuation", "idle_sites": "Times a site stood unpowered"}
 
 
 def regrets(results: AnyResult) -> Iterator[Sheet]:
