@@ -87,8 +87,8 @@ def worth(problem: Problem, replies: Sequence[Orders]) -> Values:
     A world goes the same way whichever others are played beside it.
     """
     settings, seat, count = problem.settings, problem.seat, problem.worlds
-    first = problem.games["secrets"]["seed"].view(np.uint64)
-    seeds = mixed(first + np.arange(count, dtype=np.uint64)).view(np.int64)
+    numbers: Any = problem.games["secrets"]["seed"] + np.arange(count)
+    seeds = mixed(numbers.view(np.uint64)).view(np.int64)
     dealt = deal_worlds(settings, problem.games, np.array([seat]), seeds[None])
     worlds = duplicate(dealt, len(replies))
     # Were every rival the grader itself, a reply would be paid for playing on its quirks.
