@@ -12,7 +12,6 @@ import transformers
 from gridfound_agents.language.export import export_games
 from gridfound_agents.language.reader import read
 from gridfound_env import TextPlayer
-from gridfound_env.text.prompts import MAX_TOKENS
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TEMPLATE = (
@@ -80,7 +79,6 @@ def test_imitation_learns_a_positions_best_reply_and_not_its_prompt(position):
     assert chance_of_the_best_reply("tuned", position) > 0.6
     (labels,) = next(iter(trainer.get_train_dataloader()))["labels"].tolist()
     assert [each for each in labels if each >= 0] == [2, 0]
-    assert trainer.args.max_length > MAX_TOKENS + 1000
 
 
 def test_imitation_reads_an_exports_usable_turns(position):

@@ -189,7 +189,8 @@ def test_the_pages_settings_suit_reasoning_models_and_keep_the_replies_for_train
     assert '"max_completion_tokens"' in page and '"max_tokens"' not in page
     export_games(tmp_path / "a.jsonl", "broker", games=1, **ONE)
     longest = max(tokens(each["messages"][1]["content"]) for each in lines(tmp_path / "a.jsonl"))
-    assert int(re.search(r"max_length=(\d+)", page)[1]) >= MAX_TOKENS + longest
+    example = (FIXTURES.parents[1] / "examples" / "trl_sft.py").read_text()
+    assert int(re.search(r"max_length=(\d+)", example)[1]) >= MAX_TOKENS + longest
 
 
 def test_an_export_that_fails_keeps_its_finished_games(tmp_path):
