@@ -1,6 +1,7 @@
 """A script against players of orders: `pioneer`, with three habits aimed at its standing orders.
 
-    gridfound evaluate --policy benchmarks/attackers/sniper.py:Sniper --opponents pioneer
+    gridfound evaluate --policy benchmarks/attackers/sniper.py:Sniper \\
+        --opponents pioneer pioneer pioneer
 
 It goes one step past the usual bid at a lot's last beat, watches the power market at every beat
 for a dear bid that nobody serves, and sells a parcel that it has no time left to use.
