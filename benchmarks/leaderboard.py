@@ -26,6 +26,8 @@ STRONGEST = (*LEADERS, "magnate", "tycoon", "patron", "veteran")
 PLAYERS = (*STRONGEST, "frontier")
 RIVALS = ("pioneer", "governor", "magnate", "huckster", "veteran")
 CLASSIC = ("classic-magnate", "classic-champion", "computer", "random")
+# These react at every beat. They are slow, so they attack only the leaders, in quick games.
+SCRIPTS = ["benchmarks/attackers/sniper.py:Sniper"]
 FEW_GAMES, MANY_GAMES = 400, 2000
 
 
@@ -138,12 +140,14 @@ def exploitability(memory: Memory) -> Iterator[Sheet]:
         probes = probes_of(player, charter)
         visitors = [each for each in (STRONGEST if player in RIVALS else LEADERS) if each != player]
         attacks = [attack for probe in probes for attack in probe["attacks"]]
-        attacks += [duel(memory, each, player, charter) for each in visitors]
+        scripts = SCRIPTS * (player in LEADERS and charter == "quick")
+        attacks += [duel(memory, each, player, charter) for each in (*visitors, *scripts)]
         best = (cell(attacks, measure) for measure in ATTACK_MEASURES)
         rows.append((f"`{player}`", charter, *best, searched(probes)))
         what = list(dict.fromkeys(probe["tried"] for probe in probes))
         if not any(each.startswith("every") for each in what):
             what.append(", ".join(f"`{each}`" for each in visitors))
+        what += [f"`{each}`" for each in scripts]
         tried.setdefault((player, "; ".join(what)), []).append(charter)
     note = (
         "The [strongest known attack](exploit.md) on three copies, and who makes it. Lower is "

@@ -78,7 +78,7 @@ def test_the_store_keeps_every_probe_and_only_the_winning_weights(exploits, tmp_
 def test_a_shipped_attacker_counts_and_has_one_figure(script, exploits, tmp_path, monkeypatch):
     board, memory = script("leaderboard"), script("remembered").Memory(tmp_path / "games", 1)
     small = {"STRONGEST": ("champion", "veteran", "random"), "RIVALS": ("champion",)}
-    small |= {"LEADERS": ("veteran", "random"), "CHARTERS": ("quick",)}
+    small |= {"LEADERS": ("veteran", "random"), "CHARTERS": ("quick",), "SCRIPTS": []}
     for name, each in (small | {"FEW_GAMES": 8, "MANY_GAMES": 8}).items():
         monkeypatch.setattr(board, name, each)
     exploits.keep(probe("random", "random", 0.01), tmp_path)
