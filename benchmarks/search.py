@@ -16,7 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--player", default="pioneer")
     parser.add_argument("--worlds", type=int, nargs="+", default=[1, 2, 4, DEFAULT_WORLDS])
-    parser.add_argument("--games", type=int, nargs="+", default=[60, 60, 60, 600])
+    parser.add_argument("--games", type=int, nargs="+", default=[200, 200, 200, 600])
     parser.add_argument("--out", type=Path, default=PICTURE)
     given = parser.parse_args()
     rivals, points = [given.player] * 3, []
