@@ -16,12 +16,11 @@ from gridfound_env.compiling.records import Floats
 
 from .. import runs
 from ..learn import Batch, Decisions, Optimiser, Rollout
+from ..network.orders import LEAST_SPREAD
 from ..runs.keys import Word
 from ..weights import MAX_WIDTH
 from . import ppo
 
-# A value that seldom varies must not be blown up when it does.
-LEAST_SPREAD = 0.25
 ROWS_AT_ONCE = 4096
 
 
