@@ -24,7 +24,7 @@ from .replays.replay import Replay
 from .text.player import TextPlayer
 from .text.prompts import Prompt
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"
 __all__ = [
     "Agent",
     "BatchEnv",
