@@ -7,6 +7,7 @@ PEERS_VENV = .venv-peers
 LLM_VENV = .venv-llm
 VERIFIERS_VENV = .venv-verifiers
 REFERENCE_VENV = .venv-reference
+FRAMEWORKS_VENV = .venv-frameworks
 # The Pythons for which the pinned libraries have wheels, and those for which our oldest do.
 PINNED_FOR = 3.11 3.12 3.13 3.14
 OLDEST_FOR = 3.11 3.12
@@ -29,6 +30,7 @@ PEERS_SETUP = $(if $(filter .venv-peers,$(PEERS_VENV)),.venv-peers/.ready)
 LLM_SETUP = $(if $(filter .venv-llm,$(LLM_VENV)),.venv-llm/.ready)
 VERIFIERS_SETUP = $(if $(filter .venv-verifiers,$(VERIFIERS_VENV)),.venv-verifiers/.ready)
 REFERENCE_SETUP = $(if $(filter .venv-reference,$(REFERENCE_VENV)),.venv-reference/.ready)
+FRAMEWORKS_SETUP = $(if $(filter .venv-frameworks,$(FRAMEWORKS_VENV)),.venv-frameworks/.ready)
 # Named here because a comma would end an argument of `call`.
 CLIENTS = --editable '.[all,ray]' 'ray[rllib]' torchrl supersuit tianshou pytest pytest-xdist
 # AgileRL asks for more than our oldest versions allow, so it gets only what its PPO imports.
@@ -38,6 +40,8 @@ AGILERL_NEEDS = accelerate dill fastrand lazy-loader peft transformers wandb
 LLM = --editable '.[llm]' inspect-ai openenv trl 'transformers[serving]' requests pytest
 LLM_TESTS = tests/clients/test_text_clients.py tests/clients/test_inspect.py tests/clients/test_trl.py
 VERIFIERS_TESTS = tests/clients/test_verifiers.py
+# BenchMARL needs an older TorchRL than the clients' does.
+FRAMEWORKS = --editable '.[train]' benchmarl jax mlflow-skinny open-spiel wandb pytest pytest-xdist
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 # Those that lean most on other libraries, run again on the oldest versions.
 OLDEST_TESTS = tests/envs tests/batch tests/players tests/plumbing tests/dataset tests/docs/test_pages.py \
@@ -50,7 +54,7 @@ PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .DEFAULT_GOAL = help
-.PHONY: help setup chromium demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-llm test-verifiers track test-reference
+.PHONY: help setup chromium demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-llm test-verifiers track test-reference test-frameworks
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -92,6 +96,10 @@ test-verifiers: $(VERIFIERS_SETUP) ## Test with verifiers
 
 test-reference: $(SETUP) $(REFERENCE_SETUP) ## Check the track's statistics and JSON with rliable and marl-eval
 	GRIDFOUND_PYTHON=$(abspath $(BIN))/python $(REFERENCE_VENV)/bin/python -m pytest tests/reference
+
+test-frameworks: $(FRAMEWORKS_SETUP) ## Test with OpenSpiel, BenchMARL, JAX, W&B and MLflow
+	$(FRAMEWORKS_VENV)/bin/python tests/clients/loopback.py $(FRAMEWORKS_VENV)/bin/python $(PYTEST) \
+		tests/frameworks
 
 test-core: $(CORE_SETUP) ## Test the game and its environments on the newest Python, without torch
 	$(CORE_VENV)/bin/python $(PYTEST) @tests/core.txt
@@ -159,6 +167,9 @@ endef
 	$(call environment,$(CLIENTS_PYTHON),requirements/reference.txt,colorama colorcet pytest rliable,$(OLDEST_FOR))
 	$(@D)/bin/python -m pip install --no-compile --no-deps --constraint requirements/reference.txt \
 		id-marl-eval || { rm $@; exit 1; }
+
+.venv-frameworks/.ready: pyproject.toml requirements/frameworks.txt
+	$(call environment,$(PYTHON),requirements/frameworks.txt,$(FRAMEWORKS))
 
 .venv-llm/.ready: pyproject.toml requirements/llm.txt
 	$(call environment,$(PYTHON),requirements/llm.txt,$(LLM))

@@ -23,6 +23,7 @@ jobs:
         include:
           - { target: test, python: "3.11" }
           - { target: test-clients, python: "3.11" }
+          - { target: test-frameworks, python: "3.11" }
           - { target: test-reference, python: "3.11" }
           - { target: test-core, python: "3.13" }
           - { target: test-core, python: "3.14" }
