@@ -74,6 +74,11 @@ def listed_seeds(folder: PathLike) -> list[int]:
     return read_json(file, "list of seeds", _Seeds).seeds if os.path.isfile(file) else []
 
 
+def seed_folder(seed: int) -> str:
+    """The name of that seed's run in such a folder."""
+    return f"seed-{seed}"
+
+
 def seed_runs(folder: PathLike) -> list[str]:
     """The runs that `train --seeds` has begun in a folder, in order."""
     if not os.path.isdir(user_path(folder)):

@@ -9,7 +9,13 @@ from gridfound_env.players.parts import PARTS
 from gridfound_env.players.protocols import PlayerLike
 from gridfound_env.plumbing.checks import choose
 from gridfound_env.plumbing.files import user_path
-from gridfound_env.plumbing.names import RUN_WEIGHTS, SEEDS_FILES, listed_seeds, seed_runs
+from gridfound_env.plumbing.names import (
+    RUN_WEIGHTS,
+    SEEDS_FILES,
+    listed_seeds,
+    seed_folder,
+    seed_runs,
+)
 from gridfound_env.plumbing.notices import notice
 
 from ..results import Figures
@@ -96,7 +102,7 @@ def _holds_seeds(given: object) -> bool:
 def _seed_runs(folder: str) -> tuple[list[str], list[str]]:
     """Its runs that have weights, and those that have none."""
     found, about = seed_runs(folder), user_path(folder) / SEEDS
-    planned = [os.path.join(folder, f"seed-{seed}") for seed in listed_seeds(folder)] or found
+    planned = [os.path.join(folder, seed_folder(seed)) for seed in listed_seeds(folder)] or found
     # A folder that was overwritten with fewer seeds still holds the rest of its old runs.
     if strays := [run for run in found if run not in planned]:
         notice(f"{about} does not list {', '.join(strays)}, which are left out")

@@ -16,7 +16,7 @@ import tomli_w
 from gridfound_env import __version__
 from gridfound_env.plumbing.documents import read_json, read_toml
 from gridfound_env.plumbing.files import PathLike, naming, user_path, write_atomically
-from gridfound_env.plumbing.names import RUN_WEIGHTS, listed_seeds
+from gridfound_env.plumbing.names import RUN_WEIGHTS, listed_seeds, seed_folder
 
 from ..weights import MILESTONES
 from .config import C, Config
@@ -146,7 +146,7 @@ class RunFolder:
         write_atomically(self._seeds, json.dumps({"version": 1, "seeds": seeds}) + "\n")
 
     def of_seed(self, seed: int) -> "RunFolder":
-        return RunFolder(self.path / f"seed-{seed}")
+        return RunFolder(self.path / seed_folder(seed))
 
 
 def _digest(preset: Mapping[str, Any]) -> str:

@@ -12,7 +12,7 @@ from gridfound_env import __version__
 from gridfound_env.plumbing.checks import MAX_SEED, whole
 from gridfound_env.plumbing.documents import read_toml
 from gridfound_env.plumbing.files import PathLike, real_path, user_path
-from gridfound_env.plumbing.names import listed_seeds
+from gridfound_env.plumbing.names import listed_seeds, seed_folder
 from gridfound_env.plumbing.notices import Notice, kept_notices, notice
 
 from ..arena.contest import Terms as ContestTerms
@@ -169,7 +169,7 @@ def _by_pattern(
 
 def _in_folder(folder: str, seeds: Sequence[int] | None, points: list[int]) -> dict[int, list[str]]:
     if planned := listed_seeds(folder):
-        runs = {seed: user_path(folder) / f"seed-{seed}" for seed in planned}
+        runs = {seed: user_path(folder) / seed_folder(seed) for seed in planned}
     elif os.path.isfile(user_path(folder) / "config.toml"):
         runs = {_config(user_path(folder)).get("seed", 0): user_path(folder)}
     else:
