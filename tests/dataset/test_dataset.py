@@ -199,6 +199,15 @@ def test_a_sample_that_names_its_rivals_weights_by_path_still_replays(monkeypatc
     assert_replays(minari.MinariDataset("dataset-with-run-v0/data"))
 
 
+def test_the_sample_in_orders_replays():
+    dataset = minari.MinariDataset(SAMPLE.with_name("dataset-orders-v0") / "data")
+    [(about, episode)], env = episodes_of(dataset), dataset.recover_environment(strict=True)
+    first, _ = env.reset(seed=int(about["seed"]))
+    *_, (_, _, is_over, _, info) = [env.step(action) for action in episode.actions]
+    assert (first["observation"] == episode.observations["observation"][0]).all()
+    assert is_over and info["valuation"] == about["valuation"]
+
+
 def test_orders_are_recorded_and_replay_in_their_own_environment(tmp_path):
     dataset = record_dataset(tmp_path / "a-v0", "random", RIVALS, games=2, orders=True, **SHORT)
     env = dataset.recover_environment()

@@ -57,6 +57,17 @@ def test_the_fixtures_with_pledges_drawn_rules_and_a_regulator_open(path):
     assert replay.game().result().valuations == (2732, 3273, 3841, 3962)
 
 
+def test_the_fixture_with_a_standing_order_carries_it_out(path):
+    fixture = FIXTURE.with_name("game-orders-1.2.json")
+    game = Game.load(fixture)
+    game.save(path)
+    assert path.read_text() == fixture.read_text()
+    # Seat 0 is seven ticks into `build:coolant`.
+    assert game.view(0)["founders"][0]["sites"]["coolant"] == 0
+    game.tick(None)
+    assert game.view(0)["founders"][0]["sites"]["coolant"] == 1
+
+
 def test_settings_travel_with_the_game_and_a_redealt_game_can_be_saved(path):
     rules = {"contracts": False, "depot_pods": 0}
     game = Game(3, charter="full", clocks="relaxed", beat=2, reward="win", strict=True, rules=rules)

@@ -1,11 +1,12 @@
 """Fixed seeds through every environment, as hashes of all that a learner is given.
 
-It uses only the public API, so that any release can run it. `fixtures/play-1.0.json` holds what
-release 1.0.0 gave, and is never regenerated.
+It uses only the public API, so that any release can run it. Each `fixtures/play-RELEASE.json` holds
+what that release gave for the environments that were new in it, and is never regenerated.
 """
 
 import hashlib
 import json
+import sys
 
 import gymnasium
 import numpy as np
@@ -52,8 +53,8 @@ def rivals(charter):
     return ["frontier", last_legal, "gouger"]
 
 
-def aec(trace, charter):
-    env = gridfound_env.env(charter=charter)
+def aec(trace, charter, **options):
+    env = gridfound_env.env(charter=charter, **options)
     env.reset(seed=11)
     for _ in env.agent_iter():
         seen, reward, terminated, _, _ = env.last()
@@ -61,8 +62,8 @@ def aec(trace, charter):
         env.step(None if terminated else trace.pick(seen["action_mask"]))
 
 
-def parallel(trace, charter):
-    env = gridfound_env.parallel_env(charter=charter, reward="lead")
+def parallel(trace, charter, **options):
+    env = gridfound_env.parallel_env(charter=charter, reward="lead", **options)
     seen, _ = env.reset(seed=12)
     while env.agents:
         seen, rewards, *_ = env.step({a: trace.pick(seen[a]["action_mask"]) for a in env.agents})
@@ -71,8 +72,8 @@ def parallel(trace, charter):
         trace.note(env.state(), [])
 
 
-def single(trace, charter):
-    env = gymnasium.make("Gridfound-v0", charter=charter, opponents=rivals(charter))
+def single(trace, charter, env_id="Gridfound-v0"):
+    env = gymnasium.make(env_id, charter=charter, opponents=rivals(charter))
     seen, _ = env.reset(seed=13)
     for _ in range(STEPS):
         seen, reward, terminated, _, _ = env.step(trace.pick(seen["action_mask"]))
@@ -116,12 +117,35 @@ def stable_baselines(trace, charter):
 APIS = (aec, parallel, single, vector, vector_same_step, batch, stable_baselines)
 
 
-def hashes(api, charter):
+def added(setting, env_id):
+    apis = {aec: {setting: True}, parallel: {setting: True}, single: {"env_id": env_id}}
+    return [(api, charter, apis[api]) for api in apis for charter in CHARTERS[:2]]
+
+
+CASES = {
+    "1.0": [(api, charter, {}) for api in APIS for charter in CHARTERS],
+    "1.1": added("treaties", "GridfoundTreaties-v0"),
+    "1.2": added("orders", "GridfoundOrders-v0"),
+}
+
+
+def hashes(api, charter, options):
     trace = Trace()
-    api(trace, charter)
+    api(trace, charter, **options)
     return trace.hashes()
 
 
+def opinions(network):
+    """Its likeliest order's probability, and its value, through a game of arbitrary orders."""
+    trace, env, seen = Trace(), gymnasium.make("GridfoundOrders-v0"), []
+    seen.append(env.reset(seed=17)[0])
+    while not (step := env.step(trace.pick(seen[-1]["action_mask"])))[2]:
+        seen.append(step[0])
+    rows = (np.stack([each[key] for each in seen[::5]]) for key in ("observation", "action_mask"))
+    probabilities, values = network.explain(*rows)
+    return [probabilities.max(axis=1).tolist(), values.tolist()]
+
+
 if __name__ == "__main__":
-    found = {f"{api.__name__} {each}": hashes(api, each) for api in APIS for each in CHARTERS}
+    found = {f"{case[0].__name__} {case[1]}": hashes(*case) for case in CASES[sys.argv[1]]}
     print(json.dumps(found, indent=2))

@@ -3,20 +3,24 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from sb3_contrib import MaskablePPO
 
+from gridfound_agents import shipped
 from gridfound_env import Game
-from released.play import APIS, CHARTERS, hashes
+from released.play import CASES, hashes, opinions
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
-@pytest.mark.parametrize("charter", CHARTERS)
-@pytest.mark.parametrize("api", APIS)
-def test_observations_masks_and_rewards_are_those_of_the_first_release(api, charter):
-    pinned = json.loads((FIXTURES / "play-1.0.json").read_text())
-    assert hashes(api, charter) == pinned[f"{api.__name__} {charter}"]
+@pytest.mark.parametrize(
+    ("release", "api", "charter", "options"),
+    [(release, *case) for release, cases in CASES.items() for case in cases],
+)
+def test_observations_masks_and_rewards_are_as_released(release, api, charter, options):
+    pinned = json.loads((FIXTURES / f"play-{release}.json").read_text())
+    assert hashes(api, charter, options) == pinned[f"{api.__name__} {charter}"]
 
 
 def test_an_archive_of_the_first_release_gives_the_same_actions_and_values():
@@ -29,3 +33,9 @@ def test_an_archive_of_the_first_release_gives_the_same_actions_and_values():
         value = model.policy.predict_values(model.policy.obs_to_tensor(vector)[0]).item()
         assert (action, value) == (pinned["action"], pytest.approx(pinned["value"], abs=1e-4))
         game.play(seat, game.suggest(seat, "frontier"))
+
+
+@pytest.mark.parametrize("name", ["pioneer", "governor"])
+def test_a_network_for_orders_thinks_as_released(name):
+    pinned = json.loads((FIXTURES / "networks-1.2.values.json").read_text())
+    np.testing.assert_allclose(opinions(getattr(shipped, name)()), pinned[name], atol=1e-3)

@@ -11,6 +11,7 @@ from gridfound_agents.cli import main
 from gridfound_agents.runs import Run
 from gridfound_agents.runs.checkpoint import read_checkpoint
 from gridfound_agents.runs.folder import RunFolder
+from gridfound_agents.weights import load_policy, milestone
 from runs.helpers import FIXTURES, checkpoint, preset, scores
 
 RELEASED = FIXTURES / "runs-1.1"
@@ -44,6 +45,16 @@ def test_a_run_of_each_format_goes_on(tmp_path, name):
     assert checkpoint(tmp_path / "run")[1]["steps"] == 2048
     assert main(["train", "--out", str(tmp_path / "run"), "--resume"]) == 0
     assert checkpoint(tmp_path / "run")[1]["steps"] == 4096
+
+
+@pytest.mark.parametrize("name", ["mappo", "psro", "sb3-orders"])
+def test_a_run_on_orders_goes_on_and_keeps_its_milestone(tmp_path, name):
+    run = shutil.copytree(FIXTURES / "runs-1.2" / name, tmp_path / "run")
+    kept = milestone(run, 1024).read_bytes()
+    assert load_policy(milestone(run, 1024)).orders
+    assert main(["train", "--out", str(run), "--resume", "--device", "cpu"]) == 0
+    assert checkpoint(run)[1]["steps"] == 2048
+    assert milestone(run, 1024).read_bytes() == kept
 
 
 @pytest.mark.parametrize("name", ["league", "sb3", "own"])
