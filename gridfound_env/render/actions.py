@@ -48,7 +48,7 @@ _JOBS = {
     "list": "List {parcel} at {reserve:,}",
 }
 _AMOUNTS = {"1": "1", "4": "4", "reserve": "its surplus"}
-_TERMS = {"gift": "free", "mid": "at mid price", "ask": "at the ask", "x2": "at twice the ask"}
+_TERMS = {"gift": "for nothing", "mid": "at mid price", "ask": "at the ask", "x2": "at twice the ask"}
 
 
 def order_words(game: Game, seat: int, order: str) -> str:
@@ -65,7 +65,7 @@ def order_words(game: Game, seat: int, order: str) -> str:
         return job_words(orders.held(engine.games)[0, seat])
     if kind == "offer":
         rival = (seat + 1 + RIVAL_NAMES.index(terms[0])) % SEATS
-        return f"Offer seat {rival} {_AMOUNTS[terms[2]]} {_TERMS[terms[1]]}"
+        return f"Offer {_AMOUNTS[terms[2]]} to seat {rival} {_TERMS[terms[1]]}"
     if game.view(seat)["phase"] == "shift" and kind in ("pass", "parcel"):
         return f"Choose {terms[0]}" if terms else "End the shift"
     engine = engine_of(game).copy()
@@ -133,5 +133,5 @@ def _order(kind: str, view: View, seat: int) -> str | None:
     if kind == "land":
         return f"Bid up to {terms['target']:,}"
     if kind == "propose":
-        return f"Offer seat {terms['buyer']} {terms['quantity']} at {terms['price']:,}"
+        return f"Offer {terms['quantity']} to seat {terms['buyer']} at {terms['price']:,}"
     return f"{label(kind)} {terms['quantity']} {view['market']['good']} at {terms['target']:,}"

@@ -86,7 +86,7 @@ def _quote(command: Command, game: Any, seat: int) -> str:
     if command.kind == Do.SELL:
         return f"sell {command.quantity} {good} at {command.price:,} or more"
     if command.kind == Do.PROPOSE:
-        return f"offer seat {command.subject} {command.quantity} {good} at {command.price:,}"
+        return f"offer {command.quantity} {good} to seat {command.subject} at {command.price:,}"
     if command.kind == Do.ACCEPT:
         offer = game.private[seat].offers[command.subject]
         return f"accept seat {command.subject}'s {offer.quantity} {good} at {offer.price:,}"
