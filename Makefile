@@ -117,16 +117,18 @@ bench: $(SETUP) $(PEERS_SETUP) ## Measure speed beside the peers, then start-up 
 llm: $(SETUP) $(LLM_SETUP) ## Play a short game with SmolLM2 behind a local server, in runs/llm
 	$(BIN)/python benchmarks/language_model.py --transformers $(LLM_VENV)/bin/transformers
 
-docs: $(SETUP) ## Rewrite the tables in docs/ that come from the code
-	$(BIN)/python tests/docs/generated.py
+docs: $(SETUP) ## Rewrite the tables in the docs that come from the code or from results
+	cd tests && $(abspath $(BIN))/python -m docs.generated
 
 leaderboard: $(SETUP) ## Score every baseline, and rewrite docs/leaderboard.md
 	$(BIN)/python benchmarks/leaderboard.py
+	$(MAKE) docs
 
 track: $(BASELINES:%=runs/track/%.json) ## Train and score the track's baselines. It resumes, and takes -j
 	mkdir -p agents/gridfound_agents/track/baselines
 	cp $^ agents/gridfound_agents/track/baselines
 	$(BIN)/gridfound track --figure docs/images/track.png --marl-eval runs/track/marl-eval.json
+	$(MAKE) docs
 
 runs/track/%.json: | $(SETUP)
 	$(BIN)/gridfound train --config $* --seeds 5 --out runs/track/$* --resume

@@ -48,7 +48,12 @@ _JOBS = {
     "list": "List {parcel} at {reserve:,}",
 }
 _AMOUNTS = {"1": "1", "4": "4", "reserve": "its surplus"}
-_TERMS = {"gift": "for nothing", "mid": "at mid price", "ask": "at the ask", "x2": "at twice the ask"}
+_TERMS = {
+    "gift": "for nothing",
+    "mid": "at mid price",
+    "ask": "at the ask",
+    "x2": "at twice the ask",
+}
 
 
 def order_words(game: Game, seat: int, order: str) -> str:

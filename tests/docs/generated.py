@@ -1,4 +1,4 @@
-"""The tables in the docs that come from the code. `make docs` runs this to rewrite them."""
+"""The docs' tables that come from the code or from results. `make docs` rewrites them."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from docs import figures
 from gridfound_env import views
 from gridfound_env.classic.ruleset import RULESET as CLASSIC
 from gridfound_env.district.ruleset import RULESET
@@ -119,6 +120,7 @@ def schema_text():
 
 SCHEMA = DOCS / "protocol.schema.json"
 TABLES = {
+    "../README.md": {"headlines": figures.headlines},
     "protocol.md": {"messages": messages_table},
     "views.md": {"events": events_list, "keys": keys_lists},
     "classic.md": {"features": lambda: new_features(CLASSIC.observation)},
