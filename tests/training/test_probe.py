@@ -1,6 +1,7 @@
 """`gridfound exploit`, at a small budget."""
 
 import csv
+import dataclasses
 import json
 import shutil
 import tomllib
@@ -10,6 +11,7 @@ import pytest
 
 from arena.test_command import Page
 from arena.test_results import typed
+from gridfound_agents import shipped
 from gridfound_agents.arena import evaluate
 from gridfound_agents.arena.contest import Terms
 from gridfound_agents.arena.exploits import Target
@@ -19,6 +21,7 @@ from gridfound_agents.reports.sheets import headline, sheets
 from gridfound_agents.training import responses
 from gridfound_agents.training.probe import exploit
 from gridfound_agents.training.responses import STARTS, shipped_attackers
+from gridfound_agents.weights import read_weights, write_weights
 from gridfound_env.game.settings import Settings
 from gridfound_env.players.lookup import find_player
 from runs.helpers import interrupt_at
@@ -136,6 +139,14 @@ def test_every_other_shipped_player_of_the_rules_attacks(name, charter, some, se
     assert some <= set(found) and name not in found
     assert all(find_player(each, settings.ruleset) for each in found)
     assert responses.searcher(name, policy, settings) == searcher
+
+
+def test_a_network_that_search_refuses_is_attacked_by_pioneers_search():
+    weights = read_weights(shipped.pioneer.weights)
+    pay = dataclasses.replace(weights.pay, reward="mine.py:careful")
+    write_weights("paid.safetensors", weights._replace(pay=pay))
+    results = exploit("paid.safetensors", games=4, starts=[], search_games=1, rules={"quarters": 1})
+    assert results["search"]["policy"] == "search:pioneer"
 
 
 def test_a_probe_that_replaces_another_goes_on_run_by_run(monkeypatch):

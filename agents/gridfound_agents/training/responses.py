@@ -11,6 +11,7 @@ from .. import shipped
 from ..arena.entrants import Entrant
 from ..arena.exploits import Target
 from ..arena.validation import validate
+from ..search.guide import Guide
 from ..weights import read_weights
 
 ORDERS, ACTIONS = STARTS = "orders", "actions"
@@ -89,8 +90,17 @@ def shipped_attackers(policy: Entrant, settings: Settings) -> list[str]:
 def searcher(name: str, policy: Entrant, settings: Settings) -> str | None:
     if _is_classic(settings):
         return None
-    has_network = _is_a_network(policy) and policy.player.orders
-    return f"search:{name if has_network else STAND_INS[ORDERS][WINS]}"
+    return f"search:{name if _can_guide_search(policy) else STAND_INS[ORDERS][WINS]}"
+
+
+def _can_guide_search(policy: Entrant) -> bool:
+    """Search refuses a network that plays actions, has a memory or was paid by a function."""
+    network: Any = policy.player.policy
+    try:
+        Guide(network)
+    except ValueError:
+        return False
+    return _is_a_network(policy)
 
 
 def _is_a_network(policy: Entrant) -> bool:
