@@ -36,7 +36,7 @@ def test_a_new_result_fits_its_type(contest, tmp_path):
     assert typed(found) == found
 
 
-@pytest.mark.parametrize("kind", ["evaluation", "sweep", "mix", "exploit"])
+@pytest.mark.parametrize("kind", ["evaluation", "sweep", "mix", "tournament", "exploit"])
 def test_a_stored_result_fits_its_type(kind):
     stored = json.loads((FIXTURES / f"{kind}-v1.json").read_text())
     assert typed(stored) == stored
