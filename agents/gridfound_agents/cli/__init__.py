@@ -20,7 +20,7 @@ COMMANDS = {
     "train": "train a policy",
     "evaluate": "score policies against opponents, suites or each other",
     "track": "score a learning curve on the ladder, and draw it beside others",
-    "exploit": "find the strongest attack on a policy, trained or shipped",
+    "exploit": "find the strongest attack on three copies of a policy",
     "render": "write a game as MP4, GIF, PNG or a web page",
     "review": "grade each decision of one seat in a replay",
     "watch": "open a replay in a window",

@@ -10,13 +10,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = options.PLAYERS
     parser.add_argument("--policy", required=True, metavar="PLAYER", help="the player to record")
     parser.add_argument(
-        "--opponents", nargs=3, metavar="PLAYER", help="three (default: the mixed table)"
+        "--opponents", nargs=3, metavar="PLAYER", help="three players (default: the mixed table)"
     )
     parser.add_argument("--all-seats", action="store_true", help="record the opponents too")
     parser.add_argument(
-        "--orders", action="store_true", help="record orders, of players that are made for them"
+        "--orders",
+        action="store_true",
+        help="record orders in place of actions, of players that give them",
     )
-    parser.add_argument("--games", type=options.count(), default=100, help="(default: 100)")
+    parser.add_argument(
+        "--games", type=options.count(), default=100, help="how many (default: 100)"
+    )
     parser.add_argument("--seed", type=options.seed, default=0, help="picks the games (default: 0)")
     parser.add_argument(
         "--reward", default="wealth", help="wealth (the default), lead, win, charter or district"

@@ -28,13 +28,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PLAYER",
         help="the player to score. Several runs, or a --seeds folder, count as one method",
     )
-    who.add_argument("--mix", nargs=2, metavar=("A", "B"), help="play 0 to 4 seats of A among B")
-    who.add_argument("--tournament", nargs="+", metavar="PLAYER", help="players to rate")
+    who.add_argument(
+        "--mix", nargs=2, metavar=("A", "B"), help="seat A and B together, in every proportion"
+    )
+    who.add_argument(
+        "--tournament", nargs="+", metavar="PLAYER", help="rate these against each other"
+    )
     parser.add_argument(
         "--opponents",
         nargs="*",
         metavar="PLAYER",
-        help="three (default: the mixed table); with fewer, the policy fills the other seats",
+        help="three players (default: the mixed table). With fewer, the policy fills the rest",
     )
     parser.add_argument(
         "--suite", help="ladder, summit, standard, heldout, treaties, classic or a TOML file"
@@ -43,8 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--compare",
         nargs="+",
         metavar="PLAYER",
-        help="also score these, on the same seeds. Beside several runs, they are one method too. "
-        "A file that --json wrote, for the same games, is not played again",
+        help="also score these on the same games, or read their scores from a file that --json "
+        "wrote. If --policy has several runs, these count as one method too",
     )
     options.add_delegate_option(parser)
     parser.add_argument(
@@ -57,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--talk",
         default=OPEN,
         metavar="mute|shuffle",
-        help="a control: nobody speaks, or each seat says what it said in another game",
+        help="see if talk matters: nobody speaks, or each seat says what it said in another game",
     )
     parser.add_argument(
         "--games",
@@ -91,11 +95,11 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     )
     output.add_argument("--report", metavar="FILE", help="one self-contained web page, with plots")
     output.add_argument(
-        "--replays", metavar="FOLDER", help="each table's best, median and worst games"
+        "--replays", metavar="FOLDER", help="keep each table's best, median and worst games"
     )
     output.add_argument("--videos", action="store_true", help="also film those games, as MP4")
     output.add_argument(
-        "--transcripts", metavar="FILE", help="text players' prompts and replies, as JSON Lines"
+        "--transcripts", metavar="FILE", help="language models' prompts and replies, as JSON Lines"
     )
 
 

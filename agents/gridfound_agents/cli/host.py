@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 PORT = 19830
 MAX_PASSWORD = 200
-PASSWORD_HELP = "the room's (default: GRIDFOUND_ROOM_PASSWORD)"
+PASSWORD_HELP = "the room's password (default: GRIDFOUND_ROOM_PASSWORD)"
 # No two that look or sound alike. Ten of them are 49 bits.
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--opponents",
         nargs="+",
         metavar="PLAYER",
-        help="the AI of unclaimed and covered seats: one, or one for each of the four",
+        help="who plays a seat that is unclaimed, or whose owner is away: one player, or four",
     )
     tables.add_arguments(parser)
 

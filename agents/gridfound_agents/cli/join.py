@@ -33,9 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seat",
         nargs="+",
         type=options.count(0, SEATS - 1),
-        help="those to claim, from 0 to 3 (default: the first that is free)",
+        help="the seats to claim, from 0 to 3 (default: the first that is free)",
     )
-    parser.add_argument("--names", nargs="+", metavar="NAME", help="for them, before the start")
+    parser.add_argument(
+        "--names", nargs="+", metavar="NAME", help="names for those seats, before the start"
+    )
     parser.add_argument("--token", help="come back to your seats, as this command printed it")
     parser.add_argument("--ca", metavar="FILE", help="a PEM certificate to trust, for wss://")
     tables.add_window_arguments(parser)

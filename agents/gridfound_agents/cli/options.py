@@ -15,7 +15,8 @@ PLAYERS = (
     "Players to start with: pioneer and governor (trained), search:pioneer (stronger and slower), "
     "veteran and frontier (scripts). A player can also be another built-in name, a run folder, a "
     "weights file, llm:MODEL, module:object or file.py:object. file.py:object:TEXT calls the "
-    "object with TEXT, such as a checkpoint, to make the player."
+    "object with TEXT, such as a checkpoint, to make the player. The mixed table is the scripts "
+    "systems, broker and frontier."
 )
 
 
@@ -37,9 +38,14 @@ seed = count(0, MAX_SEED)
 def add_game_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the game")
     group.add_argument("--charter", help="quick (the default), full, or a classic level")
-    group.add_argument("--clocks", help="standard or relaxed")
+    group.add_argument("--clocks", help="standard (the default) or relaxed")
     group.add_argument("--beat", type=count(), help="seconds between decisions in an auction")
-    group.add_argument("--species", nargs=4, metavar="NAME", help="classic charters: one a seat")
+    group.add_argument(
+        "--species",
+        nargs=4,
+        metavar="NAME",
+        help="in a classic charter, one for each seat: regular, flapper, humanoid or computer",
+    )
     group.add_argument(
         "--observe-rules",
         action="store_true",
@@ -47,7 +53,10 @@ def add_game_options(parser: argparse.ArgumentParser) -> None:
         help="append the rules in force to each observation",
     )
     group.add_argument(
-        "--treaties", action="store_true", default=None, help="open each quarter with pledges"
+        "--treaties",
+        action="store_true",
+        default=None,
+        help="open each quarter with rounds of talk, in which founders make pledges",
     )
     group.add_argument(
         "--rule",
@@ -77,7 +86,7 @@ def add_trust_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--trust-code",
         action="store_true",
-        help="load weights of a user's network, which imports the file that defines it",
+        help="let weights, or a suite, import the Python file that they name",
     )
     parser.add_argument(
         "--trust-pickle",
@@ -141,7 +150,9 @@ def add_viewing_options(parser: argparse.ArgumentParser) -> None:
         help="show a network's top choices and value for --seat (default: those of --policy)",
     )
     group.add_argument(
-        "--seat", type=count(0, 3), help="the seat of the policy and the overlay, 0 to 3"
+        "--seat",
+        type=count(0, 3),
+        help="where the policy sits, and whose choices the overlay shows: 0 to 3",
     )
 
 

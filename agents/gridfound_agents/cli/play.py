@@ -74,7 +74,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--opponents",
         nargs="+",
         metavar="PLAYER",
-        help="one for each other seat, or one for them all (default: scripted founders)",
+        help="a player for each other seat, or one for them all (default: scripted founders)",
     )
     parser.add_argument("--guide", action="store_true", help="explain the first quarter")
     tables.add_window_arguments(parser)

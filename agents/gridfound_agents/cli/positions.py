@@ -29,13 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     task.add_argument("--out", metavar="FILE", help="write positions, such as positions.jsonl")
     task.add_argument("--score", metavar="FILE", help="score players on the positions in a file")
     write = parser.add_argument_group("with --out")
-    write.add_argument("--count", type=options.count(1, MAX_COUNT), help=f"(default: {COUNT})")
+    write.add_argument(
+        "--count", type=options.count(1, MAX_COUNT), help=f"how many (default: {COUNT})"
+    )
     write.add_argument("--split", help="train (the default) or test, which share no game")
     write.add_argument("--seed", type=options.seed, help="picks the games (default: 0)")
     write.add_argument("--question", nargs="+", help=f"only these of {', '.join(QUESTIONS)}")
     write.add_argument("--charter", help="quick or full (default: both)")
-    write.add_argument("--clocks", help="standard or relaxed")
-    write.add_argument("--beat", type=options.count(), help="seconds between an auction's bids")
+    write.add_argument("--clocks", help="standard (the default) or relaxed")
+    write.add_argument(
+        "--beat", type=options.count(), help="seconds between decisions in an auction"
+    )
     write.add_argument(
         "--rule", action="append", metavar="NAME=VALUE", help="override a rule; may be repeated"
     )

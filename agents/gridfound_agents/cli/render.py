@@ -46,23 +46,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--opponents",
         nargs="*",
         metavar="PLAYER",
-        help="three (default: the mixed table); with fewer, the policy fills the other seats",
+        help="three players (default: the mixed table). With fewer, the policy fills the rest",
     )
     options.add_delegate_option(parser)
     parser.add_argument(
-        "--seed", type=options.seed, help="the game (default: 0). The policy sits at seed mod 4"
+        "--seed",
+        type=options.seed,
+        help="picks the game (default: 0). The policy sits at seed mod 4",
     )
     parser.add_argument("--out", required=True, metavar="FILE", help=".mp4, .gif, .png or .html")
     parser.add_argument(
         "--transcripts", metavar="FILE", help="for a replay's page: a model's prompts and replies"
     )
     parser.add_argument("--save-replay", metavar="FILE", help="also keep the game as a replay")
-    parser.add_argument("--quarters", type=_quarters, metavar="A-B", help="such as 3, or 2-4")
-    parser.add_argument("--moment", type=options.count(0), help="for a PNG (default: the end)")
+    parser.add_argument(
+        "--quarters", type=_quarters, metavar="A-B", help="film only these, such as 3 or 2-4"
+    )
+    parser.add_argument(
+        "--moment", type=options.count(0), help="the moment that a PNG shows (default: the end)"
+    )
     parser.add_argument(
         "--highlights", action="store_true", help="about 40 seconds, around the largest swings"
     )
-    parser.add_argument("--fps", type=options.count(), help="default: 30, or 10 for a GIF")
+    parser.add_argument(
+        "--fps", type=options.count(), help="frames a second (default: 30, or 10 for a GIF)"
+    )
     options.add_viewing_options(parser)
     options.add_trust_options(parser)
     options.add_game_options(parser)

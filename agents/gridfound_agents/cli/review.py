@@ -38,13 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--reviewer",
         default=REVIEWER,
         metavar="PLAYER",
-        help=f"a network that plays orders (default: {REVIEWER})",
+        help=f"the network that grades. It must play orders (default: {REVIEWER})",
     )
     parser.add_argument(
         "--worlds",
         type=options.count(FEWEST_WORLDS, MAX_WORLDS),
         default=DEFAULT_WORLDS,
-        help=f"in which a doubtful decision is measured (default: {DEFAULT_WORLDS})",
+        help=f"redealt games that measure a doubtful decision (default: {DEFAULT_WORLDS})",
     )
     parser.add_argument(
         "--trust-code", action="store_true", help="let the reviewer's weights import their network"

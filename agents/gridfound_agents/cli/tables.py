@@ -28,10 +28,14 @@ UNSAVED = ("no_clock", "keep_chat", "trust_code", "trust_pickle", "regulator", "
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--names", nargs="+", metavar="NAME", help="the founders', in seat order")
-    parser.add_argument("--seed", type=options.seed, help="the game (default: a new one)")
+    parser.add_argument(
+        "--names", nargs="+", metavar="NAME", help="the founders' names, in seat order"
+    )
+    parser.add_argument("--seed", type=options.seed, help="picks the game (default: a new one)")
     parser.add_argument("--no-clock", action="store_true", help="time waits for each decision")
-    parser.add_argument("--save", metavar="FILE", help="where to keep the game (default: here)")
+    parser.add_argument(
+        "--save", metavar="FILE", help="where to keep the game (default: a new file in this folder)"
+    )
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved game")
     parser.add_argument("--keep-chat", action="store_true", help="put the chat in the replay")
     options.add_trust_options(parser)
@@ -40,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_window_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--hint", metavar="PLAYER", help="who answers the hint key")
-    parser.add_argument("--size", type=options.size, metavar="WxH", help="the window's, in pixels")
+    parser.add_argument("--size", type=options.size, metavar="WxH", help="of the window, in pixels")
 
 
 def save_file(arguments: argparse.Namespace) -> SaveFile:

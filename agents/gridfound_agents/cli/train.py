@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--config",
         metavar="PRESET",
         help="a preset or a TOML file. Start with orders, which learns from nothing in minutes "
-        f"(default: {DEFAULT_PRESET})",
+        f"(default: {DEFAULT_PRESET}, or with --orders, orders)",
     )
     parser.add_argument("--out", metavar="DIR", help="the run folder (default: runs/PRESET)")
     existing = parser.add_mutually_exclusive_group()
@@ -42,17 +42,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--device", default="auto", help="cpu, cuda or cuda:N (default: auto)")
     parser.add_argument(
-        "--threads", type=options.count(1, 256), default=1, help="torch's, a worker (default: 1)"
+        "--threads",
+        type=options.count(1, 256),
+        default=1,
+        help="torch's threads in each worker (default: 1)",
     )
     parser.add_argument("--video", action="store_true", help="film a game at each evaluation")
     keys = parser.add_argument_group("overrides of the config")
-    keys.add_argument("--seed", type=options.seed)
-    keys.add_argument("--steps", type=options.count(), help="decisions in all, imitation included")
-    keys.add_argument("--init", metavar="WEIGHTS", help="start from these, and skip the teacher")
+    keys.add_argument("--seed", type=options.seed, help="of the run, or the first of --seeds")
+    keys.add_argument("--steps", type=options.count(), help="how long to train, imitation included")
+    keys.add_argument(
+        "--init", metavar="WEIGHTS", help="start from these weights, and skip the teacher"
+    )
     keys.add_argument("--reward", help="wealth, lead, win, charter, district or FILE.py:function")
     rivals = keys.add_mutually_exclusive_group()
-    rivals.add_argument("--opponents", nargs=3, metavar="PLAYER", help="the only fixed table")
-    rivals.add_argument("--exploit", metavar="POLICY", help="meet only three copies of this player")
+    rivals.add_argument(
+        "--opponents",
+        nargs=3,
+        metavar="PLAYER",
+        help="one fixed table in place of the config's. Self-play keeps its share of the games, "
+        "which in the preset orders is all of them: lower it with --set self_play=0",
+    )
+    rivals.add_argument(
+        "--exploit", metavar="POLICY", help="train only against three copies of this player"
+    )
     keys.add_argument("--orders", action="store_true", help="learn orders, in place of actions")
     keys.add_argument(
         "--set",
