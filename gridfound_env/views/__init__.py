@@ -1,6 +1,6 @@
 """What does a seat see? The keys of views and events, as types. There is no code here.
 
-The note beside each key is its line in docs/views.md.
+The note beside each key says what it means. docs/views.md is made from all but the classic ones.
 """
 
 from .classic import ClassicEvent, ClassicView

@@ -61,10 +61,9 @@ def _type_name(kind, found):
 
 
 def keys_lists():
-    """One for each typed dict that a view or an event can hold, without its inherited keys."""
+    """One for each typed dict in a district's views and events, without its inherited keys."""
     lines, done = [], set()
-    found = [views.SharedView, views.DistrictView, views.ClassicView]
-    found += [views.SharedEvent, views.DistrictEvent, views.ClassicEvent]
+    found = [views.SharedView, views.DistrictView, views.SharedEvent, views.DistrictEvent]
     for kind in found:
         if kind in done:
             continue
