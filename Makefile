@@ -41,7 +41,7 @@ LLM = --editable '.[llm]' inspect-ai openenv trl 'transformers[serving]' request
 LLM_TESTS = tests/clients/test_text_clients.py tests/clients/test_inspect.py tests/clients/test_trl.py
 VERIFIERS_TESTS = tests/clients/test_verifiers.py
 # BenchMARL needs an older TorchRL than the clients' does.
-FRAMEWORKS = --editable '.[train]' benchmarl jax mlflow-skinny open-spiel wandb pytest pytest-xdist
+FRAMEWORKS = --editable '.[openspiel,train]' benchmarl jax mlflow-skinny wandb pytest pytest-xdist
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 # Those that lean most on other libraries, run again on the oldest versions.
 OLDEST_TESTS = tests/envs tests/batch tests/players tests/plumbing tests/dataset tests/docs/test_pages.py \

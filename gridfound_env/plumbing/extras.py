@@ -23,6 +23,8 @@ EXTRA_OF = {
     "httpx2": "llm",
     "openai": "llm",
     "ray": "ray",
+    "open_spiel": "openspiel",
+    "pyspiel": "openspiel",
 }
 
 

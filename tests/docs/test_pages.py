@@ -31,7 +31,9 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
 
 
-WITH_CODE = [page for page in PAGES if blocks(page, "python") and page != TUTORIAL]
+# Other tests run these pages' code: test_tutorial.py, and those in tests/frameworks.
+RUN_ELSEWHERE = {TUTORIAL.name, "openspiel.md"}
+WITH_CODE = [page for page in PAGES if blocks(page, "python") and page.name not in RUN_ELSEWHERE]
 
 
 @pytest.mark.parametrize("page", WITH_CODE, ids=lambda page: page.name)
