@@ -12,14 +12,17 @@ from gridfound_agents.integrations.openspiel import BotPlayer, ScriptedEvaluator
 uniform = BotPlayer(lambda game, seat, seed: pyspiel.make_uniform_random_bot(seat, seed))
 
 
-def searcher(simulations):
+def searcher(text):
+    """The player `searcher:SIMULATIONS`, which runs that many for each decision."""
+    simulations = int(text)
+
     def make_bot(game, seat, seed):
         rng = np.random.RandomState(seed)
         bot = ISMCTSBot(
             game,
             ScriptedEvaluator("frontier"),
             uct_c=1.0,
-            max_simulations=int(simulations),
+            max_simulations=simulations,
             random_state=rng,
             # With about as many orders as simulations, counts of visits say little.
             final_policy_type=ISMCTSFinalPolicyType.MAX_VALUE,

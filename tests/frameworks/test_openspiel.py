@@ -11,6 +11,7 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import rl_environment
+from open_spiel.python.algorithms.generate_playthrough import playthrough
 from open_spiel.python.observation import make_observation
 
 import gridfound_env
@@ -244,6 +245,11 @@ def test_no_other_kind_of_observer_is_given_a_seats_secrets():
     public = pyspiel.IIGObservationType(perfect_recall=False, private_info=nobody)
     assert make_observation(load(), public) is None
     assert make_observation(load()).dict["founders"].shape == (4, 23)
+
+
+def test_its_playthrough_lists_the_parameters():
+    text = playthrough("gridfound(seed=1,rules=(quarters=1))", None, seed=0)
+    assert "reward=win,rules=(quarters=1),seed=1" in text and "IsTerminal() = True" in text
 
 
 def test_its_rl_environment_plays_a_game():

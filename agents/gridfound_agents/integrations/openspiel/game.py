@@ -18,14 +18,16 @@ from gridfound_env.district.state import MAX_CREDITS
 from gridfound_env.game.game import deal_game, engine_of
 from gridfound_env.game.moves import action_number
 from gridfound_env.game.settings import Settings
-from gridfound_env.plumbing.checks import choose, whole
+from gridfound_env.plumbing.checks import whole
 
 from .observing import Observer, Recaller, digest, position_key
 
 BY_CHANCE = -1
+# To OpenSpiel a nested parameter is a game, and `rules=(quarters=1)` is one with no name.
+_NAMELESS = {"name": ""}
 PARAMETERS: dict[str, Any] = {
     "charter": "quick",
-    "rules": {},
+    "rules": _NAMELESS,
     "clocks": "standard",
     "beat": 5,
     "treaties": False,
@@ -74,12 +76,13 @@ class GridfoundGame(pyspiel.Game):
     """What `pyspiel.load_game("gridfound", params)` returns."""
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
-        given = {choose(key, PARAMETERS, "parameter"): each for key, each in (params or {}).items()}
-        # OpenSpiel reads `rules=(quarters=1)` as a game with no name.
-        if isinstance(rules := given.get("rules"), Mapping):
-            given["rules"] = {name: each for name, each in rules.items() if name != "name"}
-        given = {name: each for name, each in given.items() if each != PARAMETERS[name]}
-        settings = {"reward": PARAMETERS["reward"], **given}
+        params = PARAMETERS | dict(params or {})
+        params["rules"] = _NAMELESS | params["rules"]
+        # Without the defaults, so that a classic charter is refused for its lack of orders.
+        settings = {name: each for name, each in params.items() if each != PARAMETERS[name]}
+        settings["reward"] = params["reward"]
+        if "rules" in settings:
+            settings["rules"] = {k: each for k, each in params["rules"].items() if k != "name"}
         self.seed = whole(settings.pop("seed", BY_CHANCE), "seed", BY_CHANCE, 2**31 - 1)
         self.settings = Settings(orders=True, **settings)
         reward, by_chance = Reward(self.settings.reward), self.seed == BY_CHANCE
@@ -94,7 +97,7 @@ class GridfoundGame(pyspiel.Game):
             utility_sum=total,
             max_game_length=SEATS * QUESTIONS_A_QUARTER * quarters,
         )
-        super().__init__(_game_type(reward, by_chance), info, given)
+        super().__init__(_game_type(reward, by_chance), info, params)
 
     def new_initial_state(self) -> "GridfoundState":
         state = GridfoundState(self)
