@@ -41,7 +41,7 @@ LLM = --editable '.[llm]' inspect-ai openenv trl 'transformers[serving]' request
 LLM_TESTS = tests/clients/test_text_clients.py tests/clients/test_inspect.py tests/clients/test_trl.py
 VERIFIERS_TESTS = tests/clients/test_verifiers.py
 # BenchMARL needs an older TorchRL than the clients' does.
-FRAMEWORKS = --editable '.[openspiel,train]' benchmarl jax mlflow-skinny wandb pytest pytest-xdist
+FRAMEWORKS = --editable '.[benchmarl,openspiel,train]' jax mlflow-skinny wandb pytest pytest-xdist
 CORE = --editable '.[evaluate,render]' pytest pytest-xdist
 # Those that lean most on other libraries, run again on the oldest versions.
 OLDEST_TESTS = tests/envs tests/batch tests/players tests/plumbing tests/dataset tests/docs/test_pages.py \
@@ -85,7 +85,8 @@ format: $(SETUP) ## Sort imports and format the code
 
 test-clients: test-llm test-verifiers $(CLIENTS_SETUP) ## Test with five other trainers and Ray, on our oldest dependencies
 	$(CLIENTS_VENV)/bin/python tests/clients/loopback.py $(CLIENTS_VENV)/bin/python $(PYTEST) \
-		tests/clients $(OLDEST_TESTS) $(addprefix --ignore ,$(LLM_TESTS) $(VERIFIERS_TESTS) $(SLOW_TO_COMPILE))
+		tests/clients tests/frameworks/test_torchrl.py $(OLDEST_TESTS) \
+		$(addprefix --ignore ,$(LLM_TESTS) $(VERIFIERS_TESTS) $(SLOW_TO_COMPILE))
 
 test-llm: $(LLM_SETUP) ## Test with Inspect, TRL and OpenEnv
 	$(LLM_VENV)/bin/python tests/clients/loopback.py $(LLM_VENV)/bin/python -m pytest $(LLM_TESTS)

@@ -23,6 +23,9 @@ EXTRA_OF = {
     "httpx2": "llm",
     "openai": "llm",
     "ray": "ray",
+    "tensordict": "torchrl",
+    "torchrl": "torchrl",
+    "benchmarl": "benchmarl",
     "open_spiel": "openspiel",
     "pyspiel": "openspiel",
 }

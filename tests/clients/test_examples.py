@@ -129,10 +129,20 @@ def test_supersuit_sees_the_true_return_and_can_be_scored(run_example, tables_ga
     assert scored("supersuit_sb3.zip", trust_pickle=True)["games"] == 16
 
 
-@pytest.mark.filterwarnings("ignore:PettingZoo in TorchRL is tested")
-def test_torchrl_sees_the_true_return_and_can_be_scored(run_example, tables_gains):
-    [printed] = run_example("torchrl_ppo.py", "--batches", "1")
-    assert_true_return(printed, tables_gains())
+def test_torchrl_sees_the_true_return_and_can_be_scored(run_example, monkeypatch):
+    from gridfound_agents.integrations.torchrl import GridfoundEnv
+
+    gains, step = [], GridfoundEnv._step
+
+    def recording(self, actions):
+        stepped = step(self, actions)
+        for index in np.flatnonzero(stepped["done"]):
+            gains.append(gain(np.mean(self.game(index).result().valuations)))
+        return stepped
+
+    monkeypatch.setattr(GridfoundEnv, "_step", recording)
+    [printed] = run_example("torchrl_ppo.py", "--batches", "1", "--games", "8")
+    assert_true_return(printed, gains)
     assert scored(f"{EXAMPLES}/torchrl_ppo.py:Trained")["games"] == 16
 
 

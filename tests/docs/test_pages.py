@@ -32,7 +32,7 @@ def clone(tmp_path, monkeypatch):
 
 
 # Other tests run these pages' code: test_tutorial.py, and those in tests/frameworks.
-RUN_ELSEWHERE = {TUTORIAL.name, "openspiel.md"}
+RUN_ELSEWHERE = {TUTORIAL.name, "benchmarl.md", "openspiel.md"}
 WITH_CODE = [page for page in PAGES if blocks(page, "python") and page.name not in RUN_ELSEWHERE]
 
 

@@ -149,6 +149,7 @@ def test_a_command_names_its_missing_extra_and_writes_nothing(base, command, ext
         ("import gridfound_env as g; e = g.env('rgb_array'); e.reset(); e.render()", "render"),
         ("from gridfound_agents.vec_env import GridfoundVecEnv", "train"),
         ("from gridfound_agents.dataset import record_dataset", "dataset"),
+        ("import gridfound_agents.integrations.benchmarl", "benchmarl"),
         ("import gridfound_agents.integrations.openspiel", "openspiel"),
         ("from gridfound_agents.arena import *; tournament(['random', 'broker'])", "evaluate"),
         ("from gridfound_agents.arena import *; evaluate('random', ray='auto')", "ray"),
