@@ -1,4 +1,4 @@
-"""PPO in AgileRL, on the native vector environment: one seat against the scripted founders.
+"""PPO in AgileRL, on the native vector env: one seat's orders, against the scripted founders.
 
 pip install agilerl peft
 python examples/agilerl_ppo.py --rollouts 200
@@ -16,18 +16,20 @@ from agilerl.rollouts import collect_rollouts
 import gridfound_env
 
 WEIGHTS = "agilerl_ppo.pt"
-STEPS = 512
+STEPS = 128
 
 
 def make_agent(games=1):
-    shapes = gridfound_env.batch_env(1)
+    shapes = gridfound_env.batch_env(1, orders=True)
     spaces = shapes.single_observation_space, shapes.single_action_space
-    options = {"learn_step": STEPS * games, "batch_size": 512, "update_epochs": 2, "lr": 3e-4}
+    options = {"learn_step": STEPS * games, "batch_size": 256, "update_epochs": 2, "lr": 1e-3}
     return PPO(*spaces, num_envs=games, gamma=1.0, **options)
 
 
 class Trained:
     """The saved network, as a policy that `evaluate.py` can score."""
+
+    orders = True
 
     def __init__(self):
         self.agent = make_agent()
@@ -44,9 +46,8 @@ def main():
     arguments = parser.parse_args()
 
     # AgileRL reads the mask from `info`, and learns from every step, so none may be a reset.
-    env = gymnasium.make_vec(
-        "Gridfound-v0", arguments.games, mask_in="info", autoreset_mode="SameStep", strict=True
-    )
+    needs = {"mask_in": "info", "autoreset_mode": "SameStep"}
+    env = gymnasium.make_vec("GridfoundOrders-v0", arguments.games, strict=True, **needs)
     agent, last = make_agent(arguments.games), {}
     for number in range(1, arguments.rollouts + 1):
         returns, *now = collect_rollouts(agent, env, **last)

@@ -1,4 +1,4 @@
-"""Self-play PPO in plain PyTorch, on the native batch. One network plays every seat.
+"""Self-play PPO in plain PyTorch, on the native batch. One network gives every seat's orders.
 
 python examples/batch_ppo.py --updates 200
 python evaluate.py --policy examples/batch_ppo.py:Trained --opponents random random random
@@ -14,27 +14,28 @@ from torch.distributions import Categorical
 import gridfound_env
 
 WEIGHTS = "batch_ppo.pt"
-STEPS, EPOCHS, MINIBATCH = 64, 2, 512
-LEARNING_RATE, TRACE, CLIP, ENTROPY = 1e-3, 0.95, 0.2, 0.003
-
-
-def mlp(inputs, outputs):
-    layers = nn.Linear(inputs, 128), nn.Tanh(), nn.Linear(128, 128), nn.Tanh()
-    return nn.Sequential(*layers, nn.Linear(128, outputs))
+STEPS, EPOCHS, MINIBATCH = 64, 1, 512
+LEARNING_RATE, TRACE, CLIP, ENTROPY = 3e-3, 0.9, 0.2, 0.01
+GAME = gridfound_env.Game(orders=True)
+# Orders such as `claim:power` find their own parcel, so the network can skip the map.
+MAP_SIZE = GAME.layout.blocks["parcels"].stop
 
 
 class Network(nn.Module):
     def __init__(self):
         super().__init__()
-        env = gridfound_env.batch_env(1)
-        self.actor = mlp(env.layout.size, len(env.action_names))
-        self.critic = mlp(env.layout.size, 1)
+        first = nn.Linear(GAME.layout.size - MAP_SIZE, 128)
+        self.trunk = nn.Sequential(first, nn.ReLU(), nn.Linear(128, 128), nn.ReLU())
+        self.actor, self.critic = nn.Linear(128, len(GAME.action_names)), nn.Linear(128, 1)
 
-    def choices(self, observations, masks):
-        return Categorical(logits=self.actor(observations).masked_fill(masks == 0, -1e9))
+    def forward(self, observations, masks):
+        hidden = self.trunk(observations)
+        odds = self.actor(hidden).masked_fill(masks == 0, -torch.inf).softmax(-1)
+        return Categorical(odds, validate_args=False), self.critic(hidden).squeeze(-1)
 
-    def values(self, observations):
-        return self.critic(observations).squeeze(-1)
+
+def inputs(observations, masks):
+    return torch.tensor(observations[..., MAP_SIZE:]), torch.tensor(masks)
 
 
 def advantages_of(rewards, values, acting, ended, last_values):
@@ -60,17 +61,16 @@ def collect(env, network, now):
     rows, history, results = [], [], []
     for _ in range(STEPS):
         acting = torch.from_numpy(now.acting)
-        observations = torch.from_numpy(now.observations[now.acting])
-        masks = torch.from_numpy(now.masks[now.acting])
-        choices = network.choices(observations, masks)
+        observations, masks = inputs(now.observations[now.acting], now.masks[now.acting])
         actions, values = torch.zeros(acting.shape, dtype=torch.long), torch.zeros(acting.shape)
-        actions[acting], values[acting] = choices.sample(), network.values(observations)
+        choices, values[acting] = network(observations, masks)
+        actions[acting] = choices.sample()
         rows.append((observations, masks, actions[acting], choices.log_prob(actions[acting])))
         now = env.step(actions.numpy())
         history.append((torch.tensor(now.rewards), values, acting, torch.tensor(now.terminated)))
         results += now.results.values()
     rewards, values, acting, ended = map(torch.stack, zip(*history, strict=True))
-    last_values = network.values(torch.from_numpy(now.observations))
+    _, last_values = network(*inputs(now.observations, now.masks))
     advantages = advantages_of(rewards, values, acting, ended, last_values)[acting]
     decisions = *map(torch.cat, zip(*rows, strict=True)), advantages, advantages + values[acting]
     return decisions, results, now
@@ -81,10 +81,10 @@ def improve(network, optimizer, decisions):
         for chosen in torch.randperm(len(decisions[0])).split(MINIBATCH):
             observations, masks, actions, old, gains, returns = (each[chosen] for each in decisions)
             gains = (gains - gains.mean()) / (gains.std(correction=0) + 1e-8)
-            choices = network.choices(observations, masks)
+            choices, values = network(observations, masks)
             ratios = (choices.log_prob(actions) - old).exp()
             surrogate = torch.minimum(gains * ratios, gains * ratios.clamp(1 - CLIP, 1 + CLIP))
-            errors = (network.values(observations) - returns) ** 2
+            errors = (values - returns) ** 2
             optimizer.zero_grad()
             (0.5 * errors - surrogate - ENTROPY * choices.entropy()).mean().backward()
             nn.utils.clip_grad_norm_(network.parameters(), 0.5)
@@ -94,13 +94,15 @@ def improve(network, optimizer, decisions):
 class Trained:
     """The saved network, as a policy that `evaluate.py` can score."""
 
+    orders = True
+
     def __init__(self):
         self.network = Network()
         self.network.load_state_dict(torch.load(WEIGHTS, weights_only=True))
 
     @torch.no_grad()
     def __call__(self, observations, masks):
-        return self.network.choices(torch.tensor(observations), torch.tensor(masks)).sample()
+        return self.network(*inputs(observations, masks))[0].mode
 
 
 def main():
@@ -112,12 +114,13 @@ def main():
 
     torch.manual_seed(arguments.seed)
     network = Network()
-    optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE)
-    env = gridfound_env.batch_env(arguments.games, strict=True)
+    optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
+    env = gridfound_env.batch_env(arguments.games, orders=True, reward="lead", strict=True)
     # Evaluation keeps to seeds below 2**63.
     now = env.reset(seed=2**63 + arguments.seed * arguments.games)
     for update in range(1, arguments.updates + 1):
         decisions, results, now = collect(env, network, now)
+        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - (update - 1) / arguments.updates)
         improve(network, optimizer, decisions)
         if results:
             mean = np.mean([result.valuations for result in results])

@@ -1,4 +1,4 @@
-"""Multi-agent PPO in RLlib, on this machine or a Ray cluster. One network plays every seat.
+"""Multi-agent PPO in RLlib, on this machine or a Ray cluster. One network gives all the orders.
 
 pip install "ray[rllib]"
 python examples/rllib_ppo.py --runners 8 --address HOST:PORT
@@ -27,7 +27,7 @@ WEIGHTS = "rllib_ppo.pt"
 class Founder(TorchRLModule, ValueFunctionAPI):
     def setup(self):
         inputs = self.observation_space["observation"].shape[0]
-        self.trunk = nn.Sequential(nn.Linear(inputs, 128), nn.Tanh())
+        self.trunk = nn.Sequential(nn.Linear(inputs, 128), nn.ReLU())
         self.actor, self.critic = nn.Linear(128, self.action_space.n), nn.Linear(128, 1)
 
     def _forward(self, batch, **kwargs):
@@ -42,8 +42,10 @@ class Founder(TorchRLModule, ValueFunctionAPI):
 class Trained:
     """The saved network, as a policy that `evaluate.py` can score."""
 
+    orders = True
+
     def __init__(self):
-        env = gridfound_env.env()
+        env = gridfound_env.env(orders=True)
         self.module = Founder(
             observation_space=env.observation_space("founder_0"),
             action_space=env.action_space("founder_0"),
@@ -68,14 +70,15 @@ def main():
     register_env("gridfound", lambda config: PettingZooEnv(gridfound_env.env(**config)))
     algorithm = (
         PPOConfig()
+        .environment("gridfound", env_config={"orders": True, "strict": True})
         # RLlib's check of an environment sends masked-out actions, which `strict` refuses.
-        .environment("gridfound", env_config={"strict": True}, disable_env_checking=True)
+        .environment(disable_env_checking=True)
         .env_runners(num_env_runners=arguments.runners, batch_mode="complete_episodes")
         # A runner's first game compiles the rules, which can outlast the default minute.
         .env_runners(sample_timeout_s=600)
         .multi_agent(policies={"founder"}, policy_mapping_fn=lambda *_, **__: "founder")
         .rl_module(rl_module_spec=RLModuleSpec(Founder))
-        .training(gamma=1.0, lambda_=0.95, lr=3e-4, num_epochs=2, minibatch_size=512)
+        .training(gamma=1.0, lambda_=0.95, lr=1e-3, num_epochs=2, minibatch_size=512)
         .build_algo()
     )
     for iteration in range(1, arguments.iterations + 1):

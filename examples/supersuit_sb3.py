@@ -1,4 +1,4 @@
-"""Self-play MaskablePPO through SuperSuit, on the Parallel environment.
+"""Self-play MaskablePPO through SuperSuit, on the Parallel environment in orders.
 
 pip install supersuit
 python examples/supersuit_sb3.py --steps 500000
@@ -51,10 +51,12 @@ def main():
     arguments = parser.parse_args()
 
     # Do not reset it first: copies of an environment that has a seed all deal the same games.
-    env = supersuit.pettingzoo_env_to_vec_env_v1(gridfound_env.parallel_env(strict=True))
+    env = supersuit.pettingzoo_env_to_vec_env_v1(
+        gridfound_env.parallel_env(orders=True, strict=True)
+    )
     env = supersuit.concat_vec_envs_v1(env, arguments.games, base_class="stable_baselines3")
     env = VecMonitor(Masked(env))
-    model = MaskablePPO("MlpPolicy", env, n_steps=256, batch_size=512, n_epochs=2, gamma=1.0)
+    model = MaskablePPO("MlpPolicy", env, 1e-3, n_steps=256, batch_size=512, n_epochs=2, gamma=1.0)
     model.learn(arguments.steps)
     model.save("supersuit_sb3.zip")
     returns = [episode["r"] for episode in model.ep_info_buffer]

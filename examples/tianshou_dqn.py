@@ -1,4 +1,4 @@
-"""DQN in Tianshou: one seat against the scripted founders, or all four on the AEC environment.
+"""DQN in Tianshou, in orders: one seat against the scripted founders, or all four on the AEC env.
 
 pip install tianshou
 python examples/tianshou_dqn.py --rounds 200 [--self-play]
@@ -22,7 +22,7 @@ from tianshou.utils.torch_utils import policy_within_training_step
 import gridfound_env
 
 WEIGHTS = "tianshou_dqn.pt"
-SHAPES = gridfound_env.batch_env(1)
+SHAPES = gridfound_env.batch_env(1, orders=True)
 
 
 def one_seat():
@@ -31,13 +31,13 @@ def one_seat():
     def renamed(seen):
         return {"obs": seen["observation"], "mask": seen["action_mask"]}
 
-    env = gymnasium.make("Gridfound-v0", strict=True)
+    env = gymnasium.make("GridfoundOrders-v0", strict=True)
     return TransformObservation(env, renamed, gymnasium.spaces.Dict(renamed(env.observation_space)))
 
 
 def four_seats():
     """Tianshou credits a seat only with what it is paid at its own steps."""
-    return PettingZooEnv(gridfound_env.PayAtOwnSteps(gridfound_env.env(strict=True)))
+    return PettingZooEnv(gridfound_env.PayAtOwnSteps(gridfound_env.env(orders=True, strict=True)))
 
 
 def network():
@@ -47,6 +47,8 @@ def network():
 
 class Trained:
     """The saved network, as a policy that `evaluate.py` can score."""
+
+    orders = True
 
     def __init__(self):
         self.network = network()

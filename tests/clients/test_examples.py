@@ -90,10 +90,22 @@ def scored(policy, **options):
     return evaluate(policy, ["random"] * 3, games=16, strict=True, **options)
 
 
-def test_batch_ppo_learns_to_beat_random_play(run_example):
-    assert run_example("batch_ppo.py", "--updates", "16", "--games", "32")
-    results = evaluate(f"{EXAMPLES}/batch_ppo.py:Trained", ["random"] * 3, games=200, strict=True)
-    assert results["win_rate_ci"][0] > 0.25
+def test_batch_ppo_learns_to_beat_an_untrained_network(run_example):
+    assert run_example("batch_ppo.py", "--updates", "12", "--games", "32")
+    example = runpy.run_path(str(EXAMPLES / "batch_ppo.py"))
+
+    def sampling(network, name):
+        def policy(observations, masks):
+            return network(*example["inputs"](observations, masks))[0].sample()
+
+        policy.orders, policy.__name__ = True, name
+        return policy
+
+    # Not `random`, which plays by actions, and loses even to orders that are drawn blindly.
+    trained = sampling(example["Trained"]().network, "trained")
+    untrained = sampling(example["Network"](), "untrained")
+    assert evaluate(trained, [untrained] * 3, games=100, strict=True)["win_rate_ci"][0] > 0.25
+    assert scored(f"{EXAMPLES}/batch_ppo.py:Trained")["games"] == 16
 
 
 def test_batch_ppo_credits_a_decision_with_its_own_seats_pay_in_its_own_game():
@@ -114,9 +126,9 @@ def test_batch_ppo_credits_a_decision_with_its_own_seats_pay_in_its_own_game():
 
 def test_batch_ppo_aims_a_first_decision_at_the_true_return():
     example = runpy.run_path(str(EXAMPLES / "batch_ppo.py"))
-    example["advantages_of"].__globals__.update(STEPS=400, TRACE=1.0)
+    example["advantages_of"].__globals__.update(STEPS=60, TRACE=1.0)
     torch.manual_seed(0)
-    env = gridfound_env.batch_env(1, strict=True, beat=10, rules={"quarters": 1})
+    env = gridfound_env.batch_env(1, orders=True, strict=True, rules={"quarters": 1})
     now = env.reset(seed=0)
     [seat] = env.game(0).to_act
     (*_, returns), results, _ = example["collect"](env, example["Network"](), now)
@@ -124,7 +136,7 @@ def test_batch_ppo_aims_a_first_decision_at_the_true_return():
 
 
 def test_supersuit_sees_the_true_return_and_can_be_scored(run_example, tables_gains):
-    [printed] = run_example("supersuit_sb3.py", "--steps", "6000", "--games", "2")
+    [printed] = run_example("supersuit_sb3.py", "--steps", "2000", "--games", "2")
     assert_true_return(printed, tables_gains())
     assert scored("supersuit_sb3.zip", trust_pickle=True)["games"] == 16
 
