@@ -173,11 +173,11 @@ def require_bounds_checks(charter: str) -> None:
     sys.exit("bounds checks are not on")
 
 
-def main() -> int:
+def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=lambda text: int(float(text)), default=10**6)
     parser.add_argument("--seed", type=int, default=0, help="of the first game")
-    arguments = parser.parse_args()
+    arguments = parser.parse_args(argv)
     require_bounds_checks(CHARTERS[0])
     rng, started = np.random.default_rng(arguments.seed), time.process_time()
     played: Counter[str] = Counter()

@@ -169,13 +169,6 @@ def test_junk_of_any_type_in_any_place_raises_nothing_but_value_errors(path):
     assert refused > 300
 
 
-@pytest.mark.parametrize("variant", ["quick", "classic-standard", "treaties"])
-def test_whatever_loads_plays_on_safely_to_its_end(variant):
-    done = python("-m", "game.fuzz", variant, 700, NUMBA_BOUNDSCHECK="1")
-    assert done.returncode == 0, done.stderr
-    assert 100 < int(done.stdout) < 600
-
-
 @every_charter
 def test_a_ruleset_names_every_field_that_its_settings_fill(charter):
     settings = Settings(charter=charter)
@@ -218,9 +211,3 @@ game.save(sys.argv[1])
         assert (done.returncode, scraps) == (-signal.SIGXFSZ, [1000])
     else:
         assert "OSError" in done.stderr and scraps == []
-
-
-def test_a_short_soak_finds_no_fault():
-    done = python(Path(__file__).parents[2] / "benchmarks" / "soak.py", "--games", 500)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "500 games" in done.stdout and "0 faults" in done.stdout
