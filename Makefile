@@ -50,11 +50,14 @@ SLOW_TO_COMPILE = tests/envs/test_orders.py tests/envs/test_given_games.py
 # `make bench RELEASE=../old` also measures a clone of an earlier release, in turn.
 AGAINST = $(if $(RELEASE),--release $(RELEASE))
 BASELINES = ippo mappo psro sb3-orders
-PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
+# tests/conftest.py sets the order of the files.
+PYTEST = -m pytest --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile --no-loadscope-reorder
+# Without bytecode, each of the many processes that tests start would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
 
 .DEFAULT_GOAL = help
-.PHONY: help setup chromium demo test lint format test-clients test-core bench docs leaderboard clean golden soak llm test-llm test-verifiers track test-reference test-frameworks
+.PHONY: help setup chromium demo test pytest lint format test-clients test-core bench docs leaderboard clean golden soak llm test-llm test-verifiers track test-reference test-frameworks
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9.-]+:.*## / {printf "make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -70,7 +73,10 @@ demo: $(SETUP) ## Train from nothing, score the policy and film one of its games
 	$(BIN)/python evaluate.py --policy runs/demo --games 400
 	$(BIN)/gridfound render --policy runs/demo --seed 1 --rule quarters=1 --out runs/demo/game.mp4
 
-test: lint ## Run ruff, mypy and the tests
+test: $(SETUP) ## Run the linters and the tests, side by side
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+pytest: $(SETUP) ## Run the tests alone
 	$(BIN)/python $(PYTEST)
 
 lint: $(SETUP) ## Run ruff, the import rules and mypy
