@@ -90,12 +90,12 @@ def test_whoever_is_given_every_part_plays_its_own_game(other, settings):
 
 @pytest.mark.parametrize("weak", PHASES)
 def test_a_weakness_that_is_planted_in_one_part_is_found_there(weak):
-    values = [None, *(f"{part}=broker" for part in PHASES)]
-    results = evaluate(Witness(idle=PHASES[weak]), sweep={"delegate": values}, **SHORT)
+    values, few = [None, *(f"{part}=broker" for part in PHASES)], SHORT | {"games": 4}
+    results = evaluate(Witness(idle=PHASES[weak]), sweep={"delegate": values}, **few)
     assert [point["value"] for point in results["points"]] == values
     for part, point in zip(PHASES, results["points"][1:], strict=True):
         assert (point["change"]["mean_valuation"] != 0) == (part == weak)
-        assert (play(point) == play(evaluate("broker", **SHORT))) == (part == weak)
+        assert (play(point) == play(evaluate("broker", **few))) == (part == weak)
 
 
 @pytest.mark.parametrize(

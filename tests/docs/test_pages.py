@@ -16,7 +16,7 @@ from install.environments import EXTRAS
 SMALLER = {
     "train": "--steps 3000 --set evaluation_games=4 --overwrite",
     "evaluate": "--games 4 --rule quarters=1 --review 0",
-    "render": "--speed 60 --size 320x180 --fps 5",
+    "render": "--rule quarters=1 --speed 60 --size 320x180 --fps 5",
     "dataset": "--games 2",
 }
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -47,7 +47,11 @@ def test_the_demo_and_the_readmes_commands_run(clone):
     demo = ["make", "--dry-run", "--no-print-directory", "demo", f"VENV={sys.prefix}"]
     script = subprocess.check_output(demo, cwd=ROOT, text=True)
     ran = set()
-    for program, *words in commands_in(script) + commands(README):
+    # Only the demo keeps its two workers, since each takes seconds to start.
+    readme = [
+        [*words, "--workers", "1"] if "--workers" in words else words for words in commands(README)
+    ]
+    for program, *words in commands_in(script) + readme:
         # The other commands open a window and wait for a person.
         if program == "gridfound" and words[0] in SMALLER and "--help" not in words:
             smaller = [] if "--resume" in words else SMALLER[words[0]].split()

@@ -112,9 +112,9 @@ class Bidder:
 
 def test_an_exact_command_plays_alike_alone_and_in_a_batch():
     seats = [Bidder(1111), "systems", Bidder(333), "frontier"]
-    replays = [Replay.record(seats, seed) for seed in range(3)]
+    replays = [Replay.record(seats, seed, **SHORT) for seed in range(3)]
     assert any(move.arguments == {"price": 1111} for move in replays[0].moves)
-    results = finish(seats, range(3)).results
+    results = finish(seats, range(3), **SHORT).results
     assert [results[index] for index in range(3)] == [each.result for each in replays]
 
 

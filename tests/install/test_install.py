@@ -1,6 +1,7 @@
 """The package works from a wheel and from a git URL, away from the checkout."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -20,7 +21,7 @@ SHIPPED = {
     "agents/gridfound_positions": "gridfound_positions",
     "configs": "gridfound_agents/configs",
 }
-TRAIN = "train --config smoke --steps 3000 --set evaluation_games=4 --out run"
+TRAIN = "train --config smoke --steps 3000 --rule quarters=1 --set evaluation_games=4 --out run"
 EVALUATE = "evaluate --games 4 --workers 1 --json scores.json"
 HOST = "host --port 0 --people 1 --no-clock --rule quarters=1 --save room.json"
 RENDER = "render --rule quarters=1 --speed 30 --size 320x180 --fps 5 --out game.mp4"
@@ -119,51 +120,66 @@ for name in COMMANDS:
     assert [name for name in COMMANDS if f"usage: gridfound {name}" not in printed] == []
 
 
-@pytest.mark.parametrize(
-    ("command", "extra"),
-    [
-        (TRAIN, "train"),
-        (RENDER, "render"),
-        ("exploit champion", "train"),
-        ("host --port 0", "rooms"),
-        ("play", "render"),
-        ("dataset --policy random --out games-v0", "dataset"),
-        ("evaluate --policy random --report report.html", "evaluate"),
-        ("evaluate --tournament random broker", "evaluate"),
-        ("evaluate --policy llm:m", "llm"),
-        ("evaluate --policy random --ray auto", "ray"),
-    ],
-)
-def test_a_command_names_its_missing_extra_and_writes_nothing(base, command, extra):
+def assert_named(printed, extras):
+    """Each part of what was printed, up to a form feed, names its own extra."""
+    named = [re.findall(r'pip install "\.\[(\w+)\]"', each) for each in printed.split("\f")[:-1]]
+    assert dict(zip(extras, named, strict=True)) == {key: [each] for key, each in extras.items()}
+
+
+def test_a_command_names_its_missing_extra_and_writes_nothing(base):
+    extras = {
+        TRAIN: "train",
+        RENDER: "render",
+        "exploit champion": "train",
+        "host --port 0": "rooms",
+        "play": "render",
+        "dataset --policy random --out games-v0": "dataset",
+        "evaluate --policy random --report report.html": "evaluate",
+        "evaluate --tournament random broker": "evaluate",
+        "evaluate --policy llm:m": "llm",
+        "evaluate --policy random --ray auto": "ray",
+    }
+    script = """
+import sys
+from gridfound_agents.cli import main
+for command in sys.argv[1:]:
+    assert main(command.split()) == 2, command
+    print("\\f", flush=True)
+"""
     before = set(base.folder.iterdir())
-    printed = gridfound(base, command, status=2)
-    assert f'pip install ".[{extra}]"' in printed
-    assert "Traceback" not in printed
+    printed = base.run("python", "-c", script, *extras)
+    assert_named(printed, extras)
+    assert "Traceback" not in printed + gridfound(base, TRAIN, status=2)
     assert set(base.folder.iterdir()) == before
 
 
-@pytest.mark.parametrize(
-    ("code", "extra"),
-    [
-        ("from gridfound_env.render import write_video", "render"),
-        ("import gridfound_env as g; e = g.env('rgb_array'); e.reset(); e.render()", "render"),
-        ("from gridfound_agents.vec_env import GridfoundVecEnv", "train"),
-        ("from gridfound_agents.dataset import record_dataset", "dataset"),
-        ("import gridfound_agents.integrations.benchmarl", "benchmarl"),
-        ("import gridfound_agents.integrations.openspiel", "openspiel"),
-        ("from gridfound_agents.arena import *; tournament(['random', 'broker'])", "evaluate"),
-        ("from gridfound_agents.arena import *; evaluate('random', ray='auto')", "ray"),
-    ],
-)
-def test_python_names_a_missing_extra(base, code, extra):
-    last_line = base.run("python", "-c", code, status=1).splitlines()[-1]
-    assert f'pip install ".[{extra}]"' in last_line
+def test_python_names_a_missing_extra(base):
+    extras = {
+        "from gridfound_env.render import write_video": "render",
+        "import gridfound_env as g; e = g.env('rgb_array'); e.reset(); e.render()": "render",
+        "from gridfound_agents.vec_env import GridfoundVecEnv": "train",
+        "from gridfound_agents.dataset import record_dataset": "dataset",
+        "import gridfound_agents.integrations.benchmarl": "benchmarl",
+        "import gridfound_agents.integrations.openspiel": "openspiel",
+        "from gridfound_agents.arena import *; tournament(['random', 'broker'])": "evaluate",
+        "from gridfound_agents.arena import *; evaluate('random', ray='auto')": "ray",
+    }
+    script = """
+import sys
+for code in sys.argv[1:]:
+    try:
+        exec(code, {})
+    except ImportError as error:
+        print(error)
+    print("\\f")
+"""
+    assert_named(base.run("python", "-c", script, *extras), extras)
 
 
 def test_the_train_extra_is_enough_to_train_and_report(wheel, tmp_path):
     environment = Environment(tmp_path).install(wheel.as_uri(), "train")
     gridfound(environment, TRAIN)
-    assert_scores(environment, "--policy run --report report.html")
+    assert_scores(environment, "--policy run --rule quarters=1 --report report.html")
     assert "<html" in (tmp_path / "report.html").read_text()
 
 
@@ -185,6 +201,6 @@ def test_a_git_url_trains_scores_films_and_hosts(repository, tmp_path):
     url = f"git+{repository.as_uri()}".replace("file://", "file://localhost")
     environment = Environment(tmp_path).install(url, "all")
     gridfound(environment, TRAIN)
-    assert_scores(environment, "--policy run --opponents champion champion champion")
+    assert_scores(environment, "--policy run --rule quarters=1 --opponents" + " champion" * 3)
     assert_films(environment, "run")
     assert_hosts_and_joins(environment)

@@ -1,9 +1,14 @@
+import functools
 import os
 
+import httpcore2
 import pytest
 
 from gridfound_agents.language import make_positions
 from language.mock import KEY, MockServer
+
+# Each new client would read the system's certificates again, which is slower than most tests.
+shared_ssl_context = functools.cache(httpcore2.default_ssl_context)
 
 
 @pytest.fixture(scope="session")
@@ -32,4 +37,5 @@ def server(new_server, tmp_path, monkeypatch):
     # Not by its variable, which would move the compiled rules too.
     monkeypatch.setattr("gridfound_env.text.runs.cache_folder", lambda: tmp_path / "own")
     monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.001)
+    monkeypatch.setattr(httpcore2, "default_ssl_context", shared_ssl_context)
     return mock

@@ -18,8 +18,8 @@ def story_in(path):
     return json.loads(gzip.decompress(base64.b64decode(packed)))
 
 
-def play_on(game, until=lambda view: False):
-    while not game.is_over and not until(game.view(None)):
+def play_on(game, until=None):
+    while not game.is_over and not (until and until(game.view(None))):
         seat = game.to_act[0]
         game.play(seat, game.suggest(seat, TABLE[seat]))
     return game

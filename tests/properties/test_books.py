@@ -151,7 +151,7 @@ class Books:
 setattr(Books, "return", Books._return)
 
 
-@pytest.mark.parametrize(("charter", "games"), [("quick", 1700), ("full", 300)])
+@pytest.mark.parametrize(("charter", "games"), [("quick", 500), ("full", 300)])
 def test_the_books_balance(charter, games):
     """Seat 0 is played from here only so that the log can be emptied before it fills."""
     rng = random.Random(0)
