@@ -263,12 +263,16 @@ def pooled_view(game: Game, observers: Observers) -> dict[str, Any]:
     """What these seats know between them."""
     engine = engine_of(game)
     result = dataclasses.asdict(game.result()) if game.is_over else None
+    to_act = list(game.to_act)
+    if engine.settings.orders and observers is not None:
+        # That a rival is asked again would give away a private offer.
+        to_act = [seat for seat in to_act if seat in observers]
     return {
         "ruleset": engine.ruleset.name,
         "charter": engine.settings.charter,
         "seat": min(observers) if observers and len(observers) == 1 else None,
         "moment": game.moment,
-        "to_act": list(game.to_act),
+        "to_act": to_act,
         **engine.ruleset.view(snapshot(engine.ruleset.record, engine.games[0]), observers),
         "chat": copy.deepcopy(witnessed(engine.chat, observers)[-IN_A_VIEW:]),
         "result": result and result | {"valuations": list(result["valuations"])},

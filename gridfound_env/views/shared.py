@@ -106,7 +106,9 @@ class Heading(TypedDict):
     charter: Key[str, "The setting of that name"]
     seat: Key[int | None, "The observer, if that is one seat"]
     moment: Key[int, "Ticks so far"]
-    to_act: Key[list[int], "The seats that must still decide at this instant"]
+    to_act: Key[
+        list[int], "The seats that must still decide now. In orders, a seat sees no rival here"
+    ]
     chat: Key[list[Message], "The last 20 that the observer may read"]
     result: Key[Outcome | None, "Once the game is over"]
 

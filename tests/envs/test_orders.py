@@ -238,3 +238,14 @@ def test_an_attribute_orders_that_is_not_true_means_nothing():
 
     played = Replay.record([Bookkeeper()] * 4, **SHORT)
     assert played.result == Replay.record(["broker"] * 4, **SHORT).result
+
+
+def test_a_seat_is_not_shown_which_rivals_are_asked():
+    game, alone = Game(2, orders=True, **SHORT), 0
+    while not game.is_over:
+        assert game.view(None)["to_act"] == list(game.to_act)
+        for seat in range(4):
+            assert game.view(seat)["to_act"] == [seat] * (seat in game.to_act)
+        alone += game.view(None)["phase"] == "market" and len(game.to_act) == 1
+        game.play(game.to_act[0], one(game.observe(game.to_act[0])))
+    assert alone

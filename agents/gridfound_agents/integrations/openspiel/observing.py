@@ -43,7 +43,6 @@ class Observer:
         if state.game is None:
             return f"founder_{player}"
         view = state.game.view(player)
-        view["to_act"] = [seat for seat in view["to_act"] if seat == player]
         return engine_of(state.game).ruleset.text(view) + position_key(state.game, player)
 
 
