@@ -99,3 +99,15 @@ def test_what_belongs_to_actions_is_refused(tmp_path, keys, cause):
     with pytest.raises(ValueError, match=cause):
         ppo.train(KEYS, tmp_path / "run", opponents="mixed", **keys)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("share", "more", "kept"), [("1.0", [], 0), ("1.0", ["--set=self_play=1"], 1), ("0.5", [], 0.5)]
+)
+def test_named_opponents_are_played_even_where_the_config_is_all_self_play(
+    tmp_path, share, more, kept
+):
+    config = f"steps = 512\ngames = 16\nwidth = 8\nevaluation_games = 4\nself_play = {share}"
+    given = "--orders", "--rule", "quarters=1", "--opponents", "broker", "broker", "broker"
+    assert train(tmp_path, *given, *more, config=config) == 0
+    assert checkpoint(tmp_path / "run")[1]["config"]["self_play"] == kept

@@ -61,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs=3,
         metavar="PLAYER",
         help="one fixed table in place of the config's. Self-play keeps its share of the games, "
-        "which in the preset orders is all of them: lower it with --set self_play=0",
+        "unless that is all of them: then this table gets them",
     )
     rivals.add_argument(
         "--exploit", metavar="POLICY", help="train only against three copies of this player"
@@ -87,6 +87,9 @@ def run(arguments: argparse.Namespace) -> None:
     preset, out = arguments.config or None, arguments.out or None
     usual = "orders" if arguments.orders else DEFAULT_PRESET
     request = Request(preset, out, _overrides(arguments), usual=usual, **given)
+    if arguments.opponents and request.preset.get("self_play") == 1:
+        # Or the learner would never meet them.
+        request.overrides = [{"self_play": 0}, *request.overrides]
     machine = RunOptions(arguments.workers, arguments.device, arguments.threads, arguments.video)
     algorithm_named(request.trainer()).carry_out([request], machine)
 
