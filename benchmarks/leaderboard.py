@@ -112,8 +112,8 @@ def duels(memory: Memory) -> Iterator[Sheet]:
     ]
     header = ("Policy", "Charter", *(f"`{rival}`" for rival in RIVALS), "Four copies certify")
     note = (
-        f"The row's wins against three of the column, in {FEW_GAMES} games. The first two players "
-        f"have {MANY_GAMES:,} in the last four columns, and so has an attack that a probe chose."
+        f"The row's wins against three of the column, in {FEW_GAMES} games, or in "
+        f"{MANY_GAMES:,} for most figures of `pioneer` and `governor`."
     )
     yield Sheet("Against three of another", header, rows, note)
 

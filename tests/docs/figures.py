@@ -10,6 +10,7 @@ LEADERBOARD = Path(__file__).parents[2] / "docs" / "leaderboard.md"
 HEADLINED = {
     "pioneer": "A network that learned from nothing to win",
     "governor": "The same, and to keep the grid",
+    "tycoon": "A network that began as a copy of a script",
     "veteran": "Our best script",
 }
 
@@ -38,7 +39,7 @@ def headlines():
         scores, attack = ladder[f"`{name}`"], attacks[f"`{name}`"]
         cells = scores["Wins"], scores["Certified wins"], attack["Wins"], attack["Wins with search"]
         rows.append([f"`{name}`", what, *(cell.partition(" (")[0] for cell in cells)])
-    header = ["Player", "Is", "Wins", "Certified wins", "Best attack", "Attack with search"]
+    header = ["Player", "Is", "Wins", "Certified wins", "Attack, no search", "With search"]
     return table(header, rows, words=2)
 
 
