@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 
+from gridfound_agents.algorithms import ppo
 from gridfound_agents.network.tensor_files import read_tensors
-from gridfound_agents.runs import evaluation
+from gridfound_agents.runs import evaluation, scores
 from gridfound_agents.runs.checkpoint import MAX_BYTES
-from runs.helpers import interrupt_at, train
+from runs.helpers import SMALL, interrupt_at, train
 
 
 def best_steps(run):
@@ -29,3 +31,16 @@ def test_the_best_weights_must_also_hold_their_own_in_the_league(tmp_path, monke
     assert best_steps(tmp_path / "run") == 1024
     assert train(tmp_path, "--resume") == 0
     assert best_steps(tmp_path / "run") == 3072
+
+
+@pytest.mark.parametrize(
+    ("opponents", "drawn"), [("self", "certified_rate"), (["self", "mixed"], "win_rate")]
+)
+def test_wins_are_shown_only_if_the_learner_has_rivals(
+    opponents, drawn, tmp_path, monkeypatch, capsys
+):
+    measures, plot = [], scores._plot
+    monkeypatch.setattr(scores, "_plot", lambda *given: (measures.append(given[-1]), plot(*given)))
+    ppo.train(SMALL | {"opponents": opponents, "steps": 512, "teacher": "none"}, out=tmp_path / "a")
+    assert set(measures) == {drawn, "valuation"}
+    assert (" wins " in capsys.readouterr().out) == (drawn == "win_rate")

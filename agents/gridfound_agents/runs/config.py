@@ -182,5 +182,11 @@ class Config:
             return "certified_wins"
         return "district" if self.reward == "district" else "wins"
 
+    @property
+    def has_rivals(self) -> bool:
+        """Whether evaluations seat anyone else. Four copies of a policy win a quarter each."""
+        others = (name.lower() != keys.SELF for table in self.opponents for name in table)
+        return any(others) or self.league_weight > 0
+
     def as_data(self) -> dict[str, Any]:
         return {f.name: copy.deepcopy(getattr(self, f.name)) for f in fields(self) if f.compare}

@@ -129,6 +129,8 @@ class RunLog:
         parts = [f"{scores[0].steps:>13,} steps"]
         if self._config.aim == "district":
             parts.append(f"district valuation {mean(fixed, 'district_valuation'):,.0f}")
+        elif not self._config.has_rivals:
+            parts.append(f"valuation {mean(fixed, 'valuation'):,.0f}")
         else:
             parts.append(f"wins {mean(fixed, 'win_rate'):.0%}")
             if len(fixed) > 1:

@@ -96,6 +96,7 @@ def _draw_curve(path: Path, runs: Mapping[int, list[Validation]], config: Config
         "district": ("certified_rate", "district_valuation"),
         "certified_wins": ("certified_win_rate", "valuation"),
     }.get(config.aim, ("win_rate", "valuation"))
+    rate = rate if config.has_rivals else "certified_rate"
     scores = [each for run in runs.values() for each in run]
     figure = Figure(figsize=(3 + 4 * len(config.charters), 5.5), layout="constrained")
     grid = figure.subplots(2, len(config.charters), sharex=True, squeeze=False)
