@@ -18,6 +18,7 @@ from gridfound_agents.arena import evaluate, mix
 from gridfound_agents.arena.estimates import across_runs, mean_by_seed
 from gridfound_agents.arena.methods import methods_of
 from gridfound_agents.cli import main
+from gridfound_agents.reports import study_plots
 from gridfound_agents.reports.sheets import headline, sheets
 from gridfound_env import Game, Replay
 from gridfound_env.plumbing.notices import Notice
@@ -249,6 +250,13 @@ def test_a_sweep_sets_each_run_against_itself():
     results = evaluate(runs, [], games=4, sweep=sweep, **SHORT)
     assert results["points"][1]["change"]["mean_valuation_ci"] == pytest.approx([100, 100])
     assert results["score_name"] == "certified_rate"
+
+
+def test_a_sweeps_plot_marks_each_run():
+    results = evaluate(["broker", "random"], games=4, sweep={"depot_spread": [5, 60]}, **SHORT)
+    wealth = study_plots.sweep.__wrapped__(results).axes[1]
+    marked = [[p["value"], run["mean_valuation"]] for p in results["points"] for run in p["runs"]]
+    assert len(marked) == 4 and wealth.collections[-1].get_offsets().tolist() == marked
 
 
 def test_a_sweep_shows_each_difference_between_policies(capsys):

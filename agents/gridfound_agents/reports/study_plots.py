@@ -113,6 +113,11 @@ def sweep(results: SweepResult) -> Figure:
             )
             for n, points in enumerate(series.values())
         ]
+        for index, points in enumerate(series.values()):
+            trained = [(at, list[Figures](data.get("runs", ()))) for at, data in points]
+            if dots := [(places[at], run[measure]) for at, each in trained for run in each]:
+                axes.scatter(*zip(*dots, strict=True), 40, alpha=0.3, lw=0, **line_style(index))
+                figure.suptitle("Pale marks are runs, and bars 95% intervals.", x=0.01, ha="left")
         if are_numbers:
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         else:
