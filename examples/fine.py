@@ -2,7 +2,7 @@
 
 import numpy as np
 
-CREDITS_A_UNIT = 200
+CREDITS_A_UNIT = 500
 
 
 def fine(features):
