@@ -17,6 +17,7 @@ from jax.example_libraries.optimizers import adam, clip_grads
 from jax.experimental import io_callback
 
 import gridfound_env
+from gridfound_agents.shaping import ShapedVectorReward
 
 WEIGHTS = "jax_ppo.npz"
 STEPS, MINIBATCHES = 32, 16
@@ -154,6 +155,8 @@ def main():
     env = gymnasium.make_vec(
         "GridfoundOrders-v0", arguments.games, autoreset_mode="SameStep", reward="lead", strict=True
     )
+    # A pod costs long before it pays, so some seeds never build. This adds 0 to a game's return.
+    env = ShapedVectorReward(env, nudge=0)
     # Evaluation keeps to seeds below 2**63.
     seen, _ = env.reset(seed=2**63 + arguments.seed * arguments.games)
     run = jax.jit(lambda now, key: train(env, now, key, arguments.updates))
