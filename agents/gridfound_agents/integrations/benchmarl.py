@@ -128,6 +128,8 @@ def experiment_config(**changes: Any) -> ExperimentConfig:
         "on_policy_collected_frames_per_batch": 2000,
         "on_policy_minibatch_size": 250,
         "on_policy_n_minibatch_iters": 1,
+        # A frame of four agents is about 30 kB, so its default of a million would not fit.
+        "off_policy_memory_size": 50_000,
         "loggers": ["csv"],
         "checkpoint_at_end": True,
         "exclude_buffer_from_checkpoint": True,
