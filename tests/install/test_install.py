@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from gridfound_agents.cli import COMMANDS
+from gridfound_agents.review import read_review
 from gridfound_env import Replay
 from install.environments import PATIENCE, ROOT, Environment
 
@@ -65,9 +66,12 @@ def assert_scores(environment, options):
     assert scores["illegal_actions"] == 0
 
 
-def assert_films(environment, policy):
-    gridfound(environment, f"{RENDER} --policy {policy}")
+def assert_films_and_reviews(environment, policy):
+    gridfound(environment, f"{RENDER} --policy {policy} --save-replay game.json")
     assert (environment.folder / "game.mp4").read_bytes()[4:8] == b"ftyp"
+    gridfound(environment, "review game.json --seat 0 --out game.html --json review.json")
+    assert read_review(environment.folder / "review.json")
+    assert "<html" in (environment.folder / "game.html").read_text()
 
 
 def assert_hosts_and_joins(environment):
@@ -183,8 +187,8 @@ def test_the_train_extra_is_enough_to_train_and_report(wheel, tmp_path):
     assert "<html" in (tmp_path / "report.html").read_text()
 
 
-def test_the_render_extra_is_enough_to_film_the_champion(wheel, tmp_path):
-    assert_films(Environment(tmp_path).install(wheel.as_uri(), "render"), "champion")
+def test_the_render_extra_is_enough_to_film_and_review(wheel, tmp_path):
+    assert_films_and_reviews(Environment(tmp_path).install(wheel.as_uri(), "render"), "champion")
 
 
 def test_the_dataset_extra_is_enough_to_record(wheel, tmp_path):
@@ -196,11 +200,11 @@ def test_the_rooms_extra_is_enough_to_host_and_join(wheel, tmp_path):
     assert_hosts_and_joins(Environment(tmp_path).install(wheel.as_uri(), "rooms"))
 
 
-def test_a_git_url_trains_scores_films_and_hosts(repository, tmp_path):
+def test_a_git_url_trains_scores_films_reviews_and_hosts(repository, tmp_path):
     # The pip that comes with Python 3.11 refuses extras beside a URL that names no host.
     url = f"git+{repository.as_uri()}".replace("file://", "file://localhost")
     environment = Environment(tmp_path).install(url, "all")
     gridfound(environment, TRAIN)
     assert_scores(environment, "--policy run --rule quarters=1 --opponents" + " champion" * 3)
-    assert_films(environment, "run")
+    assert_films_and_reviews(environment, "run")
     assert_hosts_and_joins(environment)
