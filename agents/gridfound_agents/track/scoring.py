@@ -31,7 +31,7 @@ from ..weights import milestone
 from .rows import MAX_RUNS, MEASURES, Row, RunScores, Terms, checked_name
 
 BUDGET, POINTS, SEEDS = 10_000_000, 10, 5
-# At each table. They are the first of those that `evaluate --suite ladder` plays.
+# At each table. The last point's are the first of those that `evaluate --suite ladder` plays.
 LAST_GAMES, EARLIER_GAMES = 200, 20
 LADDER = CONFIGS / "suites" / "ladder.toml"
 SEED, STEPS = "{seed}", "{steps}"
@@ -66,10 +66,12 @@ class Scoring:
             # [run][point][table]
             self._matches = [
                 [
-                    Evaluation([Method((each,))], suite, ContestTerms(n, 0, self._entrants)).matches
-                    for each, n in zip(run, counts, strict=True)
+                    Evaluation(
+                        [Method((each,))], suite, ContestTerms(n, seed, self._entrants)
+                    ).matches
+                    for each, n, seed in zip(run, counts, _seeds_of_games(place), strict=True)
                 ]
-                for run in self._players.values()
+                for place, run in enumerate(self._players.values())
             ]
             found, notes[earlier:] = notes[earlier:], []
         self._notes = list(dict.fromkeys(map(self._of_the_method, found)))
@@ -139,6 +141,11 @@ def score(method: PathLike, *, workers: int | None = 1, **options: Any) -> Row:
     `options` are `name`, `seeds`, `steps`, `games`, `trust_code` and `trust_pickle`.
     """
     return Scoring(method, **options).play(Workers(workers, None), None)
+
+
+def _seeds_of_games(place: int) -> list[int]:
+    """For each point of a row's run. Were the few early deals shared, their luck would be too."""
+    return [*range(POINTS * place + 1, POINTS * (place + 1)), 0]
 
 
 def _tested(matches: Sequence[Match]) -> str:
