@@ -50,4 +50,8 @@ def track():
         [f"`{a[0]}`", a[2], a[3], b[2], b[4]]
         for a, b in zip(certified.rows, wins.rows, strict=True)
     ]
-    return table(header, rows) + "\n" + table([improvement.title, ""], improvement.rows)
+    return (
+        table(header, rows)
+        + "\n"
+        + table(["In certified wins", "Probability of improvement"], improvement.rows)
+    )

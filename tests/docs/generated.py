@@ -120,6 +120,7 @@ def schema_text():
 SCHEMA = DOCS / "protocol.schema.json"
 TABLES = {
     "../README.md": {"headlines": figures.headlines},
+    "track.md": {"results": figures.track},
     "protocol.md": {"messages": messages_table},
     "views.md": {"events": events_list, "keys": keys_lists},
     "classic.md": {"features": lambda: new_features(CLASSIC.observation)},

@@ -17,6 +17,7 @@ from gridfound_agents.track import rows, scoring
 from runs.helpers import FIXTURES
 
 STORED = FIXTURES / "track-v1.json"
+BASELINES = "ippo", "mappo", "psro", "sb3-orders"
 SHORT_LADDER = """
 score = "certified_win_rate"
 settings = { rules = { quarters = 1, certification_valuation = 7000 } }
@@ -70,9 +71,9 @@ def test_each_point_is_what_evaluate_gives_those_weights(trained, here, capsys):
     row, said = track.read_row("row.json"), capsys.readouterr()
     assert (row.name, [run.seed for run in row.runs]) == ("mine", [0, 1])
     assert row.terms.steps == list(range(256, 2561, 256))
-    for point, run in ((2, 0), (9, 1)):
+    for point, run, seed in ((2, 0, 3), (2, 1, 13), (9, 1, 0)):
         weights = trained / f"seed-{run}/milestones/{row.terms.steps[point]}.safetensors"
-        result = evaluate(weights, suite="short.toml", games=8)
+        result = evaluate(weights, suite="short.toml", games=8, seed=seed)
         assert row.runs[run].sha256[point] == result["weights_sha256"][str(weights)]
         for measure in rows.MEASURES:
             expected = [table[measure] for table in result["tables"]]
@@ -87,8 +88,8 @@ def test_each_point_is_what_evaluate_gives_those_weights(trained, here, capsys):
 
 def test_any_librarys_checkpoints_are_named_by_a_pattern(here):
     row = track.score("bot.py:load:{seed}-{steps}", name="bot", seeds=[7], steps=2560, games=8)
-    for point, checkpoint in ((0, "7-256"), (9, "7-2560")):
-        result = evaluate(f"bot.py:load:{checkpoint}", suite="short.toml", games=8)
+    for point, checkpoint, seed in ((0, "7-256", 1), (9, "7-2560", 0)):
+        result = evaluate(f"bot.py:load:{checkpoint}", suite="short.toml", games=8, seed=seed)
         assert row.runs[0].win_rate[point] == pytest.approx(
             [t["win_rate"] for t in result["tables"]], abs=1e-6
         )
@@ -210,12 +211,15 @@ def test_stored_rows_are_of_the_games_that_the_ladder_has_today(tmp_path):
     # The sample has a smaller budget.
     sample = track.read_row(STORED).terms
     assert msgspec.structs.replace(sample, steps=today.steps, games=today.games) == today
-    assert [row.name for row in track.shipped_rows() if row.terms != today] == []
+    shipped = {
+        row.name: (row.terms, [run.seed for run in row.runs]) for row in track.shipped_rows()
+    }
+    assert shipped == dict.fromkeys(BASELINES, (today, [0, 1, 2, 3, 4]))
 
 
 def test_make_track_trains_and_scores_each_baseline():
     command = ["make", "--dry-run", "--always-make", "track", f"VENV={sys.prefix}"]
     planned = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
-    for name in ("ippo", "mappo", "psro", "sb3-orders"):
+    for name in BASELINES:
         assert f"train --config {name} --seeds 5 --out runs/track/{name} --resume" in planned
         assert f"track runs/track/{name} --json runs/track/{name}.json" in planned
