@@ -44,3 +44,9 @@ def test_wins_are_shown_only_if_the_learner_has_rivals(
     ppo.train(SMALL | {"opponents": opponents, "steps": 512, "teacher": "none"}, out=tmp_path / "a")
     assert set(measures) == {drawn, "valuation"}
     assert (" wins " in capsys.readouterr().out) == (drawn == "win_rate")
+
+
+@pytest.mark.parametrize("best_by", ["wins", "latest"])
+def test_weights_are_called_best_only_if_a_score_picked_them(best_by, tmp_path, capsys):
+    ppo.train(SMALL | {"best_by": best_by, "steps": 512, "teacher": "none"}, out=tmp_path / "a")
+    assert ("(best)" in capsys.readouterr().out) == (best_by == "wins")

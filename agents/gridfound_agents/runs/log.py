@@ -101,7 +101,8 @@ class RunLog:
         """Show the latest evaluation, and film a game with these seats if that was asked for."""
         config, folder, steps = self._config, self.folder, progress.steps
         scores = [each for each in progress.scores if each.steps == steps]
-        self._console.print(self._summary(scores) + "  (best)" * (progress.best_steps == steps))
+        is_best = progress.best_steps == steps and config.best_by != "latest"
+        self._console.print(self._summary(scores) + "  (best)" * is_best)
         draws = time.monotonic() - self._drawn >= BETWEEN_CURVES
         report(folder, {config.seed: progress.scores}, config, draws and steps < config.steps)
         self._drawn = time.monotonic() if draws else self._drawn
