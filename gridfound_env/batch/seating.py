@@ -109,12 +109,16 @@ class SeatedBatch(GameArrays):
         self.run(DEFERRED, Autoreset.OFF.value, dealing=dealing)
         self._let_players_act()
 
+    def first_seats(self) -> Indices:
+        """The seat that each game gives to the first place at its table."""
+        return np.where(self.lanes["rotates"], self.lanes["seed"] % SEATS, 0)
+
     def _take_over(self, games: Records, which: Any) -> None:
         # Copied as bytes, which is many times faster than field by field.
         self.games.view((np.void, games.itemsize))[which] = games.view((np.void, games.itemsize))
         self.lanes["restart"][which] = Restart.TAKES_OVER
         lanes = np.arange(len(self.games))[which]
-        first = np.where(self.lanes["rotates"], self.lanes["seed"] % SEATS, 0)[lanes]
+        first = self.first_seats()[lanes]
         pilots = self.lanes["table"][lanes[:, None], (np.arange(SEATS) - first[:, None]) % SEATS]
         ordering = [LEARNER] * self.settings.orders
         ordering += [LEARNER - 1 - place for place, each in enumerate(self.players) if each.orders]

@@ -127,9 +127,8 @@ class GridfoundEnv(EnvBase):
 
     def _rows(self) -> Any:
         """Where each agent of each game sits, as `game * 4 + seat`."""
-        lanes = self._batch.lanes
-        turn = np.where(lanes["rotates"], lanes["seed"] % SEATS, 0)[:, None]
-        return np.arange(len(lanes))[:, None] * SEATS + (turn + self._places) % SEATS
+        first = self._batch.first_seats()[:, None]
+        return np.arange(len(first))[:, None] * SEATS + (first + self._places) % SEATS
 
     def _observe(self, rewards: Floats | None = None) -> TensorDictBase:
         batch, rows = self._batch, self._rows()
